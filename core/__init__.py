@@ -1,0 +1,1 @@
+"""The science: datasets, job specs, models, methods and metrics."""

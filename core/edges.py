@@ -1,0 +1,73 @@
+"""Edge lists to the undirected, weighted adjacency matrix that every method reads."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+
+from graphlabel.core.arrays import Floats, Ints, Sparse
+from graphlabel.core.errors import InvalidInputError
+
+RepeatedEdges = Literal["sum", "max"]
+
+
+@dataclass(frozen=True)
+class Adjacency:
+    """A symmetric float32 matrix with an empty diagonal, and what it took to get there."""
+
+    matrix: Sparse
+    self_loops: int
+    zero_weights: int
+    repeats: int
+    """Rows that repeated an earlier one in the same direction."""
+    reciprocal: int
+    """Pairs of nodes that were joined in both directions."""
+
+
+def build_adjacency(
+    sources: Ints,
+    targets: Ints,
+    weights: Floats | None,
+    nodes: int,
+    repeated: RepeatedEdges = "sum",
+) -> Adjacency:
+    """Merge repeats in each direction, then keep the heavier direction of each pair."""
+    weights = np.ones(len(sources), np.float32) if weights is None else _checked(weights)
+    is_loop = sources == targets
+    kept = ~is_loop & (weights > 0)
+    ends = sources[kept].astype(np.int32), targets[kept].astype(np.int32)
+    merge = _add_repeats if repeated == "sum" else _keep_heaviest
+    directed = merge(ends, weights[kept], nodes)
+    _checked(directed.data)
+    matrix = sparse.csr_array(directed.maximum(directed.T))
+    self_loops, edges = int(is_loop.sum()), int(kept.sum())
+    return Adjacency(
+        matrix,
+        self_loops=self_loops,
+        zero_weights=len(sources) - self_loops - edges,
+        repeats=edges - directed.nnz,
+        reciprocal=directed.nnz - matrix.nnz // 2,
+    )
+
+
+def _checked(weights: Floats) -> Floats:
+    usable = (weights >= 0) & (weights <= np.finfo(np.float32).max)
+    if not usable.all():
+        raise InvalidInputError(
+            "invalid_weight",
+            f"An edge has the weight {weights[np.argmin(usable)]:g}. "
+            "Weights must be finite and not negative.",
+        )
+    return weights.astype(np.float32, copy=False)
+
+
+def _add_repeats(ends: tuple[Ints, Ints], weights: Floats, nodes: int) -> Sparse:
+    return sparse.csr_array((weights, ends), shape=(nodes, nodes))
+
+
+def _keep_heaviest(ends: tuple[Ints, Ints], weights: Floats, nodes: int) -> Sparse:
+    heaviest_first = np.argsort(-weights)
+    pairs = (ends[0].astype(np.int64) * nodes + ends[1])[heaviest_first]
+    chosen = heaviest_first[np.unique(pairs, return_index=True)[1]]
+    return _add_repeats((ends[0][chosen], ends[1][chosen]), weights[chosen], nodes)

@@ -1,0 +1,77 @@
+"""The figures that a job reports. Accuracies and probabilities run from 0 to 1."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Stage = Literal["first", "second", "final"]
+SplitName = Literal["train", "val", "test", "estimate"]
+
+
+class Figures(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Scored(Figures):
+    """Which answers were scored, and against which labels."""
+
+    stage: Stage = Field(description="`final` is the delivered labels; the others pool all runs.")
+    model: str
+    split: SplitName
+
+
+class StageScore(Scored):
+    support: int = Field(description="The nodes scored.")
+    accuracy: float
+    accuracy_std: float | None = Field(description="The spread over runs.")
+    macro_f1: float | None
+
+
+class ClassScore(Scored):
+    label: str
+    support: int
+    precision: float
+    recall: float
+    f1: float
+
+
+class Confusion(Scored):
+    labels: list[str]
+    matrix: list[list[float]] = Field(
+        description="Nodes by true class (rows) and answer (columns), as a mean over runs."
+    )
+
+
+class TrainingCurve(Figures):
+    """Losses by epoch, as means over the runs that were still training."""
+
+    stage: Stage
+    model: str
+    train_loss: list[float]
+    val_loss: list[float] | None
+    mean_epochs: float = Field(description="The epochs that a run trained for, on average.")
+    stopped_early: int = Field(description="The runs that early stopping ended.")
+
+
+class ClassEstimate(Figures):
+    label: str
+    accuracy: float = Field(description="Of the nodes that were given this label.")
+    low: float
+    high: float
+
+
+class Estimate(Figures):
+    """The accuracy over all nodes without a train label, with a 90% interval."""
+
+    accuracy: float
+    low: float
+    high: float
+    per_class: list[ClassEstimate] = []
+
+
+class Metrics(Figures):
+    stages: list[StageScore] = []
+    per_class: list[ClassScore] = []
+    confusion: list[Confusion] = []
+    curves: list[TrainingCurve] = []
+    estimate: Estimate | None = None

@@ -1,0 +1,97 @@
+"""Job specs: which method to run, and how. A dumped spec can be parsed again."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+
+from graphlabel.core.errors import InvalidInputError
+from graphlabel.core.model_specs import APPNP, ARMA, GCN, SGC, ModelSpec, Strict
+
+DEFAULT_METHOD = "rank_aggregation"
+
+Runs = Annotated[
+    int, Field(ge=1, le=1000, description="Networks trained from different random weights.")
+]
+Normalize = Literal["none", "rows", "auto"]
+Metric = Literal["cosine", "euclidean", "auto"]
+
+
+class MethodSpec(Strict):
+    """The fields that every method takes."""
+
+    seed: int = Field(0, ge=0, lt=2**63, description="On a CPU, a seed fixes the labels.")
+    alpha: float = Field(
+        0.4, ge=0, le=1, description="The share of all nodes ranked into the expanded set."
+    )
+    normalize: Normalize = Field(
+        "auto",
+        description="`rows` scales each row to sum to one. `auto` standardises dense views and "
+        "leaves sparse or 0/1 views alone.",
+    )
+    neighbors: int = Field(
+        9, ge=1, le=256, description="Neighbours of each node in a graph built from features."
+    )
+    metric: Metric = Field(
+        "auto", description="The distance in built graphs. `auto` chooses for each view."
+    )
+    sigma: Annotated[float, Field(gt=0)] | Literal["auto"] = Field(
+        "auto", description="A built edge weighs exp(-distance / sigma²). `auto` fits the data."
+    )
+
+
+class Supervised(MethodSpec):
+    """Train one model on the given labels."""
+
+    method: Literal["supervised"] = "supervised"
+    model: ModelSpec = APPNP()
+    runs: Runs = 20
+
+
+class RankSelfTraining(MethodSpec):
+    """Train, add the most confident answers to the labels, and train again."""
+
+    method: Literal["rank_self_training"] = "rank_self_training"
+    model: ModelSpec = APPNP()
+    runs: Runs = 20
+
+
+class RankAggregation(MethodSpec):
+    """Self-training on the nodes that several models and all their runs agree on."""
+
+    method: Literal["rank_aggregation"] = "rank_aggregation"
+    models: tuple[ModelSpec, ...] = Field(
+        (GCN(), SGC(), ARMA(), APPNP()), min_length=1, max_length=16
+    )
+    final_model: ModelSpec = APPNP()
+    runs: Runs = 20
+
+
+class LabelPropagation(MethodSpec):
+    """Spread the given labels along the edges. Nothing is trained."""
+
+    method: Literal["label_propagation"] = "label_propagation"
+
+
+def _with_method(spec: Any) -> Any:
+    return {"method": DEFAULT_METHOD} | spec if isinstance(spec, dict) else spec
+
+
+Spec = Annotated[
+    Supervised | RankSelfTraining | RankAggregation | LabelPropagation,
+    Field(discriminator="method"),
+    BeforeValidator(_with_method),
+]
+_SPEC: TypeAdapter[Spec] = TypeAdapter(Spec)
+
+
+def parse_spec(spec: object = None) -> Spec:
+    """A spec with every default filled in, from its JSON form."""
+    try:
+        return _SPEC.validate_python({} if spec is None else spec)
+    except ValidationError as error:
+        # The first step of a location is the method's own name.
+        problems = (
+            f"{'.'.join(['spec', *map(str, problem['loc'][1:])])}: {problem['msg']}"
+            for problem in error.errors()
+        )
+        raise InvalidInputError("invalid_spec", "; ".join(problems)) from None

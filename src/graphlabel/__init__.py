@@ -1,0 +1,1 @@
+"""Turn a few labels into many."""
