@@ -1,0 +1,64 @@
+"""The JSON forms of a dataset, of changes to its labels, and of new nodes."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, StrictInt, StrictStr
+
+Name = Annotated[
+    StrictStr | StrictInt | StrictFloat | StrictBool,
+    Field(description='Text. The number 7, or 7.0, stands for "7", and true for "true".'),
+]
+Vector = list[float | None]
+Edge = Annotated[
+    tuple[Name, Name] | tuple[Name, Name, float],
+    Field(description="Source, target and an optional weight."),
+]
+Edges = Annotated[
+    list[Edge] | dict[str, list[Edge]],
+    Field(description="A list of edges, or an object with one such list for each relation."),
+]
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class LabelRow(_Body):
+    id: Name
+    label: Name | None = Field(None, description="Empty or null means unlabelled.")
+    split: Literal["train", "val", "test"] | None = None
+    source: Literal["given", "pseudo", "predicted"] | None = Field(
+        None, description="`pseudo` and `predicted` mark a label that a model made."
+    )
+
+
+class _Described(_Body):
+    features: Vector | dict[str, Vector] | None = Field(
+        None, description="A list of numbers, or an object with one such list for each view."
+    )
+    attributes: dict[str, Any] | None = Field(
+        None, description="Raw values by column, as a table of nodes would hold them."
+    )
+
+
+class Node(_Described, LabelRow):
+    pass
+
+
+class NewNode(_Described):
+    id: Name
+
+
+class DatasetBody(_Body):
+    name: str | None = Field(None, max_length=200, pattern=r"^[^\x00]*$")
+    nodes: list[Node] = []
+    edges: Edges = []
+
+
+class LabelsBody(_Body):
+    labels: list[LabelRow]
+
+
+class NewNodesBody(_Body):
+    nodes: list[NewNode] = Field(min_length=1)
+    edges: Edges = []

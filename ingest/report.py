@@ -1,0 +1,32 @@
+"""How each file was understood."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+Part = Literal["edges", "features", "labels", "nodes", "graph"]
+Role = Literal[
+    "id", "source", "target", "weight", "label", "split", "label_source", "feature", "ignored"
+]
+
+
+class ColumnReport(BaseModel):
+    name: str = Field(description="The column's name, or its position if there is no header.")
+    role: Role
+    encoding: str | None = Field(
+        None, description="For a feature: number, boolean, date, category, text, vector or set."
+    )
+    dimensions: int | None = Field(None, description="How many features it became.")
+    note: str | None = Field(None, description="Why it was ignored, or what was done to it.")
+
+
+class FileReport(BaseModel):
+    file: str
+    part: Part
+    format: str
+    rows: int | None = Field(None, description="Rows of data.")
+    header: bool | None = Field(None, description="Whether a row named the columns.")
+    columns: list[ColumnReport] = Field(
+        [], description="A long run of like columns is one entry, named `first … last`."
+    )
+    notes: list[str] = Field([], description="What was skipped, merged or dropped.")
