@@ -1,0 +1,107 @@
+"""Private Postgres, Redis and S3 servers on free loopback ports."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import uuid
+from pathlib import Path
+
+import httpx
+import psycopg
+import redis
+
+from tests.support.processes import HOST, Server, find_program, free_port
+
+
+def unique_name():
+    return f"test{uuid.uuid4().hex[:12]}"
+
+
+class Postgres(Server):
+    stop_signal = signal.SIGINT  # Postgres's fast shutdown: SIGTERM would wait for every client.
+
+    def __init__(self):
+        debian_folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+        initdb = Path(find_program("initdb", "postgresql", debian_folders)).resolve()
+        # Postgres refuses to run as root, and another user cannot enter pytest's folders.
+        self.folder = Path(tempfile.mkdtemp(prefix="graphlabel-postgres-"))
+        options = {"cwd": self.folder}
+        if os.geteuid() == 0:
+            shutil.chown(self.folder, "nobody")
+            options["user"] = "nobody"
+        data = self.folder / "data"
+        subprocess.run(
+            [initdb, "-D", data, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync"],
+            check=True,
+            stdout=subprocess.DEVNULL,
+            **options,
+        )
+        port = free_port()
+        command = [initdb.with_name("postgres"), "-D", data, "-h", HOST, "-p", port, "-k", ""]
+        command += ["-c", "fsync=off", "-c", "max_connections=200"]
+        super().__init__(command, self.folder / "postgres.log", port, **options)
+
+    def __exit__(self, *exception):
+        if self.alive:
+            self.stop()  # kill -9 would leak its shared memory.
+        shutil.rmtree(self.folder)
+
+    def is_ready(self):
+        with contextlib.suppress(psycopg.OperationalError), self.connect():
+            return True
+        return False
+
+    def connect(self, database="postgres"):
+        return psycopg.connect(
+            host=HOST, port=self.port, user="postgres", dbname=database, autocommit=True
+        )
+
+    @contextlib.contextmanager
+    def database(self):
+        """The SQLAlchemy URL of a new, empty database."""
+        name = unique_name()
+        with self.connect() as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        yield f"postgresql+psycopg://postgres@{HOST}:{self.port}/{name}"
+        with self.connect() as connection:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+class Redis(Server):
+    def __init__(self, folder):
+        port = free_port()
+        command = [find_program("redis-server", "redis-server"), "--bind", HOST, "--port", port]
+        command += ["--save", "", "--dir", folder]
+        super().__init__(command, folder / "redis.log", port)
+        self.url = f"redis://{HOST}:{port}/0"
+
+    def flush(self):
+        with redis.Redis.from_url(self.url) as client:
+            client.flushall()
+
+
+class S3(Server):
+    """moto's S3 server. `environment` points botocore, and so s3fs, at it and nowhere else."""
+
+    def __init__(self, folder):
+        port = free_port()
+        command = [sys.executable, "-m", "moto.server", "--host", HOST, "--port", port]
+        super().__init__(command, folder / "s3.log", port)
+        self.endpoint = f"http://{HOST}:{port}"
+        self.environment = {
+            "AWS_ENDPOINT_URL": self.endpoint,
+            "AWS_ACCESS_KEY_ID": "local-test",
+            "AWS_SECRET_ACCESS_KEY": "local-test-secret",
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+
+    def create_bucket(self):
+        """The s3:// URL of a new, empty bucket."""
+        name = unique_name()
+        httpx.put(f"{self.endpoint}/{name}", trust_env=False).raise_for_status()
+        return f"s3://{name}"
