@@ -1,0 +1,109 @@
+# From nothing to a running service and its first key:
+#   docker compose run --rm keys create --role write admin
+# docs/deploy.md has the rest.
+
+x-environment: &environment
+  GRAPHLABEL_DATABASE_URL: postgresql+psycopg://graphlabel:${POSTGRES_PASSWORD:-graphlabel}@postgres:5432/graphlabel
+  GRAPHLABEL_BROKER_URL: redis://redis:6379/0
+  GRAPHLABEL_DATA_DIR: /data
+
+x-graphlabel: &graphlabel
+  build: .
+  init: true
+  environment: *environment
+  volumes:
+    - files:/data
+
+x-long-running: &long-running
+  <<: *graphlabel
+  restart: unless-stopped
+  stop_grace_period: 30s
+  depends_on:
+    migrate:
+      condition: service_completed_successfully
+    redis:
+      condition: service_healthy
+
+x-health-timing: &health-timing
+  interval: 10s
+  timeout: 10s
+  retries: 3
+  start_period: 60s
+
+services:
+  postgres:
+    image: postgres:17-bookworm
+    restart: unless-stopped
+    shm_size: 256m
+    environment:
+      POSTGRES_USER: graphlabel
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-graphlabel}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      <<: *health-timing
+      # Over TCP, because the image's set-up server answers on the socket before the real one is up.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, graphlabel]
+
+  # Redis carries only wake-ups, so it keeps nothing on disk.
+  redis:
+    image: redis:7.4-bookworm
+    restart: unless-stopped
+    command: [redis-server, --save, ""]
+    healthcheck:
+      <<: *health-timing
+      test: [CMD, redis-cli, ping]
+
+  migrate:
+    <<: *graphlabel
+    command: [migrate]
+    depends_on:
+      postgres:
+        condition: service_healthy
+
+  api:
+    <<: *long-running
+    command: [serve, --host, 0.0.0.0, --port, "8000"]
+    ports:
+      - 127.0.0.1:${GRAPHLABEL_PORT:-8000}:8000
+    healthcheck:
+      <<: *health-timing
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/readyz')"]
+
+  worker: &worker
+    <<: *long-running
+    command: [worker]
+
+  gpu-worker:
+    <<: *worker
+    profiles: [gpu]
+    build:
+      context: .
+      args:
+        DEVICE: cuda
+    environment:
+      <<: *environment
+      GRAPHLABEL_DEVICE: cuda
+    deploy:
+      resources:
+        reservations:
+          devices:
+            - driver: nvidia
+              device_ids: ["${GPU:-0}"]
+              capabilities: [gpu]
+
+  # Running this starts the services that it depends on, and they stay up.
+  keys:
+    <<: *graphlabel
+    profiles: [keys]
+    entrypoint: [graphlabel, keys]
+    command: [list]
+    depends_on:
+      api:
+        condition: service_healthy
+      worker:
+        condition: service_started
+
+volumes:
+  files:
+  postgres:
