@@ -1,0 +1,60 @@
+"""Settings, each read from the environment variable GRAPHLABEL_ plus its name in capitals."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, ByteSize, Field, PositiveInt
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+ENV_PREFIX = "GRAPHLABEL_"
+
+
+def _split_commas(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+CommaSeparated = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_commas)]
+Seconds = Annotated[float, Field(gt=0, le=1e8)]
+Bytes = Annotated[ByteSize, Field(gt=0)]
+
+
+class Settings(BaseSettings):
+    """docs/operations.md describes each one."""
+
+    model_config = SettingsConfigDict(
+        env_prefix=ENV_PREFIX, env_ignore_empty=True, frozen=True, hide_input_in_errors=True
+    )
+
+    data_dir: Path = Path("graphlabel-data")
+    # A URL may hold a password, so none is ever printed.
+    database_url: str | None = Field(None, repr=False)
+    broker_url: str | None = Field(None, repr=False)
+    storage_url: str | None = Field(None, repr=False)
+
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65535)
+    allowed_hosts: CommaSeparated = ()
+    cors_origins: CommaSeparated = ()
+    max_upload_bytes: Bytes = ByteSize(2 * 2**30)
+    max_queued_jobs: PositiveInt = 1000
+    model_cache_size: PositiveInt = 4
+
+    device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    concurrency: PositiveInt = 1
+    memory_limit_bytes: Bytes | None = None
+    job_timeout_seconds: Seconds = 6 * 3600
+    lease_seconds: Seconds = 30
+    sweep_seconds: Seconds = 2
+    orphan_seconds: Seconds = 3600
+
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["auto", "json", "text"] = "auto"
+
+    @property
+    def embedded(self) -> bool:
+        """Without a broker, the API's process is also the worker."""
+        return self.broker_url is None
+
+    def memory_per_job(self, usable_memory: int) -> int:
+        """The bytes that one job may take on a machine that has `usable_memory`."""
+        return self.memory_limit_bytes or usable_memory // self.concurrency

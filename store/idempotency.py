@@ -1,0 +1,43 @@
+"""Remembers what a request created, for as long as that exists, so that a repeat finds it."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+
+from sqlalchemy import Connection, insert, select
+
+from graphlabel.core.errors import InvalidInputError
+from graphlabel.store.tables import idempotency_keys
+
+
+@dataclass(frozen=True)
+class Idempotency:
+    key: str
+    fingerprint: str
+    """A digest of the route and the content."""
+
+
+def digest(text: str) -> str:
+    return sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+def recall(connection: Connection, request: Idempotency | None) -> str | None:
+    """The id of the job or dataset that this request has already created."""
+    if request is None:
+        return None
+    query = select(idempotency_keys).where(idempotency_keys.c.key_hash == digest(request.key))
+    earlier = connection.execute(query).first()
+    if earlier is None:
+        return None
+    if earlier.fingerprint != request.fingerprint:
+        raise InvalidInputError(
+            "idempotency_mismatch",
+            "This Idempotency-Key was used for a different request. Give each request its own key.",
+        )
+    return str(earlier.job_id or earlier.dataset_id)
+
+
+def remember(connection: Connection, request: Idempotency | None, **created: str) -> None:
+    """Call it in the exclusive transaction that called `recall` and created the resource."""
+    if request is not None:
+        row = {"key_hash": digest(request.key), "fingerprint": request.fingerprint, **created}
+        connection.execute(insert(idempotency_keys), row)

@@ -1,0 +1,40 @@
+"""The parts of the store, put together from the settings."""
+
+from sqlalchemy import URL
+
+from graphlabel.settings import Settings
+from graphlabel.store.analyses import Analyses
+from graphlabel.store.database import Database
+from graphlabel.store.datasets import Datasets
+from graphlabel.store.files import Files
+from graphlabel.store.idempotency import Idempotency, recall
+from graphlabel.store.jobs import Jobs
+from graphlabel.store.keys import Keys
+from graphlabel.store.queue import Queue
+from graphlabel.store.results import Results
+from graphlabel.store.scraps import Scraps
+
+
+class Store:
+    """Safe to share between threads. Any number of processes may open the same one."""
+
+    def __init__(self, settings: Settings) -> None:
+        data_dir = settings.data_dir.expanduser().absolute()
+        embedded_database = URL.create("sqlite", database=str(data_dir / "graphlabel.db"))
+        self.database = Database(settings.database_url or embedded_database)
+        self.files = Files(settings.storage_url or str(data_dir / "files"))
+        self.scraps = Scraps(self.database, self.files)
+        self.datasets = Datasets(self.database, self.files, self.scraps)
+        self.jobs = Jobs(self.database, self.datasets, self.scraps, settings.max_queued_jobs)
+        self.queue = Queue(self.database, settings.lease_seconds)
+        self.results = Results(self.database, self.files)
+        self.analyses = Analyses(self.database, self.files, self.results)
+        self.keys = Keys(self.database)
+
+    def recall(self, idempotency: Idempotency | None) -> str | None:
+        """The id of the job or dataset that this request has already created."""
+        with self.database.read() as connection:
+            return recall(connection, idempotency)
+
+    def close(self) -> None:
+        self.database.engine.dispose()
