@@ -1,1 +1,21 @@
-"""The science: datasets, job specs, models, methods and metrics."""
+"""The science: a dataset and a spec in, a label for every node out. See docs/library.md."""
+
+from graphlabel.core.conversion import from_arrays, from_pyg
+from graphlabel.core.dataset import Dataset
+from graphlabel.core.errors import GraphLabelError, InvalidInputError, TrainingError
+from graphlabel.core.labeling import label, warm_up
+from graphlabel.core.model_specs import Backbone
+from graphlabel.core.result import Result
+
+__all__ = [
+    "Backbone",
+    "Dataset",
+    "GraphLabelError",
+    "InvalidInputError",
+    "Result",
+    "TrainingError",
+    "from_arrays",
+    "from_pyg",
+    "label",
+    "warm_up",
+]

@@ -71,3 +71,15 @@ def _keep_heaviest(ends: tuple[Ints, Ints], weights: Floats, nodes: int) -> Spar
     pairs = (ends[0].astype(np.int64) * nodes + ends[1])[heaviest_first]
     chosen = heaviest_first[np.unique(pairs, return_index=True)[1]]
     return _add_repeats((ends[0][chosen], ends[1][chosen]), weights[chosen], nodes)
+
+
+def normalize_adjacency(adjacency: Sparse, *, self_loops: bool) -> Sparse:
+    """D^-½ A D^-½, after adding I to A if asked. A node without edges keeps a row of zeros."""
+    if self_loops:
+        adjacency = adjacency + sparse.eye_array(adjacency.shape[0], dtype=np.float32, format="csr")
+    degrees = adjacency @ np.ones(adjacency.shape[0])
+    scales = np.divide(1, np.sqrt(degrees), out=np.zeros_like(degrees), where=degrees > 0)
+    scales = scales.astype(np.float32)
+    weights = adjacency.data * scales[adjacency.indices]
+    weights *= np.repeat(scales, np.diff(adjacency.indptr))
+    return sparse.csr_array((weights, adjacency.indices, adjacency.indptr), adjacency.shape)

@@ -47,6 +47,7 @@ class TrainingCurve(Figures):
 
     stage: Stage
     model: str
+    epochs_per_point: int = 1
     train_loss: list[float]
     val_loss: list[float] | None
     mean_epochs: float = Field(description="The epochs that a run trained for, on average.")

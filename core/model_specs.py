@@ -1,15 +1,18 @@
 """The networks and their hyperparameters. Defaults are the self-training paper's, for Cora."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidatorFunctionWrapHandler, WrapValidator
 
 Epochs = Annotated[int, Field(ge=1, le=100_000, description="The most epochs to train for.")]
 LearningRate = Annotated[float, Field(gt=0, le=1e6, description="Adam's step size.")]
 WeightDecay = Annotated[float, Field(ge=0, le=1e6, description="The L2 penalty on all weights.")]
 Window = Annotated[
     int,
-    Field(ge=0, le=100_000, description="The epochs that early stopping looks back. 0: never stop."),
+    Field(
+        ge=0, le=100_000, description="The epochs that early stopping looks back. 0: never stop."
+    ),
 ]
 Hidden = Annotated[int, Field(ge=1, le=4096, description="Units in the hidden layer.")]
 DropoutRate = Annotated[float, Field(ge=0, lt=1, description="The share of values dropped.")]
@@ -83,13 +86,32 @@ class SAGE(Training):
     dropout: DropoutRate = 0.5
 
 
-def _name_to_object(model: Any) -> Any:
-    return {"name": model} if isinstance(model, str) else model
+class Backbone(Training):
+    """Any PyG model, for callers in Python."""
+
+    name: str
+    build: Callable[[int, int], Any]
+    """From the numbers of features and classes to a new `torch.nn.Module`.
+
+    It is called as `module(x, edge_index)`, with `edge_weight=` if it takes that, and gives logits
+    or log-probabilities.
+    """
+    sparse_features: bool = False
+    """Whether `x` may be a sparse COO tensor."""
+
+
+def _read_model(model: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    if isinstance(model, Backbone):
+        return model
+    return validate({"name": model} if isinstance(model, str) else model)
 
 
 _ModelObject = Annotated[GCN | SGC | APPNP | ARMA | GAT | SAGE, Field(discriminator="name")]
 _ModelName = Literal["gcn", "sgc", "appnp", "arma", "gat", "sage"]
-ModelSpec = Annotated[
-    _ModelObject,
-    BeforeValidator(_name_to_object, json_schema_input_type=_ModelName | _ModelObject),
-]
+
+if TYPE_CHECKING:
+    ModelSpec = _ModelObject | Backbone
+else:  # A Backbone holds code, so it has no place in the JSON schema.
+    ModelSpec = Annotated[
+        _ModelObject, WrapValidator(_read_model, json_schema_input_type=_ModelName | _ModelObject)
+    ]

@@ -45,6 +45,14 @@ class Review:
 
 
 @dataclass(frozen=True, eq=False)
+class Embedding:
+    """Some nodes, or all, placed in the plane."""
+
+    nodes: Ints
+    points: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class TrainedModel:
     """All that labelling new nodes needs, beside the dataset: JSON and plain arrays."""
 

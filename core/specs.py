@@ -1,5 +1,6 @@
 """Job specs: which method to run, and how. A dumped spec can be parsed again."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
@@ -73,7 +74,7 @@ class LabelPropagation(MethodSpec):
 
 
 def _with_method(spec: Any) -> Any:
-    return {"method": DEFAULT_METHOD} | spec if isinstance(spec, dict) else spec
+    return {"method": DEFAULT_METHOD, **spec} if isinstance(spec, Mapping) else spec
 
 
 Spec = Annotated[

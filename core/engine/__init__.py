@@ -1,0 +1,1 @@
+"""Trains many small networks at once. The only part of graphlabel that imports torch."""

@@ -1,0 +1,117 @@
+"""Products of a CSR matrix with dense ones.
+
+Each kernel works on the range [start, stop) of rows or runs, so that threads can share a call.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from graphlabel.core.engine.cpu.compile import Array, Kernel, kernel
+from graphlabel.core.engine.cpu.dense_kernels import survives
+from graphlabel.core.engine.cpu.lanes import add_scaled, load, store, zeros
+
+
+@cache
+def product(width: int) -> Kernel:
+    """out = scale * matrix @ dense + plus_scale * plus, where `plus` may have fewer rows."""
+
+    @kernel
+    def multiply(
+        start: int,
+        stop: int,
+        matrix: Array,
+        dense: Array,
+        scale: float,
+        plus: Array,
+        plus_scale: float,
+        out: Array,
+    ) -> None:
+        offsets, indices, values = matrix
+        columns = dense.shape[1]
+        for tile in range(0, columns, width):
+            count = columns - tile
+            for row in range(start, stop):
+                total = zeros(width)
+                for entry in range(offsets[row], offsets[row + 1]):
+                    source = load(dense, indices[entry] * columns + tile, count, width)
+                    total = add_scaled(total, values[entry], source)
+                total = add_scaled(zeros(width), scale, total)
+                position = row * columns + tile
+                if row < len(plus):
+                    total = add_scaled(total, plus_scale, load(plus, position, count, width))
+                store(out, position, count, total)
+
+    return multiply
+
+
+@kernel
+def thin(start: int, stop: int, matrix: Array, keys: Array, threshold: int, kept: Array) -> None:
+    """Write, for each run, the CSR matrix of the entries that survive its dropout."""
+    offsets, indices, values = matrix
+    surviving = np.empty(len(values), np.uint8)
+    for run in range(start, stop):
+        kept_offsets, kept_indices, kept_values = kept[0][run], kept[1][run], kept[2][run]
+        key = keys[run]
+        for entry in range(len(values)):
+            surviving[entry] = survives(entry, key, threshold)
+        count = np.uint64(0)
+        kept_offsets[0] = 0
+        for row in range(len(offsets) - 1):
+            for entry in range(offsets[row], offsets[row + 1]):
+                # A dropped entry is overwritten by the next: a branch here is a coin toss.
+                kept_indices[count] = indices[entry]
+                kept_values[count] = values[entry]
+                count += surviving[entry]
+            kept_offsets[row + 1] = count
+
+
+@cache
+def product_by_run(width: int) -> Kernel:
+    """out[:, run] = scale * matrices[run] @ weights[run]."""
+
+    @kernel
+    def multiply_by_run(
+        start: int, stop: int, matrices: Array, weights: Array, scale: float, out: Array
+    ) -> None:
+        rows, runs, columns = out.shape
+        for run in range(start, stop):
+            offsets, indices, values = matrices[0][run], matrices[1][run], matrices[2][run]
+            dense = weights[run]
+            for tile in range(0, columns, width):
+                count = columns - tile
+                for row in range(rows):
+                    total = zeros(width)
+                    for entry in range(offsets[row], offsets[row + 1]):
+                        source = load(dense, indices[entry] * columns + tile, count, width)
+                        total = add_scaled(total, values[entry], source)
+                    total = add_scaled(zeros(width), scale, total)
+                    store(out, (row * runs + run) * columns + tile, count, total)
+
+    return multiply_by_run
+
+
+@cache
+def transposed_product_by_run(width: int) -> Kernel:
+    """out[run] = scale * matrices[run].T @ gradient[:, run]."""
+
+    @kernel
+    def scatter_by_run(
+        start: int, stop: int, matrices: Array, gradient: Array, scale: float, out: Array
+    ) -> None:
+        rows, runs, columns = gradient.shape
+        for run in range(start, stop):
+            offsets, indices, values = matrices[0][run], matrices[1][run], matrices[2][run]
+            sums = out[run]
+            sums[:] = 0
+            for tile in range(0, columns, width):
+                count = columns - tile
+                for row in range(rows):
+                    source = load(gradient, (row * runs + run) * columns + tile, count, width)
+                    source = add_scaled(zeros(width), scale, source)
+                    for entry in range(offsets[row], offsets[row + 1]):
+                        position = indices[entry] * columns + tile
+                        total = load(sums, position, count, width)
+                        store(sums, position, count, add_scaled(total, values[entry], source))
+
+    return scatter_by_run

@@ -1,0 +1,74 @@
+"""Any PyTorch Geometric model as a network."""
+
+import inspect
+from functools import cached_property
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from scipy import sparse
+from torch import Tensor
+
+from graphlabel.core.arrays import Floats, Ints, to_dense
+from graphlabel.core.engine.dropout import Dropout
+from graphlabel.core.engine.networks.base import Forward, Network, Update, Weights
+from graphlabel.core.model_specs import Backbone
+
+
+class AdaptedNetwork(Network[Backbone]):
+    """The module is a black box, so it sees the whole graph and one run at a time."""
+
+    batches_runs = False
+
+    @property
+    def width(self) -> int:
+        return self.classes
+
+    @cached_property
+    def _module(self) -> torch.nn.Module:
+        return self._build().to(self.ops.device)
+
+    @cached_property
+    def _inputs(self) -> tuple[tuple[Tensor, Tensor], dict[str, Tensor]]:
+        features, tensor = self.graph.features, self.ops.tensor
+        if self.spec.sparse_features and not self.graph.is_dense:
+            entries = sparse.coo_array(features)
+            positions, values = tensor(np.array(entries.coords, np.int64)), tensor(entries.data)
+            x = torch.sparse_coo_tensor(positions, values, entries.shape).coalesce()
+        else:
+            x = tensor(to_dense(features))
+        edges = self.graph.adjacency.tocoo()
+        weighted = "edge_weight" in inspect.signature(self._module.forward).parameters
+        options = {"edge_weight": tensor(edges.data)} if weighted else {}
+        return (x, tensor(np.array(edges.coords, np.int64))), options
+
+    def _build(self) -> torch.nn.Module:
+        module: torch.nn.Module = self.spec.build(self.graph.dimensions, self.classes)
+        return module
+
+    def initial_weights(self, random: Generator) -> dict[str, Floats]:
+        torch.manual_seed(int(random.integers(2**63)))
+        module = self._build()
+        state = dict(module.named_parameters()) | dict(module.named_buffers())
+        return {name: values.detach().cpu().numpy() for name, values in state.items()}
+
+    def updates(self, names: tuple[str, ...]) -> list[Update]:
+        parameters = self._module.named_parameters()
+        return super().updates(tuple(name for name, values in parameters if values.requires_grad))
+
+    def forward_for(self, rows: Ints | None) -> Forward:
+        module, (inputs, options) = self._module, self._inputs
+        chosen = slice(None) if rows is None else self.ops.tensor(rows.astype(np.int64))
+
+        def forward(weights: Weights, dropout: Dropout) -> Tensor:
+            module.train(dropout.keys is not None)
+            runs = zip(*weights.values(), strict=True)
+            outputs = [
+                torch.func.functional_call(
+                    module, dict(zip(weights, values, strict=True)), inputs, options
+                )[chosen]
+                for values in runs
+            ]
+            return torch.stack(outputs, 1)
+
+        return forward

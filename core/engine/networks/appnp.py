@@ -1,0 +1,33 @@
+"""APPNP: H = mlp(X), then K times Z ← (1 - α) Â Z + α H, starting from Z = H."""
+
+from numpy.random import Generator
+from torch import Tensor
+
+from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.engine.constants import propagate
+from graphlabel.core.engine.dropout import Dropout
+from graphlabel.core.engine.networks.base import Forward, Network, Weights, linear
+from graphlabel.core.model_specs import APPNP
+
+
+class APPNPNetwork(Network[APPNP]):
+    @property
+    def width(self) -> int:
+        return self.spec.hidden
+
+    def initial_weights(self, random: Generator) -> dict[str, Floats]:
+        hidden = linear(random, "hidden", self.graph.dimensions, self.width)
+        return hidden | linear(random, "output", self.width, self.classes)
+
+    def forward_for(self, rows: Ints | None) -> Forward:
+        field = self.graph.field(rows, self.spec.hops)
+        features = self.graph.features_of(field.nodes)
+        rate = self.spec.dropout
+
+        def forward(weights: Weights, dropout: Dropout) -> Tensor:
+            hidden = features.project(weights["hidden"], dropout(rate))
+            hidden = self.ops.activate(hidden, weights["hidden_bias"], dropout(rate))
+            output = self.ops.transform(hidden, weights["output"]) + weights["output_bias"]
+            return propagate(field.steps, output, self.spec.teleport)
+
+        return forward

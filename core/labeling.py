@@ -1,0 +1,54 @@
+"""The way in: a dataset and a spec to a result."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from graphlabel.core.admission import check_job
+from graphlabel.core.conversion import from_arrays
+from graphlabel.core.dataset import Dataset
+from graphlabel.core.resources import usable_cores
+from graphlabel.core.result import Progress, Result
+from graphlabel.core.specs import Spec, parse_spec
+from graphlabel.core.task import Task
+
+
+def label(
+    dataset: Dataset,
+    spec: Spec | Mapping[str, Any] | None = None,
+    *,
+    device: str = "auto",
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Label every node.
+
+    `spec` is a job spec, as the HTTP API takes it. `device` is "cpu", "cuda", "cuda:N", or "auto"
+    for CUDA when there is one. `threads` defaults to the cores that this process may use.
+    """
+    # Imported here because they load torch, which takes seconds.
+    from graphlabel.core.engine.devices import ops_for, releasing_memory
+    from graphlabel.core.methods import run_method
+    from graphlabel.core.methods.context import Context
+    from graphlabel.core.methods.delivery import deliver
+
+    parsed = parse_spec(spec)
+    check_job(dataset.shape(), parsed)
+    context = Context(ops_for(device), threads or usable_cores(), progress or (lambda *_: None))
+    context.progress("preparing", 0)
+    task = Task.of(dataset)
+    with releasing_memory(context.ops), threadpool_limits(context.threads):
+        outcome = run_method(task, parsed, context)
+        context.progress("scoring", 1)
+        return deliver(outcome, task, dataset.labels, context.ops.device.type)
+
+
+def warm_up(device: str = "auto") -> None:
+    """Load torch and the compiled kernels, so that the first job does not wait for them."""
+    ring = np.arange(32)
+    dataset = from_arrays(edges=np.c_[ring, np.roll(ring, 1)], labels={0: "a", 16: "b"})
+    brief = [{"name": name, "epochs": 1} for name in ("gcn", "arma", "appnp")]
+    spec = {"method": "rank_aggregation", "models": brief, "final_model": brief[0], "runs": 1}
+    label(dataset, spec, device=device)

@@ -1,0 +1,20 @@
+"""The labelling methods. Each turns a task and a spec into an outcome."""
+
+from graphlabel.core import specs
+from graphlabel.core.methods import self_training
+from graphlabel.core.methods.context import Context
+from graphlabel.core.methods.label_propagation import label_propagation
+from graphlabel.core.methods.outcome import Outcome
+from graphlabel.core.task import Task
+
+
+def run_method(task: Task, spec: specs.Spec, context: Context) -> Outcome:
+    match spec:
+        case specs.Supervised():
+            return self_training.supervised(task, spec, context)
+        case specs.RankSelfTraining():
+            return self_training.rank_self_training(task, spec, context)
+        case specs.RankAggregation():
+            return self_training.rank_aggregation(task, spec, context)
+        case specs.LabelPropagation():
+            return label_propagation(task, spec, context)

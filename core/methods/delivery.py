@@ -1,0 +1,53 @@
+"""From a method's outcome to the result: given labels restored, and every stage scored."""
+
+import numpy as np
+
+from graphlabel.core.errors import Notice
+from graphlabel.core.labels import UNLABELED, Labels
+from graphlabel.core.methods.outcome import Outcome
+from graphlabel.core.result import Expansion, Result, Source
+from graphlabel.core.scoring import Answers, score
+from graphlabel.core.task import Task
+
+
+def deliver(outcome: Outcome, task: Task, labels: Labels, device: str) -> Result:
+    targets = np.where(task.given, task.train, outcome.probabilities.argmax(1)).astype(np.int32)
+    expansion = _with_earlier_pseudo_labels(outcome.expansion, task)
+    sources = np.full(task.nodes, Source.PREDICTED, np.int8)
+    sources[expansion.nodes] = Source.PSEUDO
+    sources[task.given] = Source.GIVEN
+    final = Answers("final", outcome.model, targets[None])
+    metrics = score([*outcome.answers, final], task.classes, labels)
+    return Result(
+        classes=task.classes,
+        targets=targets,
+        confidence=np.minimum(outcome.probabilities[np.arange(task.nodes), targets], 1),
+        sources=sources,
+        probabilities=outcome.probabilities,
+        first_stage_probabilities=outcome.first_stage_probabilities,
+        expansion=expansion,
+        metrics=metrics.model_copy(update=outcome.figures),
+        warnings=(*_untrained_classes(task, labels), *outcome.warnings),
+        device=device,
+        model=outcome.trained_model,
+        review=outcome.review,
+    )
+
+
+def _with_earlier_pseudo_labels(expansion: Expansion, task: Task) -> Expansion:
+    """Pseudo-labels that were uploaded were trained on, so they stay in the set, ranked last."""
+    earlier = np.setdiff1d(np.flatnonzero((task.train != UNLABELED) & ~task.given), expansion.nodes)
+    return Expansion(
+        nodes=np.concatenate([expansion.nodes, earlier]),
+        targets=np.concatenate([expansion.targets, task.train[earlier]]),
+        scores=np.concatenate([expansion.scores, np.zeros(len(earlier))]),
+    )
+
+
+def _untrained_classes(task: Task, labels: Labels) -> list[Notice]:
+    missing = sorted(set(labels.classes) - set(task.classes))
+    if not missing:
+        return []
+    shown = ", ".join(map(repr, missing[:5])) + (" and more" if len(missing) > 5 else "")
+    detail = f"No train label has the class {shown}, so no node can be given it. Add one."
+    return [Notice(code="class_without_train_labels", detail=detail)]

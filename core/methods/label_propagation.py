@@ -1,0 +1,69 @@
+"""Personalised PageRank from each class's labelled nodes, with every class given equal mass."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from graphlabel.core.arrays import Floats, Ints, Sparse
+from graphlabel.core.edges import normalize_adjacency
+from graphlabel.core.errors import Notice
+from graphlabel.core.inputs import joined_graph
+from graphlabel.core.labels import UNLABELED
+from graphlabel.core.methods.context import Context
+from graphlabel.core.methods.outcome import Outcome
+from graphlabel.core.ranking import expand_by_margin
+from graphlabel.core.scoring import Answers
+from graphlabel.core.specs import LabelPropagation
+from graphlabel.core.task import Task
+
+STEPS = 30
+TELEPORT = 0.1
+# Further out than this, a label's share would underflow.
+_MOST_STEPS = 500
+
+
+def spread_labels(
+    propagation: Sparse, train: Ints, classes: int, report: Callable[[float], None]
+) -> Floats:
+    """[nodes, classes] of mass. Goes on past STEPS while labels still reach new nodes."""
+    labeled = np.flatnonzero(train != UNLABELED)
+    matrix = propagation.astype(np.float64)
+    mass = np.zeros((len(train), classes))
+    mass[labeled, train[labeled]] = 1
+    reached = 0
+    for step in range(1, _MOST_STEPS + 1):
+        mass = matrix @ mass
+        mass *= 1 - TELEPORT
+        mass[labeled, train[labeled]] += TELEPORT
+        report(min(1, step / STEPS))
+        before, reached = reached, np.count_nonzero(mass.any(1))
+        if step >= STEPS and reached == before:
+            break
+    balanced: Floats = mass / mass.sum(0)
+    return balanced
+
+
+def label_propagation(task: Task, spec: LabelPropagation, context: Context) -> Outcome:
+    propagation = normalize_adjacency(joined_graph(task, spec), self_loops=True)
+    mass = spread_labels(
+        propagation,
+        task.train,
+        len(task.classes),
+        lambda done: context.progress("first_stage", done),
+    )
+    reached = mass.any(1)
+    mass[~reached] = np.bincount(task.train[task.train != UNLABELED])
+    probabilities = (mass / mass.sum(1, keepdims=True)).astype(np.float32)
+    unreached = Notice(
+        code="unreached_nodes",
+        detail=f"No label reaches {np.count_nonzero(~reached):,} of the nodes, so they got the "
+        "commonest class. Label a node in each component, or use a method that reads features.",
+    )
+    return Outcome(
+        model=spec.method,
+        probabilities=probabilities,
+        first_stage_probabilities=probabilities,
+        expansion=expand_by_margin(task.train, probabilities, spec.alpha, eligible=reached),
+        answers=[Answers("first", spec.method, probabilities.argmax(1)[None])],
+        warnings=[] if reached.all() else [unreached],
+    )

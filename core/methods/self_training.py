@@ -1,0 +1,42 @@
+"""Rank-based self-training (Pedronette and Latecki, 2021), and its first stage alone."""
+
+import numpy as np
+
+from graphlabel.core.methods.context import Context
+from graphlabel.core.methods.outcome import Outcome
+from graphlabel.core.methods.stages import StageTrainer, mean_probabilities
+from graphlabel.core.ranking import expand, expand_by_margin, fuse, margin, with_pseudo_labels
+from graphlabel.core.specs import RankAggregation, RankSelfTraining, Supervised
+from graphlabel.core.task import Task
+
+
+def supervised(task: Task, spec: Supervised, context: Context) -> Outcome:
+    trainer = StageTrainer(task, spec, context)
+    first = trainer.train("first", [spec.model], task.train, until=1)
+    expansion = expand_by_margin(task.train, mean_probabilities(first), spec.alpha)
+    return trainer.outcome(first, expansion)
+
+
+def rank_self_training(task: Task, spec: RankSelfTraining, context: Context) -> Outcome:
+    """Algorithm 1. Each run expands the labels by its own first stage."""
+    trainer = StageTrainer(task, spec, context)
+    (first,) = trainer.train("first", [spec.model], task.train, until=0.45)
+    expanded = [
+        with_pseudo_labels(task.train, expand(task.train, z.argmax(1), margin(z), spec.alpha))
+        for z in first.trained.log_probabilities
+    ]
+    (second,) = trainer.train("second", [spec.model], np.stack(expanded), until=1)
+    # The job reports one expanded set: that of the runs' mean.
+    expansion = expand_by_margin(task.train, mean_probabilities([first]), spec.alpha)
+    return trainer.outcome([first, second], expansion)
+
+
+def rank_aggregation(task: Task, spec: RankAggregation, context: Context) -> Outcome:
+    """Section 3.5: one expansion, from the fused margins of every run of every model."""
+    trainer = StageTrainer(task, spec, context)
+    first = trainer.train("first", spec.models, task.train, until=0.65)
+    scores, answers, agreed = fuse(z for stage in first for z in stage.trained.log_probabilities)
+    expansion = expand(task.train, answers, scores, spec.alpha, eligible=agreed)
+    expanded = with_pseudo_labels(task.train, expansion)
+    second = trainer.train("second", [spec.final_model], expanded, until=1)
+    return trainer.outcome([*first, *second], expansion)

@@ -1,0 +1,81 @@
+"""Training as the self-training paper does it, for the methods built from its stages."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.engine.graph import Graph
+from graphlabel.core.engine.networks import build_network
+from graphlabel.core.engine.objectives import CrossEntropy
+from graphlabel.core.engine.recipe import Recipe, Validation
+from graphlabel.core.engine.stopping import above_recent_mean
+from graphlabel.core.inputs import joined_features, joined_graph
+from graphlabel.core.methods.context import Context
+from graphlabel.core.methods.outcome import Outcome, TrainedStage
+from graphlabel.core.metrics import Stage
+from graphlabel.core.model_specs import ModelSpec
+from graphlabel.core.result import Expansion
+from graphlabel.core.specs import RankAggregation, RankSelfTraining, Supervised
+from graphlabel.core.task import Task
+
+
+class StageTrainer:
+    def __init__(
+        self, task: Task, spec: Supervised | RankSelfTraining | RankAggregation, context: Context
+    ) -> None:
+        self._task, self._spec, self._context = task, spec, context
+        self._graph = Graph(joined_features(task, spec), joined_graph(task, spec), context.ops)
+        self._done = 0.0
+
+    def train(
+        self, stage: Stage, models: Sequence[ModelSpec], targets: Ints, until: float
+    ) -> list[TrainedStage]:
+        """Every run of every model, from fresh weights. `until` is the job's progress after."""
+        objective = CrossEntropy(targets, self._graph.ops)
+        recipes = [
+            Recipe(
+                build_network(model, self._graph, len(self._task.classes)),
+                objective,
+                self._validation(model),
+                self._spec.runs,
+                seed=(self._spec.seed, int(stage == "second"), position),
+            )
+            for position, model in enumerate(models)
+        ]
+        trained = self._context.train(recipes, f"{stage}_stage", (self._done, until))
+        self._done = until
+        return [TrainedStage(stage, *pair) for pair in zip(_names(models), trained, strict=True)]
+
+    def _validation(self, model: ModelSpec) -> Validation | None:
+        if not self._task.has_val:
+            return None
+        loss = CrossEntropy(self._task.val, self._graph.ops)
+        return Validation(loss, above_recent_mean(model.window, model.epochs))
+
+    def outcome(self, stages: Sequence[TrainedStage], expansion: Expansion) -> Outcome:
+        """The last stage's mean probabilities are the delivered ones."""
+        return Outcome(
+            model=stages[-1].model,
+            probabilities=mean_probabilities(stages[-1:]),
+            first_stage_probabilities=mean_probabilities([s for s in stages if s.stage == "first"]),
+            expansion=expansion,
+            answers=[stage.answers() for stage in stages],
+            figures={"curves": [stage.curve() for stage in stages]},
+        )
+
+
+def mean_probabilities(stages: Sequence[TrainedStage]) -> Floats:
+    mean: Floats = np.mean([stage.trained.mean_probabilities() for stage in stages], 0)
+    return mean
+
+
+def _names(models: Sequence[ModelSpec]) -> list[str]:
+    """A model that is listed again becomes gcn_2, gcn_3 and so on."""
+    seen: Counter[str] = Counter()
+    names = []
+    for model in models:
+        seen[model.name] += 1
+        names.append(model.name if seen[model.name] == 1 else f"{model.name}_{seen[model.name]}")
+    return names
