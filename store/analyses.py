@@ -5,9 +5,8 @@ from typing import Any, Literal
 import numpy as np
 from sqlalchemy import Row, insert, select, update
 
-from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.dataset import Dataset
-from graphlabel.core.result import Review
+from graphlabel.core.result import Embedding, Review
 from graphlabel.store.database import Database
 from graphlabel.store.errors import ConflictError
 from graphlabel.store.files import Files
@@ -52,9 +51,9 @@ class Analyses:
             folder.write_table(name, table)
         folder.write_manifest()
 
-    def save_embedding(self, attempt: Attempt, job: JobRecord, nodes: Ints, points: Floats) -> None:
-        labels = self._results.folder(job).read_table("labels").take(nodes)
-        x, y = points.astype(np.float64).T
+    def save_embedding(self, attempt: Attempt, job: JobRecord, embedding: Embedding) -> None:
+        labels = self._results.folder(job).read_table_rows("labels", embedding.nodes)
+        x, y = embedding.points.astype(np.float64).T
         table = labels.select(["node_id", "label"]).add_column(1, "x", [x]).add_column(2, "y", [y])
         folder = attempt.folder(self._files)
         folder.write_table("embedding", table)

@@ -97,7 +97,11 @@ def _parse(url: str | URL) -> URL:
 
 def _create_engine(url: URL) -> Engine:
     if url.drivername == "sqlite":
-        Path(str(url.database)).parent.mkdir(parents=True, exist_ok=True)
+        folder = Path(str(url.database)).parent
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise SetupError("invalid_setting", f"Cannot keep data in {folder}.") from error
     return create_engine(url, isolation_level="AUTOCOMMIT", pool_pre_ping=True, **_POOL)
 
 

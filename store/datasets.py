@@ -5,7 +5,6 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy import Connection, delete, exists, func, insert, select
@@ -124,7 +123,7 @@ class Datasets:
         graph = self._graph(record)
         if not graph.manifest()["has_attributes"]:
             return None
-        return graph.read_parquet_rows("attributes", np.asarray(positions))
+        return graph.read_parquet_rows("attributes", positions)
 
     def list(self, *, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[DatasetRecord]:
         return fetch_page(

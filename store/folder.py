@@ -1,6 +1,7 @@
 """The formats of stored files: JSON, NumPy, Arrow and Parquet. Nothing is pickled."""
 
 import json
+import re
 import secrets
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,8 +29,10 @@ def new_id() -> str:
     return f"{int(time.time()):09x}{secrets.token_hex(8)}"
 
 
-def seconds_since_made(identifier: str) -> float:
-    return time.time() - int(identifier[:9], 16) - 1
+def seconds_since_made(name: str) -> float | None:
+    """The age of the id that a folder is named after, or None if the name is not one of ours."""
+    match = re.fullmatch(r"([0-9a-f]{9})[0-9a-f]{16}(\.[0-9]+)?", name)
+    return time.time() - int(match[1], 16) - 1 if match else None
 
 
 @dataclass(frozen=True)
@@ -108,14 +111,23 @@ class Folder:
         with self.open_table(name) as reader:
             return reader.read_all()
 
+    def read_table_rows(self, name: str, rows: Sequence[int] | Ints) -> pa.Table:
+        batches, places = _batches_holding(rows)
+        with self.open_table(name) as reader:
+            return pa.Table.from_batches(map(reader.get_batch, batches), reader.schema).take(places)
+
     def write_parquet(self, name: str, table: pa.Table) -> None:
         with self.files.write(f"{self.path}/{name}.parquet") as file:
             parquet.write_table(table, file, row_group_size=BATCH_ROWS, compression="zstd")
 
     def read_parquet_rows(self, name: str, rows: Sequence[int] | Ints) -> pa.Table:
-        """Some rows, in the order asked for, reading only the row groups that hold them."""
-        group_of_row, offsets = np.divmod(np.asarray(rows, np.int64), BATCH_ROWS)
-        groups, places = np.unique(group_of_row, return_inverse=True)
+        groups, places = _batches_holding(rows)
         with self.files.read(f"{self.path}/{name}.parquet") as file:
-            table = parquet.ParquetFile(file).read_row_groups(groups.tolist(), use_threads=False)
-        return table.take(places * BATCH_ROWS + offsets)
+            return parquet.ParquetFile(file).read_row_groups(groups, use_threads=False).take(places)
+
+
+def _batches_holding(rows: Sequence[int] | Ints) -> tuple[list[int], Ints]:
+    """The batches to read for some rows, and where each row is once those are joined."""
+    batch_of_row, offsets = np.divmod(np.asarray(rows, np.int64), BATCH_ROWS)
+    batches, places = np.unique(batch_of_row, return_inverse=True)
+    return batches.tolist(), places * BATCH_ROWS + offsets

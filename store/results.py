@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy import select
 
-from graphlabel.core.arrays import Floats
+from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.dataset import Dataset
 from graphlabel.core.metrics import Metrics
 from graphlabel.core.result import Result, Source, TrainedModel
@@ -22,7 +22,7 @@ from graphlabel.store.jobs import JobRecord
 from graphlabel.store.label_rows import write_label_rows
 from graphlabel.store.paging import DEFAULT_LIMIT, Page, fetch_page, matching
 from graphlabel.store.queue import Publication
-from graphlabel.store.rows import Condition, Rows, is_any_of, is_at_least
+from graphlabel.store.rows import Condition, Rows, any_contains, is_any_of, is_at_least
 from graphlabel.store.scraps import Attempt
 from graphlabel.store.tables import class_scores, datasets, jobs, stage_scores
 
@@ -43,12 +43,16 @@ class LabelFilter:
     labels: Sequence[str] = ()
     sources: Sequence[str] = ()
     min_confidence: float | None = None
+    search: str | None = None
+    """Text that the node's id or label contains, in any case."""
 
     def conditions(self) -> list[Condition]:
         wanted = {"node_id": self.node_ids, "label": self.labels, "source": self.sources}
         conditions = [is_any_of(column, values) for column, values in wanted.items() if values]
         if self.min_confidence is not None:
             conditions.append(is_at_least("confidence", self.min_confidence))
+        if self.search:
+            conditions.append(any_contains(["node_id", "label"], self.search))
         return conditions
 
 
@@ -109,8 +113,18 @@ class Results:
             self.folder(job), "labels", conditions, self.classes(job) if probabilities else ()
         )
 
-    def expanded(self, job: JobRecord) -> Rows:
-        return Rows(self.folder(job), "expanded")
+    def labels_at(self, job: JobRecord, positions: Sequence[int] | Ints) -> list[dict[str, Any]]:
+        """The label rows of some nodes, in the order asked for."""
+        rows: list[dict[str, Any]] = (
+            self.folder(job).read_table_rows("labels", positions).to_pylist()
+        )
+        return rows
+
+    def expanded(self, job: JobRecord, only: LabelFilter | None = None) -> Rows:
+        """A row's confidence is that of its node's final label."""
+        return Rows(
+            self.folder(job), "expanded", only.conditions() if only else (), hidden="confidence"
+        )
 
     def classes(self, job: JobRecord) -> tuple[str, ...]:
         """The classes that the job learned, in the order of the probabilities' columns."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -30,13 +31,19 @@ class Rows:
     conditions: Sequence[Condition] = ()
     probability_classes: Sequence[str] = ()
     """If given, each row also gets its node's probability of each of these classes."""
+    hidden: str | None = None
+    """A stored column that only conditions see."""
     schema: pa.Schema = field(init=False)
 
     def __post_init__(self) -> None:
         # Reading these now makes a missing or too new file fail before a download has begun.
         self.folder.manifest()
         with self.folder.open_table(self.name) as reader:
-            columns = [(column.name, _plain(column.type)) for column in reader.schema]
+            columns = [
+                (column.name, _plain(column.type))
+                for column in reader.schema
+                if column.name != self.hidden
+            ]
         if self.probability_classes:
             classes = pa.struct([(name, pa.float64()) for name in self.probability_classes])
             columns.append(("probabilities", classes))
@@ -72,7 +79,8 @@ class Rows:
                     yield batch, positions[keep]
 
     def _present(self, batch: pa.RecordBatch, positions: Ints) -> pa.RecordBatch:
-        columns = batch.take(positions % BATCH_ROWS).columns
+        shown = batch.drop_columns([self.hidden] if self.hidden else [])
+        columns = shown.take(positions % BATCH_ROWS).columns
         if self.probability_classes:
             matrix = rounded(self.folder.read_matrix_rows("probabilities", positions))
             columns.append(pa.StructArray.from_arrays(list(matrix.T), self.probability_classes))
@@ -81,18 +89,28 @@ class Rows:
 
 def is_any_of(column: str, values: Sequence[str]) -> Condition:
     wanted = pa.array(values, pa.large_string())
+    return lambda batch: _test_text(batch[column], lambda text: compute.is_in(text, wanted))
 
-    def condition(batch: pa.RecordBatch) -> pa.BooleanArray:
-        stored = batch[column]
-        if pa.types.is_dictionary(stored.type):
-            return compute.is_in(stored.dictionary, wanted).take(stored.indices)
-        return compute.is_in(stored, wanted)
 
-    return condition
+def any_contains(columns: Sequence[str], part: str) -> Condition:
+    lower_part = compute.utf8_lower(part).as_py()
+
+    def contains(text: pa.Array) -> pa.BooleanArray:
+        return compute.match_substring(compute.utf8_lower(text), lower_part)
+
+    return lambda batch: reduce(
+        compute.or_, (_test_text(batch[name], contains) for name in columns)
+    )
 
 
 def is_at_least(column: str, least: float) -> Condition:
     return lambda batch: compute.greater_equal(batch[column], float(least))
+
+
+def _test_text(stored: pa.Array, test: Callable[[pa.Array], pa.BooleanArray]) -> pa.BooleanArray:
+    if pa.types.is_dictionary(stored.type):
+        return test(stored.dictionary).take(stored.indices)
+    return test(stored)
 
 
 def _plain(stored: pa.DataType) -> pa.DataType:

@@ -25,6 +25,8 @@ from graphlabel.store.folder import Folder
 from graphlabel.store.tables import Status, analyses, jobs, label_rows, metadata, scraps
 
 AREAS = {jobs.name: "results", analyses.name: "analyses"}
+LIVE = (Status.RUNNING, Status.SUCCEEDED)
+"""The states in which the latest attempt's rows and files are wanted."""
 _ROWS_PER_DELETE = 50_000
 
 
@@ -42,8 +44,12 @@ class Attempt:
     def table(self) -> Table:
         return metadata.tables[self.work]
 
+    @property
+    def name(self) -> str:
+        return f"{self.work_id}.{self.attempt}"
+
     def folder(self, files: Files) -> Folder:
-        return Folder(files, f"{AREAS[self.work]}/{self.work_id}.{self.attempt}")
+        return Folder(files, f"{AREAS[self.work]}/{self.name}")
 
     def is_running(self) -> ColumnElement[bool]:
         """The fence: a worker whose lease has passed to another matches nothing."""
@@ -107,5 +113,5 @@ def _is_live(table: Table) -> ColumnElement[bool]:
     return exists().where(
         table.c.id == scraps.c.work_id,
         table.c.attempt == scraps.c.attempt,
-        table.c.status.in_([Status.RUNNING, Status.SUCCEEDED]),
+        table.c.status.in_(LIVE),
     )

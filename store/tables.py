@@ -174,6 +174,9 @@ idempotency_keys = Table(
     _owner("job_id", "jobs.id", nullable=True),
 )
 
+# One random id, by which the sweeper knows that the stored files belong to this database.
+installation = Table("installation", metadata, Column("id", Text, primary_key=True))
+
 api_keys = _ordered_table(
     "api_keys",
     Column("id", AnyText, nullable=False, unique=True),

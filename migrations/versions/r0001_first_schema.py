@@ -1,5 +1,6 @@
 """The first schema. Like every revision, it imports nothing that may change later."""
 
+import uuid
 from typing import Any
 
 import sqlalchemy as sa
@@ -145,5 +146,7 @@ def upgrade() -> None:
         *required(MOMENT, "created_at"),
         *optional(MOMENT, "revoked_at"),
     )
+    installation = op.create_table("installation", sa.Column("id", sa.Text, primary_key=True))
+    op.bulk_insert(installation, [{"id": uuid.uuid4().hex}])
     for name, query in VIEWS.items():
         op.execute(f"CREATE VIEW {name} AS {query}")

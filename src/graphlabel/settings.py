@@ -37,7 +37,7 @@ class Settings(BaseSettings):
     cors_origins: CommaSeparated = ()
     max_upload_bytes: Bytes = ByteSize(2 * 2**30)
     max_queued_jobs: PositiveInt = 1000
-    model_cache_size: PositiveInt = 4
+    model_cache_bytes: Bytes = ByteSize(2 * 2**30)
 
     device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
     concurrency: PositiveInt = 1

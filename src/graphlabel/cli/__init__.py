@@ -1,0 +1,16 @@
+"""The `graphlabel` command. Each command imports what it needs, so that `--help` is instant."""
+
+import typer
+
+from graphlabel.cli import keys, service
+
+app = typer.Typer(
+    help="Turn a few labels into many. Settings are GRAPHLABEL_* environment variables.",
+    no_args_is_help=True,
+    # Typer's tracebacks can show local variables, which may hold passwords.
+    pretty_exceptions_enable=False,
+)
+app.command()(service.serve)
+app.command()(service.worker)
+app.command()(service.migrate)
+app.add_typer(keys.app, name="keys")

@@ -1,0 +1,91 @@
+"""Wires the API, the worker and the sweeper into the two kinds of long-running process."""
+
+import signal
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+
+import structlog
+
+from graphlabel.settings import Settings
+from graphlabel.store import Store
+from graphlabel.store.errors import SetupError
+from graphlabel.store.sweeper import Sweeper
+from graphlabel.worker import Worker
+
+log = structlog.get_logger()
+
+# Requests that wait for a job would otherwise hold up a stop for a minute.
+_DRAIN_SECONDS = 3
+
+
+def run_api(store: Store, settings: Settings) -> None:
+    """Serve until SIGTERM or Ctrl-C."""
+    stop = _stop_on_signals()
+    probes: dict[str, Callable[[], object]] = {}
+    with ExitStack() as running:
+        listener = running.enter_context(_listen(settings.host, settings.port))
+        # The worker starts first, so that its child warms up while the API is being imported.
+        if settings.broker_url is None:
+            wake = running.enter_context(Worker(store, settings, give_up=stop.set)).wake
+        else:
+            from graphlabel.worker.broker import Broker
+
+            broker = Broker(settings.broker_url)
+            wake, probes["broker"] = broker.wake, broker.check
+        running.enter_context(Sweeper(store, settings, wake))
+
+        import uvicorn
+
+        from graphlabel.api.app import create_app
+
+        host, port = listener.getsockname()[:2]
+        app = create_app(settings, store, wake=wake, probes=probes, host=host)
+        config = uvicorn.Config(
+            app, log_config=None, access_log=False, timeout_graceful_shutdown=_DRAIN_SECONDS
+        )
+        server = uvicorn.Server(config)
+
+        def exit_when_stopped() -> None:
+            server.should_exit = stop.wait()
+
+        threading.Thread(target=exit_when_stopped, daemon=True).start()
+        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        log.info("serving", url=url, embedded=settings.embedded)
+        server.run([listener])
+
+
+def run_worker(store: Store, settings: Settings, broker_url: str) -> None:
+    """Work until SIGTERM or Ctrl-C."""
+    from graphlabel.worker.broker import Broker
+
+    stop = _stop_on_signals()
+    broker = Broker(broker_url)
+    with Worker(store, settings, give_up=stop.set) as worker, Sweeper(store, settings, broker.wake):
+        broker.listen(worker.wake)
+        # A signal that lands on another thread is only handled once this one wakes.
+        while not stop.is_set():
+            time.sleep(0.1)
+
+
+def _stop_on_signals() -> threading.Event:
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    return stop
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise SetupError(
+            "cannot_listen",
+            f"Cannot listen on {host}, port {port}: {error.strerror}. "
+            "Choose another --host or --port.",
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,57 @@
+"""Finds folders that no row refers to, such as those of an upload that a crash cut short."""
+
+from sqlalchemy import select
+
+from graphlabel.store.dataset_files import GRAPHS, LABELS
+from graphlabel.store.errors import SetupError
+from graphlabel.store.folder import Folder, seconds_since_made
+from graphlabel.store.scraps import AREAS, LIVE, Attempt
+from graphlabel.store.store import Store
+from graphlabel.store.tables import datasets, installation, metadata
+
+_OWNER = "owner"
+
+
+def remove_orphans(store: Store, older_than_seconds: float) -> list[str]:
+    """Younger folders are spared, as their rows may be on the way. Returns the paths removed."""
+    _check_ownership(store)
+    # Listing comes first: a folder that is published in between is then known to be in use.
+    listed = {area: store.files.names_in(area) for area in (GRAPHS, LABELS, *AREAS.values())}
+    in_use = _folders_in_use(store)
+    orphans = [
+        f"{area}/{name}"
+        for area, names in listed.items()
+        for name in names
+        if name not in in_use[area] and (seconds_since_made(name) or 0) > older_than_seconds
+    ]
+    for path in orphans:
+        store.files.remove(path)
+    return orphans
+
+
+def _folders_in_use(store: Store) -> dict[str, set[str]]:
+    with store.database.read() as connection:
+        in_use = {
+            GRAPHS: set(connection.scalars(select(datasets.c.graph_id))),
+            LABELS: set(connection.scalars(select(datasets.c.id))),
+        }
+        for name, area in AREAS.items():
+            work = metadata.tables[name].c
+            live = select(work.id, work.seq, work.attempt).where(work.status.in_(LIVE))
+            in_use[area] = {Attempt(name, *row).name for row in connection.execute(live)}
+    return in_use
+
+
+def _check_ownership(store: Store) -> None:
+    """To a process that was started with the wrong database, every folder looks like an orphan."""
+    with store.database.read() as connection:
+        mine = connection.execute(select(installation.c.id)).scalar_one()
+    owners = store.files.names_in(_OWNER)
+    if not owners:
+        Folder(store.files, f"{_OWNER}/{mine}").write_manifest()
+    elif owners != [mine]:
+        raise SetupError(
+            "foreign_storage",
+            "The file storage belongs to another database, so orphans are not swept. If that "
+            f"database is gone for good, delete the storage's `{_OWNER}` folder.",
+        )

@@ -1,0 +1,39 @@
+"""What a child process tells its parent. The parent sends the settings, and then claims."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from graphlabel.store.queue import Publication
+
+Purpose = Literal["train", "analyse"]
+
+
+@dataclass(frozen=True)
+class Ready:
+    pass
+
+
+@dataclass(frozen=True)
+class Progressed:
+    stage: str
+    fraction: float
+
+
+@dataclass(frozen=True)
+class Saved:
+    publication: Publication
+
+
+@dataclass(frozen=True)
+class Failed:
+    code: str
+    detail: str
+    worth_retrying: bool = False
+    traceback: str | None = None
+
+    def for_log(self) -> dict[str, str]:
+        trace = {"exception": self.traceback} if self.traceback else {}
+        return {"code": self.code, "detail": self.detail, **trace}
+
+
+Message = Ready | Progressed | Saved | Failed

@@ -1,0 +1,129 @@
+"""Watches one attempt from its claim to its end."""
+
+import threading
+import time
+from contextlib import suppress
+from enum import Enum
+
+import structlog
+
+from graphlabel.core.resources import usable_memory
+from graphlabel.settings import Settings
+from graphlabel.store import StorageFullError, Store, UnavailableError
+from graphlabel.store.queue import Claim
+from graphlabel.worker.messages import Failed, Progressed, Saved
+from graphlabel.worker.process import ChildProcess
+
+log = structlog.get_logger()
+
+TICK_SECONDS = 0.1
+# Renewing the lease is also how a cancellation is noticed, and how progress is shown.
+_RENEW_SECONDS = 0.5
+
+
+class Interruption(Enum):
+    HANDED_BACK = "the worker is stopping, or a labelling job is waiting"
+    TAKEN_AWAY = "it was canceled or deleted, or its lease has passed to another worker"
+
+
+Outcome = Saved | Failed | Interruption
+
+
+class Supervisor:
+    def __init__(
+        self, store: Store, settings: Settings, claim: Claim, stopping: threading.Event
+    ) -> None:
+        self._store = store
+        self._settings = settings
+        self._claim = claim
+        self._stopping = stopping
+        self._memory_limit = settings.memory_per_job(usable_memory())
+        self._progress = Progressed("starting", 0)
+        self._started = self._renewed = time.monotonic()
+
+    def run(self, child: ChildProcess) -> None:
+        """Afterwards the child is either idle and sound, or dead."""
+        log.info("job_started")
+        child.send(self._claim)
+        outcome = self._watch(child)
+        if not _leaves_child_sound(outcome):
+            child.kill()
+        while True:
+            try:
+                return self._record(outcome)
+            except StorageFullError as error:
+                outcome = Failed(error.code, error.detail)
+            except UnavailableError as error:
+                log.warning("job_not_recorded_yet", code=error.code)
+            # A worker that must stop leaves the rest to the sweeper.
+            if self._stopping.wait(1):
+                return None
+
+    def _watch(self, child: ChildProcess) -> Outcome:
+        while True:
+            message = child.receive(TICK_SECONDS)
+            if isinstance(message, Saved):
+                return message
+            if self._stopping.is_set():
+                return Interruption.HANDED_BACK
+            if isinstance(message, Failed):
+                return message
+            if isinstance(message, Progressed):
+                self._progress = message
+            if failure := self._limit_passed(child):
+                return failure
+            # Training goes on through an outage. The lease decides later whether it still counts.
+            with suppress(UnavailableError, StorageFullError):
+                if not self._keep_lease():
+                    return Interruption.TAKEN_AWAY
+                if self._claim.analysis and self._store.queue.has_waiting_job():
+                    return Interruption.HANDED_BACK
+
+    def _limit_passed(self, child: ChildProcess) -> Failed | None:
+        if time.monotonic() - self._started > self._settings.job_timeout_seconds:
+            return Failed(
+                "time_limit",
+                f"It ran for longer than the limit of {self._settings.job_timeout_seconds:g} "
+                "seconds. Ask for fewer runs or epochs, or raise GRAPHLABEL_JOB_TIMEOUT_SECONDS.",
+            )
+        if child.memory() > self._memory_limit:
+            return Failed(
+                "out_of_memory",
+                f"It needed more than the limit of {self._memory_limit / 2**20:,.0f} MiB. "
+                "Ask for fewer runs or a smaller model, or raise GRAPHLABEL_MEMORY_LIMIT_BYTES.",
+            )
+        return None
+
+    def _keep_lease(self) -> bool:
+        if time.monotonic() - self._renewed < min(_RENEW_SECONDS, self._settings.lease_seconds / 4):
+            return True
+        self._renewed = time.monotonic()
+        progress = self._progress
+        return self._store.queue.renew(self._claim.attempt, progress.stage, progress.fraction)
+
+    def _record(self, outcome: Outcome) -> None:
+        queue, attempt = self._store.queue, self._claim.attempt
+        seconds = round(time.monotonic() - self._started, 3)
+        if isinstance(outcome, Saved) and queue.publish(attempt, outcome.publication, seconds):
+            log.info("job_succeeded", seconds=seconds)
+        elif isinstance(outcome, Failed) and self._record_failure(outcome):
+            event = "attempt_failed" if outcome.worth_retrying else "job_failed"
+            log.warning(event, seconds=seconds, **outcome.for_log())
+        elif outcome is Interruption.HANDED_BACK and queue.release(attempt):
+            log.info("job_handed_back", reason=outcome.value)
+        else:
+            log.info("job_dropped", reason=Interruption.TAKEN_AWAY.value)
+
+    def _record_failure(self, failure: Failed) -> bool:
+        queue, attempt = self._store.queue, self._claim.attempt
+        if failure.code == "storage_full":
+            # SQLite may share the full disk, and needs room to record the failure.
+            attempt.folder(self._store.files).remove()
+        record = queue.retry if failure.worth_retrying else queue.fail
+        return record(attempt, failure.code, failure.detail)
+
+
+def _leaves_child_sound(outcome: Outcome) -> bool:
+    if isinstance(outcome, Failed):
+        return not outcome.worth_retrying and outcome.code not in ("out_of_memory", "time_limit")
+    return isinstance(outcome, Saved)

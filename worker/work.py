@@ -1,0 +1,79 @@
+"""What the child process does with a claim: load, compute, save."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from graphlabel import core
+from graphlabel.core.dataset import Dataset
+from graphlabel.core.result import Progress
+from graphlabel.store import JobRecord, Store, UnavailableError
+from graphlabel.store.analyses import EMBEDDING, REVIEW
+from graphlabel.store.queue import Claim, Publication
+
+T = TypeVar("T")
+
+_OUTAGE_PATIENCE_SECONDS = 120
+_LOADED, _TRAINED = 0.01, 0.98
+
+
+@dataclass(frozen=True)
+class Work:
+    store: Store
+    device: str
+    threads: int
+    progress: Progress
+
+    def perform(self, claim: Claim) -> Publication:
+        self.progress("loading", 0)
+        job, dataset = _outlasting_outages(lambda: self._load(claim.job_id))
+        if claim.analysis is None:
+            return self._label(claim, job, dataset)
+        self.progress(claim.analysis, _LOADED)
+        if claim.analysis == REVIEW:
+            self._review(claim, job, dataset)
+        else:
+            self._embed(claim, job, dataset)
+        return Publication()
+
+    def _load(self, job_id: str) -> tuple[JobRecord, Dataset]:
+        job = self.store.jobs.get(job_id)
+        return job, self.store.datasets.load(self.store.datasets.get(job.dataset_id))
+
+    def _label(self, claim: Claim, job: JobRecord, dataset: Dataset) -> Publication:
+        def training(stage: str, fraction: float) -> None:
+            self.progress(stage, _LOADED + (_TRAINED - _LOADED) * fraction)
+
+        result = core.label(
+            dataset, job.spec, device=self.device, threads=self.threads, progress=training
+        )
+        self.progress("saving", _TRAINED)
+        save = self.store.results.save
+        return _outlasting_outages(lambda: save(claim.attempt, dataset, result, job.method))
+
+    def _review(self, claim: Claim, job: JobRecord, dataset: Dataset) -> None:
+        review = core.review(dataset, job.spec, device=self.device, threads=self.threads)
+        save = self.store.analyses.save_review
+        _outlasting_outages(lambda: save(claim.attempt, job, dataset, review))
+
+    def _embed(self, claim: Claim, job: JobRecord, dataset: Dataset) -> None:
+        probabilities = None
+        if claim.analysis != f"{EMBEDDING}input":
+            is_first = claim.analysis == f"{EMBEDDING}first_stage"
+            probabilities = self.store.results.probabilities(job, "first" if is_first else "final")
+        embedding = core.embed(dataset, probabilities, job.spec.seed)
+        _outlasting_outages(
+            lambda: self.store.analyses.save_embedding(claim.attempt, job, embedding)
+        )
+
+
+def _outlasting_outages(action: Callable[[], T]) -> T:
+    """A database that restarts should not cost an hour of training."""
+    deadline = time.monotonic() + _OUTAGE_PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            return action()
+        except UnavailableError:
+            time.sleep(1)
+    return action()

@@ -1,0 +1,54 @@
+"""A worker: as many claim-and-run loops as its concurrency."""
+
+import threading
+from collections.abc import Callable
+from typing import Self
+
+from graphlabel.settings import Settings
+from graphlabel.store import Store
+from graphlabel.store.errors import SetupError
+from graphlabel.worker.messages import Failed
+from graphlabel.worker.slot import Slot
+
+_HAND_BACK_SECONDS = 8
+
+
+class Worker:
+    """Works while it is open. Closing it hands back what is running, at no cost to the job.
+
+    If it can never train, as with a device that does not exist, it calls `give_up`, and raises
+    the reason when it is closed.
+    """
+
+    def __init__(
+        self, store: Store, settings: Settings, give_up: Callable[[], None] = lambda: None
+    ) -> None:
+        self._give_up = give_up
+        self._failure: Failed | None = None
+        self._stopping = threading.Event()
+        self._slots = [
+            Slot(store, settings, self._stopping, self._cannot_start)
+            for _ in range(settings.concurrency)
+        ]
+
+    def wake(self) -> None:
+        """Say that there may be work."""
+        for slot in self._slots:
+            slot.woken.set()
+
+    def __enter__(self) -> Self:
+        for slot in self._slots:
+            slot.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        self.wake()
+        for slot in self._slots:
+            slot.join(_HAND_BACK_SECONDS)
+        if self._failure is not None:
+            raise SetupError(self._failure.code, f"The worker cannot train. {self._failure.detail}")
+
+    def _cannot_start(self, failure: Failed) -> None:
+        self._failure = failure
+        self._give_up()
