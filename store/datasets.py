@@ -1,6 +1,6 @@
 """Stored datasets. Files are written first, and the row that makes them visible last."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import Any
@@ -57,6 +57,7 @@ class Datasets:
         *,
         name: str | None = None,
         warnings: Sequence[Notice] = (),
+        report: Mapping[str, Any] | None = None,
         idempotency: Idempotency | None = None,
     ) -> DatasetRecord:
         """A new dataset with these labels, which shares its parent's stored graph."""
@@ -64,7 +65,8 @@ class Datasets:
         counts = counted.model_dump(include={"train_classes", "train", "val", "test"})
         shape = parent.shape.model_copy(update=counts)
         row = _new_row(name or parent.name, shape, labels, warnings)
-        row |= {"parent_id": parent.id, "graph_id": parent.graph_id, "report": parent.report}
+        row |= {"parent_id": parent.id, "graph_id": parent.graph_id}
+        row["report"] = dict(parent.report if report is None else report)
         with self._removed_unless_published(row):
             dataset_files.write_labels(self._folder(LABELS, row["id"]), labels)
             return self._publish(row, idempotency)

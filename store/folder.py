@@ -29,10 +29,10 @@ def new_id() -> str:
     return f"{int(time.time()):09x}{secrets.token_hex(8)}"
 
 
-def seconds_since_made(name: str) -> float | None:
-    """The age of the id that a folder is named after, or None if the name is not one of ours."""
+def is_older_than(name: str, seconds: float) -> bool:
+    """Judged by the id that a folder is named after. False if the name is not one of ours."""
     match = re.fullmatch(r"([0-9a-f]{9})[0-9a-f]{16}(\.[0-9]+)?", name)
-    return time.time() - int(match[1], 16) - 1 if match else None
+    return match is not None and int(match[1], 16) + 1 + seconds < time.time()
 
 
 @dataclass(frozen=True)

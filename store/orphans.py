@@ -4,7 +4,7 @@ from sqlalchemy import select
 
 from graphlabel.store.dataset_files import GRAPHS, LABELS
 from graphlabel.store.errors import SetupError
-from graphlabel.store.folder import Folder, seconds_since_made
+from graphlabel.store.folder import Folder, is_older_than
 from graphlabel.store.scraps import AREAS, LIVE, Attempt
 from graphlabel.store.store import Store
 from graphlabel.store.tables import datasets, installation, metadata
@@ -22,7 +22,7 @@ def remove_orphans(store: Store, older_than_seconds: float) -> list[str]:
         f"{area}/{name}"
         for area, names in listed.items()
         for name in names
-        if name not in in_use[area] and (seconds_since_made(name) or 0) > older_than_seconds
+        if name not in in_use[area] and is_older_than(name, older_than_seconds)
     ]
     for path in orphans:
         store.files.remove(path)

@@ -34,14 +34,15 @@ def expanded_table(node_ids: pa.Array, result: Result) -> pa.Table:
     ranks = np.arange(-len(given), len(expansion.nodes)) + 1
     is_given = ranks < 1
     nodes = np.r_[given, expansion.nodes].astype(np.int64)
+    targets = np.r_[result.targets[given], expansion.targets].astype(np.int64)
     return pa.table(
         {
             "node_id": node_ids.take(nodes),
-            "label": _named(np.r_[result.targets[given], expansion.targets], result.classes),
+            "label": _named(targets, result.classes),
             "source": _named(np.where(is_given, Source.GIVEN, Source.PSEUDO), _SOURCES),
             "rank": pa.array(ranks, mask=is_given),
             "score": pa.array(np.r_[np.zeros(len(given)), expansion.scores], mask=is_given),
-            "confidence": rounded(result.confidence[nodes]),
+            "confidence": rounded(np.where(is_given, 1, result.probabilities[nodes, targets])),
         }
     )
 

@@ -121,7 +121,7 @@ class Results:
         return rows
 
     def expanded(self, job: JobRecord, only: LabelFilter | None = None) -> Rows:
-        """A row's confidence is that of its node's final label."""
+        """A pseudo-label's confidence is its final probability, so an overruled one's is low."""
         return Rows(
             self.folder(job), "expanded", only.conditions() if only else (), hidden="confidence"
         )

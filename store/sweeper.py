@@ -15,7 +15,7 @@ log = structlog.get_logger()
 
 
 class Sweeper:
-    """Each chore has a thread, so that slow storage never delays taking back a dead worker's job."""
+    """Each chore has a thread, so that slow storage never delays requeueing a job."""
 
     def __init__(self, store: Store, settings: Settings, wake: Callable[[], None]) -> None:
         self._store = store

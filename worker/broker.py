@@ -55,7 +55,11 @@ class Broker:
 
     def listen(self, wake: Callable[[], None]) -> None:
         """Run a Celery worker in the background, for the rest of the process's life."""
-        self._app.task(name=_TASK, shared=False)(lambda: wake())
+
+        def look_for_work() -> None:
+            wake()
+
+        self._app.task(look_for_work, name=_TASK, shared=False)
         consumer = self._app.WorkController(
             pool="solo", without_mingle=True, without_gossip=True, without_heartbeat=True
         )

@@ -36,6 +36,7 @@ class Settings(BaseSettings):
     allowed_hosts: CommaSeparated = ()
     cors_origins: CommaSeparated = ()
     max_upload_bytes: Bytes = ByteSize(2 * 2**30)
+    upload_limits: dict[str, PositiveInt] = {}
     max_queued_jobs: PositiveInt = 1000
     model_cache_bytes: Bytes = ByteSize(2 * 2**30)
 
