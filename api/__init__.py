@@ -1,0 +1,1 @@
+"""The HTTP service. `graphlabel.api.app.create_app` builds it."""

@@ -1,0 +1,91 @@
+"""Puts the routes and the middleware together."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse
+from fastapi_offline import FastAPIOffline
+from prometheus_client import CollectorRegistry, ProcessCollector
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+
+from graphlabel.api.bodies import remove_abandoned_uploads
+from graphlabel.api.middleware.access import AccessControl
+from graphlabel.api.middleware.errors import ProblemAnswers, answer_with_problem
+from graphlabel.api.middleware.limits import RequestLimits
+from graphlabel.api.middleware.observation import Observation
+from graphlabel.api.openapi import DESCRIPTION, PROBLEM_RESPONSES, complete_document
+from graphlabel.api.routes import datasets, jobs, label, metrics, operations, results, review
+from graphlabel.api.service import Probes, Service
+from graphlabel.settings import Settings
+from graphlabel.store import Store
+
+
+def create_app(
+    settings: Settings, store: Store, *, wake: Callable[[], object], probes: Probes, host: str
+) -> FastAPI:
+    """The ASGI application, to be served on the address `host`.
+
+    `wake` tells the workers that there is work, and must neither block nor raise. Each of the
+    `probes` raises while the dependency that it is named after is down. The store's own are added.
+    """
+    registry = CollectorRegistry()
+    registry.register(operations.JobCollector(store))
+    ProcessCollector(registry=registry)
+    app = FastAPIOffline(
+        title="graphlabel",
+        version=version("graphlabel"),
+        description=DESCRIPTION,
+        redoc_url=None,
+        static_url="/docs/static",
+        swagger_ui_parameters={"defaultModelsExpandDepth": -1, "validatorUrl": None},
+        generate_unique_id_function=lambda route: route.name,
+        responses=PROBLEM_RESPONSES,
+        middleware=_middleware(settings, store, registry, host),
+        # FastAPI would otherwise answer these two itself, in a form of its own.
+        exception_handlers=dict.fromkeys(
+            [HTTPException, RequestValidationError], answer_with_problem
+        ),
+        lifespan=_lifespan,
+    )
+    app.state.service = Service(settings, store, wake, probes)
+    app.state.registry = registry
+    for routes in (label, datasets, jobs, results, review, metrics, operations):
+        app.include_router(routes.router)
+    app.add_route("/", lambda _: RedirectResponse("docs"), include_in_schema=False)
+    complete_document(app)
+    return app
+
+
+def _middleware(
+    settings: Settings, store: Store, registry: CollectorRegistry, host: str
+) -> list[Middleware]:
+    """The outermost first. Problems pass out through CORS, so that a page can read them."""
+    cors = Middleware(
+        CORSMiddleware,
+        allow_origins=settings.cors_origins,
+        allow_methods=["GET", "POST", "DELETE"],
+        allow_headers=["*"],
+        expose_headers=["Content-Disposition", "Location", "Retry-After", "X-Request-ID"],
+    )
+    return [
+        Middleware(Observation, registry),
+        *([cors] if settings.cors_origins else []),
+        Middleware(ProblemAnswers),
+        Middleware(AccessControl, settings, store, host),
+        Middleware(RequestLimits, settings.max_upload_bytes),
+    ]
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    await run_in_threadpool(remove_abandoned_uploads)
+    warming = asyncio.create_task(app.state.service.helpers.warm_up())
+    yield
+    warming.cancel()

@@ -1,0 +1,47 @@
+"""`Idempotency-Key`: a repeated POST finds what the first one created."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Annotated
+
+from fastapi import Depends, Header, Request
+from fastapi.concurrency import run_in_threadpool
+
+from graphlabel.api.service import Shared
+from graphlabel.store import Idempotency, Store
+
+
+@dataclass
+class Repeats:
+    store: Store
+    path: str
+    key: str | None
+    idempotency: Idempotency | None = None
+    """For the creating call, which settles a race between repeats. `earlier_id` sets it."""
+
+    async def earlier_id(self, content: Callable[[], str]) -> str | None:
+        """The id of what this key has already created. Without a key, `content` is not read."""
+        if self.key is None:
+            return None
+        request = f"{self.path} {await run_in_threadpool(content)}"
+        self.idempotency = Idempotency(self.key, sha256(request.encode()).hexdigest())
+        return await run_in_threadpool(self.store.recall, self.idempotency)
+
+
+async def _repeats(
+    request: Request,
+    service: Shared,
+    idempotency_key: Annotated[
+        str | None,
+        Header(
+            max_length=255,
+            description="Any text that is unique to this request. Sending it again gives the "
+            "same resource, in its current state, and creates nothing.",
+        ),
+    ] = None,
+) -> Repeats:
+    return Repeats(service.store, request.scope["path"], idempotency_key or None)
+
+
+Repeatable = Annotated[Repeats, Depends(_repeats)]

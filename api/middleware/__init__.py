@@ -1,0 +1,1 @@
+"""What every request passes through. All of it is plain ASGI, to keep status polls cheap."""

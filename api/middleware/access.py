@@ -1,0 +1,107 @@
+"""Who may call what. This runs before a byte of the body is read."""
+
+import ipaddress
+import re
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from graphlabel.api.deadline import run_promptly
+from graphlabel.api.problems import HttpError
+from graphlabel.settings import Settings
+from graphlabel.store import Role, Store
+
+_PUBLIC = re.compile(r"/(healthz|readyz|docs|openapi\.json|favicon\.ico|(docs/)?static/.*)?")
+_PREDICT = re.compile(r"/v1/jobs/[^/]+/predict")
+_CREATE_A_KEY = "`graphlabel keys create --role write NAME` makes one."
+
+
+def is_public(path: str) -> bool:
+    return _PUBLIC.fullmatch(path) is not None
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.lower() == "localhost"
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+class AccessControl:
+    """Asks for a key, unless none was ever made and both ends are on this machine.
+
+    Keys are looked up on every request, so making or revoking one takes effect at once.
+    """
+
+    def __init__(self, app: ASGIApp, settings: Settings, store: Store, bound_host: str) -> None:
+        self.app = app
+        self.keys = store.keys
+        self.bound_to_loopback = is_loopback(bound_host)
+        self.allowed_hosts = {_hostname(host) for host in settings.allowed_hosts}
+        self.allowed_origins = set(settings.cors_origins)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            path = scope["path"].removeprefix(scope.get("root_path", ""))
+            if not is_public(path):
+                await run_promptly("database", lambda: self._authorize(scope, path))
+        await self.app(scope, receive, send)
+
+    def _authorize(self, scope: Scope, path: str) -> None:
+        headers = Headers(scope=scope)
+        scheme, _, key = headers.get("authorization", "").partition(" ")
+        key = key.strip() if scheme.lower() == "bearer" else ""
+        if key and (known := self.keys.authenticate(key)):
+            _check_role(known.role, scope["method"], path)
+        elif self._is_local(scope) and not self.keys.any_created():
+            self._check_browser(headers)
+        elif key:
+            raise _unauthorized("invalid_key", f"This key is unknown or revoked. {_CREATE_A_KEY}")
+        else:
+            raise _unauthorized(
+                "missing_key", f"Send an API key as `Authorization: Bearer KEY`. {_CREATE_A_KEY}"
+            )
+
+    def _is_local(self, scope: Scope) -> bool:
+        # Behind a proxy on this machine, uvicorn reports the address in X-Forwarded-For.
+        client = scope.get("client")
+        return self.bound_to_loopback and client is not None and is_loopback(client[0])
+
+    def _check_browser(self, headers: Headers) -> None:
+        """A web page elsewhere can make a browser call loopback, by its own name or by ours."""
+        host = headers.get("host", "").lower()
+        name = _hostname(host)
+        if not is_loopback(name) and name not in self.allowed_hosts:
+            raise HttpError(
+                403,
+                "forbidden_host",
+                "With no API key, this service answers only as localhost. Use that name, add "
+                f"yours to GRAPHLABEL_ALLOWED_HOSTS, or use a key: {_CREATE_A_KEY}",
+            )
+        origin = headers.get("origin")
+        if origin not in {None, f"http://{host}", f"https://{host}"} | self.allowed_origins:
+            raise HttpError(
+                403,
+                "forbidden_origin",
+                "With no API key, this service refuses requests from other sites' pages. Add the "
+                f"site to GRAPHLABEL_CORS_ORIGINS, or use a key: {_CREATE_A_KEY}",
+            )
+
+
+def _check_role(role: Role, method: str, path: str) -> None:
+    only_reads = method in {"GET", "HEAD", "OPTIONS"} or _PREDICT.fullmatch(path)
+    if role is not Role.WRITE and not only_reads:
+        raise HttpError(403, "read_only_key", f"This needs a key that may write. {_CREATE_A_KEY}")
+
+
+def _unauthorized(code: str, detail: str) -> HttpError:
+    return HttpError(401, code, detail, {"WWW-Authenticate": "Bearer"})
+
+
+def _hostname(host: str) -> str:
+    try:
+        return urlsplit(f"//{host}").hostname or ""
+    except ValueError:
+        return ""

@@ -1,0 +1,82 @@
+"""Jobs: submit, follow, cancel, delete."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from graphlabel.api import examples
+from graphlabel.api.bodies import read_json
+from graphlabel.api.idempotency import Repeatable
+from graphlabel.api.openapi import request_body
+from graphlabel.api.paging import DEFAULT_LIMIT, Cursor, Limit
+from graphlabel.api.prefer import Wait
+from graphlabel.api.schemas.jobs import Job, job_path
+from graphlabel.api.schemas.requests import JobRequest
+from graphlabel.api.schemas.rows import Page
+from graphlabel.api.service import Shared
+from graphlabel.core.specs import parse_spec
+from graphlabel.store import JobRecord, Status
+
+router = APIRouter(prefix="/v1/jobs", tags=["Jobs"])
+
+
+async def await_job(job_id: str, service: Shared, wait: Wait) -> JobRecord:
+    """The job once it has ended, or as it stands when the request will wait no longer."""
+    return await wait.until(lambda: service.store.jobs.get(job_id), lambda job: job.status.finished)
+
+
+AwaitedJob = Annotated[JobRecord, Depends(await_job)]
+
+
+@router.post("", status_code=202, openapi_extra=request_body(JobRequest, examples.JOB))
+async def create_job(
+    request: Request, response: Response, service: Shared, repeats: Repeatable, wait: Wait
+) -> Job:
+    """Queue a job that labels a stored dataset."""
+    body = await read_json(request, JobRequest)
+    spec = parse_spec(body.spec)
+
+    def submit() -> str:
+        service.admit(service.store.datasets.get(body.dataset_id).shape, spec)
+        job = service.store.jobs.submit(body.dataset_id, spec, repeats.idempotency)
+        service.wake()
+        return job.id
+
+    earlier = await repeats.earlier_id(lambda: body.dataset_id + spec.model_dump_json())
+    job = await await_job(earlier or await run_in_threadpool(submit), service, wait)
+    response.headers["Location"] = job_path(job)
+    return Job.of(job)
+
+
+@router.get("")
+def list_jobs(
+    service: Shared,
+    status: Status | None = None,
+    dataset_id: str | None = None,
+    method: str | None = None,
+    limit: Limit = DEFAULT_LIMIT,
+    cursor: Cursor = None,
+) -> Page[Job]:
+    """The newest first."""
+    page = service.store.jobs.list(
+        status=status, dataset_id=dataset_id, method=method, limit=limit, cursor=cursor or None
+    )
+    return Page(items=[Job.of(each) for each in page.items], next_cursor=page.next_cursor)
+
+
+@router.get("/{job_id}")
+async def get_job(job: AwaitedJob) -> Job:
+    return Job.of(job)
+
+
+@router.post("/{job_id}/cancel")
+def cancel_job(job_id: str, service: Shared) -> Job:
+    """Stop a queued or running job. One that has succeeded or failed answers 409."""
+    return Job.of(service.store.jobs.cancel(job_id))
+
+
+@router.delete("/{job_id}", status_code=204)
+def delete_job(job_id: str, service: Shared) -> None:
+    """Delete a job that has ended, with its results and its model."""
+    service.store.jobs.delete(job_id)

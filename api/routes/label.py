@@ -1,0 +1,75 @@
+"""A dataset and a job in one request."""
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from graphlabel.api import examples
+from graphlabel.api.bodies import receive_upload
+from graphlabel.api.idempotency import Repeatable
+from graphlabel.api.openapi import request_body
+from graphlabel.api.prefer import Wait
+from graphlabel.api.routes.jobs import await_job
+from graphlabel.api.schemas.datasets import Dataset
+from graphlabel.api.schemas.jobs import MAX_INLINE_LABELS, JobWithLabels, job_path
+from graphlabel.api.schemas.requests import LabelRequest
+from graphlabel.api.service import Service, Shared
+from graphlabel.api.uploads import DATASET_PARTS, DryRun, read_dataset
+from graphlabel.core.dataset import DatasetShape
+from graphlabel.core.specs import Spec
+from graphlabel.store import JobRecord, NewDataset, Status
+
+router = APIRouter(tags=["Label"])
+
+_PARTS = (*DATASET_PARTS, "spec")
+
+
+@router.post(
+    "/v1/label",
+    response_description="The job has ended: see its `status`. In a dry run, the dataset.",
+    responses={202: {"model": JobWithLabels, "description": "The job is queued or running."}},
+    openapi_extra=request_body(LabelRequest, examples.LABEL, _PARTS),
+)
+async def label(
+    request: Request,
+    response: Response,
+    service: Shared,
+    repeats: Repeatable,
+    wait: Wait,
+    dry_run: DryRun = False,
+) -> JobWithLabels | Dataset:
+    """Upload a dataset and label it. If either step is refused, nothing is stored."""
+    if dry_run:
+        async with receive_upload(request, _PARTS) as received:
+            new, spec = await read_dataset(service, received, LabelRequest)
+        return Dataset.unsaved(new, await run_in_threadpool(_admitted, service, new, spec))
+    job = await await_job(await _submit(request, service, repeats), service, wait)
+    response.status_code = 200 if job.status.finished else 202
+    response.headers["Location"] = job_path(job)
+    return await run_in_threadpool(_with_labels, service, job)
+
+
+async def _submit(request: Request, service: Service, repeats: Repeatable) -> str:
+    jobs = service.store.jobs
+    # A full queue is no reason to refuse a repeat, which only its body can show to be one.
+    if repeats.key is None:
+        await run_in_threadpool(jobs.check_room)
+    async with receive_upload(request, _PARTS) as received:
+        if earlier := await repeats.earlier_id(received.digest):
+            return earlier
+        new, spec = await read_dataset(service, received, LabelRequest)
+    await run_in_threadpool(_admitted, service, new, spec)
+    job = await run_in_threadpool(jobs.submit_with_dataset, new, spec, repeats.idempotency)
+    service.wake()
+    return job.id
+
+
+def _admitted(service: Service, new: NewDataset, spec: Spec) -> DatasetShape:
+    shape = new.dataset.shape()
+    service.admit(shape, spec)
+    return shape
+
+
+def _with_labels(service: Service, job: JobRecord) -> JobWithLabels:
+    inline = job.status is Status.SUCCEEDED and job.nodes <= MAX_INLINE_LABELS
+    rows = service.store.results.labels(job).page(MAX_INLINE_LABELS).items if inline else None
+    return JobWithLabels.of(job, labels=rows)

@@ -1,0 +1,80 @@
+"""Scores across jobs, flat, for dashboards."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from functools import partial
+from typing import Annotated
+
+import pyarrow as pa
+from fastapi import APIRouter, Query, Response
+from pydantic import AfterValidator, BeforeValidator
+
+from graphlabel.api.downloads import download
+from graphlabel.api.paging import MAX_LIMIT, Deliver, documented_rows, json_page
+from graphlabel.api.service import Shared
+from graphlabel.core.metrics import SplitName, Stage
+from graphlabel.store import MetricRow, Page
+
+router = APIRouter(tags=["Results"])
+
+_ARROW_TYPES: dict[object, pa.DataType] = {
+    datetime: pa.timestamp("us", "UTC"),
+    int: pa.int64(),
+    float: pa.float64(),
+    float | None: pa.float64(),
+}
+_SCHEMA = pa.schema(
+    (name, _ARROW_TYPES.get(field.annotation, pa.string()))
+    for name, field in MetricRow.model_fields.items()
+)
+
+
+def _with_plus_sign(time: object) -> object:
+    """The `+` of an offset arrives as a space unless the client escaped it."""
+    return re.sub(r"(T\S+) (\d\d:?\d\d)$", r"\1+\2", time) if isinstance(time, str) else time
+
+
+def _in_utc(time: datetime) -> datetime:
+    try:
+        return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+    except OverflowError:
+        raise ValueError("the year is out of range") from None
+
+
+Time = Annotated[datetime, BeforeValidator(_with_plus_sign), AfterValidator(_in_utc)]
+
+
+@router.get("/v1/metrics", responses=documented_rows(MetricRow))
+def list_metrics(
+    service: Shared,
+    delivery: Deliver,
+    job_id: str | None = None,
+    dataset_id: str | None = None,
+    method: str | None = None,
+    stage: Stage | None = None,
+    split: SplitName | None = None,
+    since: Annotated[Time | None, Query(description="Jobs that ended then or later.")] = None,
+) -> Response:
+    """A row for each stage, model and split of every succeeded job, the oldest first."""
+    scores = partial(
+        service.store.results.scores,
+        job_id=job_id,
+        dataset_id=dataset_id,
+        method=method,
+        stage=stage,
+        split=split,
+        since=since,
+    )
+    if delivery.format == "json":
+        return json_page(scores(limit=delivery.limit, cursor=delivery.cursor))
+    return download("metrics", delivery.format, _SCHEMA, _every_page(scores))
+
+
+def _every_page(scores: Callable[..., Page[MetricRow]]) -> Iterator[pa.RecordBatch]:
+    cursor = None
+    while True:
+        page = scores(limit=MAX_LIMIT, cursor=cursor)
+        yield pa.RecordBatch.from_pylist([dict(row) for row in page.items], _SCHEMA)
+        if (cursor := page.next_cursor) is None:
+            return

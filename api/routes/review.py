@@ -1,0 +1,80 @@
+"""What a person needs to check a job's labels, and to choose the next ones to give."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
+
+from graphlabel.api.neighborhood import describe_node
+from graphlabel.api.paging import Deliver, documented_rows
+from graphlabel.api.prefer import Wait
+from graphlabel.api.routes.jobs import AwaitedJob
+from graphlabel.api.schemas.rows import (
+    EmbeddingRow,
+    NodeDetail,
+    Pending,
+    SuggestionRow,
+    SuspectRow,
+)
+from graphlabel.api.service import Shared
+from graphlabel.store import Rows, Space
+
+router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["Review"])
+
+_PENDING: dict[int | str, dict[str, Any]] = {
+    202: {"model": Pending, "description": "A worker is still computing the rows."}
+}
+
+
+@router.get("/suspects", responses=documented_rows(SuspectRow) | _PENDING)
+async def get_suspects(job: AwaitedJob, service: Shared, wait: Wait, delivery: Deliver) -> Response:
+    """Every given label, the most doubtful first."""
+    read = service.store.analyses.suspects
+    return await _when_computed(lambda: read(job), f"suspects-{job.id}", service, wait, delivery)
+
+
+@router.get("/suggestions", responses=documented_rows(SuggestionRow) | _PENDING)
+async def get_suggestions(
+    job: AwaitedJob, service: Shared, wait: Wait, delivery: Deliver
+) -> Response:
+    """The unlabelled nodes that are most worth labelling next."""
+    read = service.store.analyses.suggestions
+    return await _when_computed(lambda: read(job), f"suggestions-{job.id}", service, wait, delivery)
+
+
+@router.get("/embedding", responses=documented_rows(EmbeddingRow) | _PENDING)
+async def get_embedding(
+    job: AwaitedJob,
+    service: Shared,
+    wait: Wait,
+    delivery: Deliver,
+    space: Annotated[Space, Query(description="The features, or a stage's answers.")] = "output",
+) -> Response:
+    """The nodes laid out in two dimensions by t-SNE. A large graph is sampled."""
+    read, name = service.store.analyses.embedding, f"embedding-{space}-{job.id}"
+    return await _when_computed(lambda: read(job, space), name, service, wait, delivery)
+
+
+@router.get("/nodes")
+def get_node(
+    job: AwaitedJob,
+    service: Shared,
+    node_id: str,
+    limit: Annotated[int, Query(ge=0, le=1000, description="The most neighbours to list.")] = 50,
+) -> NodeDetail:
+    """One node's attributes and labels, and its neighbours' labels."""
+    return describe_node(service, job, node_id, limit)
+
+
+async def _when_computed(
+    read: Callable[[], Rows | None], file_name: str, service: Shared, wait: Wait, delivery: Deliver
+) -> Response:
+    rows = await run_in_threadpool(read)
+    if rows is None:
+        service.wake()
+        rows = await wait.until(read, lambda rows: rows is not None)
+    if rows is None:
+        return JSONResponse(Pending().model_dump(), 202, {"Retry-After": "1"})
+    return await run_in_threadpool(delivery.answer, rows, file_name)

@@ -1,0 +1,56 @@
+"""A dataset, as the service describes it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, Self
+
+from pydantic import BaseModel, Field
+
+from graphlabel.core.dataset import DatasetShape
+from graphlabel.core.errors import Notice
+from graphlabel.ingest import FileReport
+from graphlabel.store import DatasetRecord, NewDataset
+
+
+class LabelCounts(BaseModel):
+    train: int
+    val: int
+    test: int
+
+
+class View(BaseModel):
+    name: str
+    dimensions: int
+
+
+class Dataset(BaseModel):
+    id: str | None = Field(None, description="Null in a dry run.")
+    name: str | None
+    parent_id: str | None = Field(None, description="The dataset whose labels this one changes.")
+    nodes: int
+    edges: int = Field(description="Joined pairs of nodes, counted in each relation.")
+    classes: list[str]
+    labeled: LabelCounts
+    views: list[View]
+    warnings: list[Notice]
+    files: list[FileReport] = Field([], description="How each uploaded file was understood.")
+    created_at: datetime | None = None
+
+    @classmethod
+    def stored(cls, record: DatasetRecord) -> Self:
+        return cls.model_validate(dict(record) | record.report | _sizes(record.shape))
+
+    @classmethod
+    def unsaved(cls, new: NewDataset, shape: DatasetShape, parent_id: str | None = None) -> Self:
+        known = {"name": new.name, "parent_id": parent_id, "warnings": new.warnings}
+        classes = {"classes": new.dataset.labels.classes}
+        return cls.model_validate(known | classes | dict(new.report) | _sizes(shape))
+
+
+def stored_report(files: Sequence[FileReport]) -> dict[str, Any]:
+    return {"files": [file.model_dump(mode="json") for file in files]}
+
+
+def _sizes(shape: DatasetShape) -> dict[str, Any]:
+    sizes = shape.model_dump()
+    return sizes | {"labeled": sizes}

@@ -1,0 +1,82 @@
+"""Lists, and the rows that a job gives."""
+
+import operator
+from typing import Any, Generic, Literal, TypeVar
+
+from pydantic import BaseModel, Field
+
+from graphlabel.core.errors import Notice
+
+Item = TypeVar("Item")
+SourceName = Literal["given", "pseudo", "predicted"]
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    next_cursor: str | None = Field(description="Send it as `cursor`. Null on the last page.")
+
+
+class _Labeled(BaseModel):
+    node_id: str
+    label: str
+
+
+class LabelRow(_Labeled):
+    confidence: float = Field(description="The probability of that label.")
+    source: SourceName = Field(
+        description="`given`: a train label, unchanged. `pseudo`: a node of the expanded set. "
+        "`predicted`: any other."
+    )
+    probabilities: dict[str, float] | None = Field(
+        None, description="By class, with `probabilities=true`.", exclude_if=operator.not_
+    )
+
+
+class PredictedRow(LabelRow):
+    source: Literal["predicted"] = "predicted"
+
+
+class Predictions(BaseModel):
+    items: list[PredictedRow] = Field(description="A row for each new node, in the order sent.")
+    warnings: list[Notice]
+
+
+class ExpandedRow(_Labeled):
+    source: Literal["given", "pseudo"]
+    rank: int | None = Field(description="1 is the surest pseudo-label. Null in a given row.")
+    score: float | None = Field(description="What the rank was made from. Not for other jobs.")
+
+
+class SuspectRow(_Labeled):
+    suggested_label: str
+    score: float = Field(description="Higher is more doubtful.")
+
+
+class SuggestionRow(BaseModel):
+    node_id: str
+    score: float = Field(description="Higher is more worth labelling.")
+
+
+class EmbeddingRow(_Labeled):
+    x: float
+    y: float
+
+
+class Pending(BaseModel):
+    status: Literal["pending"] = "pending"
+    detail: str = "A worker is computing these rows. Ask again after Retry-After seconds."
+
+
+class NodeLabels(LabelRow):
+    given_label: str | None = Field(description="The label that the dataset holds, in any split.")
+    split: Literal["train", "val", "test"] | None
+
+
+class Neighbor(NodeLabels):
+    weight: float = Field(description="The edge's weight, summed over the relations.")
+
+
+class NodeDetail(NodeLabels):
+    attributes: dict[str, Any] = Field(description="Its raw values by column, as uploaded.")
+    degree: int = Field(description="All its neighbours, listed or not.")
+    neighbors: list[Neighbor] = Field(description="Those with a given label first, then by weight.")

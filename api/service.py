@@ -1,0 +1,45 @@
+"""What the routes share: the store, the settings, and this process's helpers and caches."""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated
+
+import anyio
+from fastapi import Depends, Request
+
+from graphlabel.api.loaded import Loaded
+from graphlabel.api.parsing import Helpers
+from graphlabel.core.admission import check_job, check_memory
+from graphlabel.core.dataset import DatasetShape
+from graphlabel.core.resources import usable_cores, usable_memory
+from graphlabel.core.specs import Spec
+from graphlabel.ingest import Limits
+from graphlabel.settings import Settings
+from graphlabel.store import Store
+
+Probes = Mapping[str, Callable[[], object]]
+
+
+class Service:
+    def __init__(
+        self, settings: Settings, store: Store, wake: Callable[[], object], probes: Probes
+    ) -> None:
+        self.store = store
+        self.wake = wake
+        self.probes = {"database": store.database.check, "storage": store.files.check, **probes}
+        self.limits = Limits(**settings.upload_limits)
+        self.helpers = Helpers()
+        self.prediction_slots = anyio.CapacityLimiter(usable_cores())
+        self._memory_per_job = settings.memory_per_job(usable_memory())
+        self.loaded = Loaded(store, settings.model_cache_bytes)
+
+    def admit(self, shape: DatasetShape, spec: Spec) -> None:
+        check_job(shape, spec)
+        check_memory(shape, spec, self._memory_per_job)
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Shared = Annotated[Service, Depends(_service)]
