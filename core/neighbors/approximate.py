@@ -1,0 +1,110 @@
+"""An inverted file: points are clustered into cells, and a query visits the nearest cells.
+
+faiss's own IVF index scans for one query at a time. Here all the queries that visit a cell
+share one matrix product, which is what makes data without clusters affordable.
+"""
+
+import math
+from concurrent.futures import ThreadPoolExecutor
+
+import faiss
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
+from threadpoolctl import threadpool_limits
+
+from graphlabel.core.arrays import Floats, Ints, Matrix, Sparse
+from graphlabel.core.neighbors.exact import NOT_FOUND, exact_search
+
+TARGET_RECALL = 0.95
+MOST_POINTS_VISITED = 120_000
+SKETCH_DIMENSIONS = 128
+_SKETCH_CANDIDATES = 60
+_SKETCH_SAMPLE = 20_000
+_TRIAL_QUERIES = 400
+_POINTS_THAT_PLACE_A_CELL = 64
+_CANDIDATES_IN_A_BATCH = 2**22
+_MOST_QUERIES_IN_A_BATCH = 2**15
+
+
+def approximate_search(queries: Matrix | None, points: Matrix, count: int, threads: int) -> Ints:
+    """At least `count` candidates for each query, or for each point, padded with NOT_FOUND."""
+    # One core for each library call and a plain pool around them: the answer then does not
+    # depend on the number of threads, and faiss starts no OpenMP team to spin against torch's.
+    with (
+        threadpool_limits(1),
+        ThreadPoolExecutor(threads, initializer=faiss.omp_set_num_threads, initargs=(1,)) as pool,
+    ):
+        if sparse.issparse(points):
+            queries, points = _sketch(queries, points)
+            count = min(count + _SKETCH_CANDIDATES, len(points))
+        queries = points if queries is None else queries
+        cells = _Cells(points)
+        visits = cells.visits_needed(_sample(queries, _TRIAL_QUERIES), count)
+        step = min(_MOST_QUERIES_IN_A_BATCH, max(1, _CANDIDATES_IN_A_BATCH // (visits * count)))
+        batches = (queries[start : start + step] for start in range(0, len(queries), step))
+        return np.vstack(list(pool.map(lambda batch: cells.search(batch, count, visits), batches)))
+
+
+def _sample(matrix: Matrix, rows: int) -> Matrix:
+    return matrix[np.random.default_rng(0).permutation(matrix.shape[0])[:rows]]
+
+
+def _sketch(queries: Sparse | None, points: Sparse) -> tuple[Floats | None, Floats]:
+    """Sparse rows along their leading singular directions, each at its own length."""
+    sample: Sparse = _sample(points, _SKETCH_SAMPLE)
+    used = np.unique(sample.indices)
+    directions = randomized_svd(sample[:, used], SKETCH_DIMENSIONS, n_iter=2, random_state=0)[2]
+
+    def project(matrix: Sparse) -> Floats:
+        sketch: Floats = matrix[:, used] @ directions.T
+        # A row that the sketch shortens would otherwise seem near to every other.
+        faiss.normalize_L2(sketch)
+        sketch *= sparse.linalg.norm(matrix, axis=1)[:, None]
+        return sketch
+
+    return None if queries is None else project(queries), project(points)
+
+
+class _Cells:
+    def __init__(self, points: Floats) -> None:
+        self._points = points
+        clustering = faiss.Kmeans(
+            points.shape[1],
+            math.isqrt(len(points)),
+            niter=8,
+            min_points_per_centroid=1,
+            max_points_per_centroid=_POINTS_THAT_PLACE_A_CELL,
+        )
+        clustering.train(points)
+        self._centers = np.asarray(clustering.centroids)
+        self._cell_of = self._nearest_cells(points, 1)[:, 0]
+        self._members = self._positions_by_cell(self._cell_of)
+
+    def _nearest_cells(self, queries: Floats, count: int) -> Ints:
+        cells: Ints = faiss.knn(queries, self._centers, count)[1]
+        return cells
+
+    def _positions_by_cell(self, cells: Ints) -> list[Ints]:
+        ends = np.cumsum(np.bincount(cells, minlength=len(self._centers)))
+        return np.split(np.argsort(cells, kind="stable"), ends[:-1])
+
+    def visits_needed(self, trial: Floats, count: int) -> int:
+        """How many cells hold TARGET_RECALL of the true neighbours of these queries."""
+        cells = len(self._centers)
+        places = np.argsort(self._nearest_cells(trial, cells), axis=1)
+        true_cells = self._cell_of[exact_search(trial, self._points, count)]
+        needed = np.quantile(np.take_along_axis(places, true_cells, 1), TARGET_RECALL) + 1
+        return math.ceil(min(needed, cells * MOST_POINTS_VISITED / len(self._points)))
+
+    def search(self, queries: Floats, count: int, visits: int) -> Ints:
+        visited = self._nearest_cells(queries, visits).ravel()
+        squares = np.full((len(visited), count), np.inf, np.float32)
+        found = np.full(squares.shape, NOT_FOUND, np.int32)
+        for members, slots in zip(self._members, self._positions_by_cell(visited), strict=True):
+            if len(members) and len(slots):
+                taken = min(count, len(members))
+                near = faiss.knn(queries[slots // visits], self._points[members], taken)
+                squares[slots, :taken], found[slots, :taken] = near[0], members[near[1]]
+        best = np.argpartition(squares.reshape(len(queries), -1), count - 1, axis=1)[:, :count]
+        return np.take_along_axis(found.reshape(len(queries), -1), best, 1)
