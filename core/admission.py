@@ -5,7 +5,7 @@ import json
 from graphlabel.core.dataset import DatasetShape
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.core.memory import estimate_memory
-from graphlabel.core.specs import Spec, parse_spec
+from graphlabel.core.specs import MultiView, Spec, parse_spec
 
 __all__ = ["check_job", "check_memory", "estimate_memory"]
 
@@ -28,6 +28,12 @@ def check_job(shape: DatasetShape, spec: Spec) -> None:
     if not shape.edges and not shape.views:
         raise InvalidInputError(
             "nothing_to_learn_from", "This dataset has neither edges nor features. Upload either."
+        )
+    if isinstance(spec, MultiView) and len(shape.views) == 1 and not shape.edges:
+        raise InvalidInputError(
+            "too_few_views",
+            f"`{spec.method}` needs two views, or edges, and this dataset has one view and no "
+            "edges. Use the method `auto` or `rank_self_training`, or upload a second view.",
         )
 
 

@@ -50,8 +50,31 @@ class TrainingCurve(Figures):
     epochs_per_point: int = 1
     train_loss: list[float]
     val_loss: list[float] | None
+    val_accuracy: list[float] | None = Field(
+        default=None, description="In place of `val_loss`, where accuracy chooses the epoch."
+    )
     mean_epochs: float = Field(description="The epochs that a run trained for, on average.")
     stopped_early: int = Field(description="The runs that early stopping ended.")
+
+
+class LaplacianWeights(Figures):
+    """Co-GCN's π in one layer of one view's network, as means over runs."""
+
+    view: str
+    layer: int = Field(description="1 is the hidden layer, 2 the output layer.")
+    kept: dict[str, float] = Field(description="By graph, at the epoch whose weights were kept.")
+    epochs_per_point: int
+    history: dict[str, list[float]] = Field(description="By graph, from before the first epoch.")
+
+
+class Laplacians(Figures):
+    """The graphs that a multi-view method drew on: one for each view and uploaded relation."""
+
+    graphs: list[str]
+    distances: list[list[float]] = Field(
+        description="The Frobenius distance between each two graphs' D^-½ A D^-½."
+    )
+    weights: list[LaplacianWeights] = Field(description="Empty unless the method learns them.")
 
 
 class ClassEstimate(Figures):
@@ -75,4 +98,5 @@ class Metrics(Figures):
     per_class: list[ClassScore] = []
     confusion: list[Confusion] = []
     curves: list[TrainingCurve] = []
+    laplacians: Laplacians | None = None
     estimate: Estimate | None = None

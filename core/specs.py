@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
+from graphlabel.core.co_gcn_specs import ViewModel, ViewModelSpec
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.core.model_specs import APPNP, ARMA, GCN, SGC, ModelSpec, Strict
 
@@ -67,6 +68,31 @@ class RankAggregation(MethodSpec):
     runs: Runs = 20
 
 
+class MultiView(MethodSpec):
+    """The fields of the methods that train a network for each view."""
+
+    model: ViewModelSpec = ViewModel()
+    runs: Runs = 1
+
+
+class CoGCN(MultiView):
+    """A network for each view, which learns how much to trust each view's graph."""
+
+    method: Literal["co_gcn"] = "co_gcn"
+
+
+class GCNFusion(MultiView):
+    """A network for each view, on that view's own graph."""
+
+    method: Literal["gcn_fusion"] = "gcn_fusion"
+
+
+class GCNCombined(MultiView):
+    """A network for each view, on the union of all views' graphs."""
+
+    method: Literal["gcn_combined"] = "gcn_combined"
+
+
 class LabelPropagation(MethodSpec):
     """Spread the given labels along the edges. Nothing is trained."""
 
@@ -78,7 +104,13 @@ def _with_method(spec: Any) -> Any:
 
 
 Spec = Annotated[
-    Supervised | RankSelfTraining | RankAggregation | LabelPropagation,
+    Supervised
+    | RankSelfTraining
+    | RankAggregation
+    | CoGCN
+    | GCNFusion
+    | GCNCombined
+    | LabelPropagation,
     Field(discriminator="method"),
     BeforeValidator(_with_method),
 ]

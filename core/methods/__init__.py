@@ -2,6 +2,7 @@
 
 from graphlabel.core import specs
 from graphlabel.core.methods import self_training
+from graphlabel.core.methods.co_gcn import co_gcn
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.label_propagation import label_propagation
 from graphlabel.core.methods.outcome import Outcome
@@ -16,5 +17,7 @@ def run_method(task: Task, spec: specs.Spec, context: Context) -> Outcome:
             return self_training.rank_self_training(task, spec, context)
         case specs.RankAggregation():
             return self_training.rank_aggregation(task, spec, context)
+        case specs.CoGCN() | specs.GCNFusion() | specs.GCNCombined():
+            return co_gcn(task, spec, context)
         case specs.LabelPropagation():
             return label_propagation(task, spec, context)

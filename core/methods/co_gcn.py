@@ -1,0 +1,141 @@
+"""Co-GCN (Li, Li and Wang, 2020) and the paper's two baselines, which differ only in graphs."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.special import softmax
+
+from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.engine.networks.co_gcn import LOGITS, CoGCNNetwork, Mixture
+from graphlabel.core.engine.objectives import CrossEntropy, ErrorRate
+from graphlabel.core.engine.ops import Ops
+from graphlabel.core.engine.recipe import Recipe, Trained, Validation
+from graphlabel.core.engine.stopping import no_recent_best
+from graphlabel.core.errors import Notice
+from graphlabel.core.labels import UNLABELED
+from graphlabel.core.methods.context import Context
+from graphlabel.core.methods.outcome import Outcome, TrainedStage
+from graphlabel.core.metrics import Laplacians, LaplacianWeights, TrainingCurve
+from graphlabel.core.multi_view import Sources, union
+from graphlabel.core.ranking import expand_by_margin
+from graphlabel.core.scoring import Answers
+from graphlabel.core.specs import CoGCN, GCNCombined, GCNFusion
+from graphlabel.core.task import Task
+
+MultiViewSpec = CoGCN | GCNFusion | GCNCombined
+
+_MOST_HISTORY_POINTS = 250
+
+
+def co_gcn(task: Task, spec: MultiViewSpec, context: Context) -> Outcome:
+    """Algorithm 1. Its inner loop is `CoGCNNetwork.updates`."""
+    sources = Sources.of(task, spec, context.threads)
+    networks = view_networks(sources, spec, task.train, task.val, context.ops)
+    trained = train_views(networks, spec, task.train, task.val, context)
+    by_run = aggregate(trained)
+    probabilities = by_run.mean(0)
+    stages = [TrainedStage("first", f"view:{view}", runs) for view, runs in trained.items()]
+    return Outcome(
+        model=spec.method,
+        probabilities=probabilities,
+        first_stage_probabilities=probabilities,
+        expansion=expand_by_margin(task.train, probabilities, spec.alpha),
+        answers=[Answers("first", spec.method, by_run.argmax(2)), *(s.answers() for s in stages)],
+        figures={"curves": [*map(_curve, stages)], "laplacians": _laplacians(sources, trained)},
+        warnings=_empty_graphs(sources),
+    )
+
+
+def view_networks(
+    sources: Sources, spec: MultiViewSpec, train: Ints, val: Ints, ops: Ops
+) -> dict[str, CoGCNNetwork]:
+    """`train` and `val` hold targets, as [nodes], or as [runs, nodes] if the runs differ."""
+    watched = np.flatnonzero((np.vstack([train, val]) != UNLABELED).any(0))
+    graphs = list(sources.graphs.values())
+    if isinstance(spec, GCNFusion):
+        mixtures = [Mixture([sources.own_graph(view)], watched, ops) for view in sources.features]
+    else:
+        shared = Mixture(graphs if isinstance(spec, CoGCN) else [union(graphs)], watched, ops)
+        mixtures = [shared] * len(sources.features)
+    validated, classes = bool((val != UNLABELED).any()), int(train.max()) + 1
+    return {
+        view: CoGCNNetwork(
+            spec.model.for_view(features.shape[1], validated=validated), features, mixture, classes
+        )
+        for (view, features), mixture in zip(sources.features.items(), mixtures, strict=True)
+    }
+
+
+def train_views(
+    networks: Mapping[str, CoGCNNetwork],
+    spec: MultiViewSpec,
+    train: Ints,
+    val: Ints,
+    context: Context,
+) -> dict[str, Trained]:
+    loss, validation = CrossEntropy(train, context.ops), None
+    if (val != UNLABELED).any():
+        validation = Validation(ErrorRate(val, context.ops), no_recent_best(spec.model.window))
+    recipes = [
+        Recipe(network, loss, validation, spec.runs, seed=(spec.seed, position))
+        for position, network in enumerate(networks.values())
+    ]
+    return dict(zip(networks, context.train(recipes, "first_stage", (0, 1)), strict=True))
+
+
+def aggregate(trained: Mapping[str, Trained]) -> Floats:
+    """Equation 3, scaled to sum to one: probabilities of [runs, nodes, classes]."""
+    first, *others = (view.log_probabilities for view in trained.values())
+    greatest = first.copy()
+    for log_probabilities in others:
+        np.maximum(greatest, log_probabilities, out=greatest)
+    probabilities: Floats = softmax(greatest, axis=2)
+    return probabilities
+
+
+def _curve(stage: TrainedStage) -> TrainingCurve:
+    """A view validates by its error rate, which the curve would otherwise call a loss."""
+    curve = stage.curve()
+    accuracies = curve.val_loss and [round(1 - errors, 5) for errors in curve.val_loss]
+    return curve.model_copy(update={"val_loss": None, "val_accuracy": accuracies})
+
+
+def _laplacians(sources: Sources, trained: Mapping[str, Trained]) -> Laplacians:
+    graphs, weights = list(sources.graphs), []
+    for view, runs in trained.items():
+        if LOGITS not in runs.traces:
+            continue
+        epochs = int(runs.epochs.max())
+        stride = -(-epochs // _MOST_HISTORY_POINTS)
+        # A run that has stopped stays where it stopped.
+        shown = np.minimum(np.arange(stride, epochs + 1, stride), runs.epochs[:, None]) - 1
+        logits = np.take_along_axis(runs.traces[LOGITS], shown[:, :, None, None], 1)
+        history = _mean_shares(np.pad(logits, [(0, 0), (1, 0), (0, 0), (0, 0)]))
+        weights += [
+            LaplacianWeights(
+                view=view,
+                layer=layer + 1,
+                kept=dict(zip(graphs, kept.tolist(), strict=True)),
+                epochs_per_point=stride,
+                history=dict(zip(graphs, history[:, layer].T.tolist(), strict=True)),
+            )
+            for layer, kept in enumerate(_mean_shares(runs.weights[LOGITS]))
+        ]
+    return Laplacians(graphs=graphs, distances=sources.distances().tolist(), weights=weights)
+
+
+def _mean_shares(logits: Floats) -> Floats:
+    shares: Floats = softmax(logits.astype(np.float64), axis=-1).mean(0).round(6)
+    return shares
+
+
+def _empty_graphs(sources: Sources) -> list[Notice]:
+    return [
+        Notice(
+            code="empty_neighbor_graph",
+            detail=f"The graph built from the view {view!r} has no edges: its rows are constant "
+            "or share nothing, or `sigma` is too small for their distances (try `auto`).",
+        )
+        for view in sources.rules
+        if not sources.graphs[view].nnz
+    ]
