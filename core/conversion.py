@@ -1,7 +1,6 @@
 """Datasets from what a Python caller already holds: arrays, or a PyG `Data`."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -89,7 +88,7 @@ def from_pyg(data: Any) -> Dataset:
 
     names = [name for name in ("train", "val", "test") if f"{name}_mask" in data]
     # In this order, a node that is in several masks is kept out of training.
-    splits = {row: name for name in names for row in np.flatnonzero(column(f"{name}_mask"))}
+    splits = {int(row): name for name in names for row in np.flatnonzero(column(f"{name}_mask"))}
     targets, edge_index = column("y"), array("edge_index")
     labeled = (row for row in np.flatnonzero(targets >= 0) if row in splits or not names)
     return from_arrays(
@@ -158,7 +157,7 @@ def _by_node(values: ByNode, nodes: int) -> list[Any]:
 def _class_name(value: Any) -> str | None:
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
-    if isinstance(value, Real):
+    if isinstance(value, float | np.floating):
         number = float(value)
         return None if np.isnan(number) else str(int(value) if number.is_integer() else value)
     return None if value is None or value == "" else str(value)

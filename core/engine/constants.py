@@ -7,7 +7,7 @@ Weights are [runs, inputs, width], so that each run's lie together.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch import Tensor
@@ -52,12 +52,15 @@ class Constant(ABC):
     def transposed(self) -> "Constant":
         return self.transpose()
 
-    def blend(self, values: Tensor, start: Tensor, teleport: float) -> Tensor:
-        """(1 - teleport) * self @ values + teleport * start, on the rows that both have."""
-        result = self.times(values).mul_(1 - teleport)
-        shared = min(len(result), len(start))
-        result[:shared].add_(start[:shared], alpha=teleport)
-        return result
+    def iterate(self, later: Sequence[Self], start: Tensor, teleport: float) -> Tensor:
+        """`propagate`, outside autograd: with this matrix, and then with each later one."""
+        current = start
+        for matrix in (self, *later):
+            current = matrix.times(current)
+            if teleport:
+                shared = min(len(current), len(start))
+                current.mul_(1 - teleport)[:shared].add_(start[:shared], alpha=teleport)
+        return current
 
     def multiply(self, values: Tensor) -> Tensor:
         """self @ values: [columns, runs, width] to [rows, runs, width]."""
@@ -75,17 +78,13 @@ def propagate(steps: Sequence[Constant], values: Tensor, teleport: float = 0) ->
 
     The whole is a polynomial in the symmetric Â, so its transpose is the same recurrence.
     """
-
-    def iterate(matrices: Sequence[Constant], start: Tensor) -> Tensor:
-        current = start = start.contiguous()
-        for matrix in matrices:
-            current = matrix.blend(current, start, teleport) if teleport else matrix.times(current)
-        return current
-
     if not steps:
         return values
+
+    def backward(gradient: Tensor) -> Tensor:
+        last, *earlier = (step.transposed for step in reversed(steps))
+        return last.iterate(earlier, gradient, teleport)
+
     return apply_linear(
-        values,
-        lambda start: iterate(steps, start),
-        lambda gradient: iterate([step.transposed for step in reversed(steps)], gradient),
+        values, lambda start: steps[0].iterate(steps[1:], start, teleport), backward
     )

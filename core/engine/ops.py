@@ -47,7 +47,7 @@ class Ops:
         self.device = device
 
     def tensor(self, values: ArrayLike) -> Tensor:
-        return torch.from_numpy(np.require(values, requirements="CW")).to(self.device)
+        return torch.from_numpy(np.require(values, requirements=["C", "W"])).to(self.device)
 
     def is_dense(self, matrix: Matrix) -> bool:
         return density(matrix) >= self.dense_from
@@ -76,6 +76,9 @@ class Ops:
         """Each run's values @ its own weights."""
         return torch.bmm(values.transpose(0, 1), weights).transpose(0, 1)
 
+    def softmax(self, logits: Tensor) -> Tensor:
+        return logits.softmax(2)
+
     def cross_entropy(self, logits: Tensor, targets: Tensor, shares: Tensor) -> Tensor:
         """Each run's loss, weighing the rows by `shares`. Both are [rows, runs]."""
         picked = logits.log_softmax(2).gather(2, targets[:, :, None])[:, :, 0]
@@ -101,7 +104,7 @@ class DenseConstant(Constant):
         self._ops = ops
 
     def times(self, values: Tensor) -> Tensor:
-        return (self._matrix @ values.flatten(1)).unflatten(1, values.shape[1:])
+        return (self._matrix @ values.flatten(1)).view(-1, *values.shape[1:])
 
     def transpose(self) -> Constant:
         return DenseConstant(self._matrix.T, self._ops)
@@ -118,7 +121,7 @@ class SparseConstant(Constant):
         self._diagonals: dict[int, tuple[Tensor, Tensor]] = {}
 
     def times(self, values: Tensor) -> Tensor:
-        return (self._matrix @ values.flatten(1).contiguous()).unflatten(1, values.shape[1:])
+        return (self._matrix @ values.flatten(1).contiguous()).reshape(-1, *values.shape[1:])
 
     def transpose(self) -> Constant:
         return SparseConstant(self._source.T.tocsr(), self._ops)

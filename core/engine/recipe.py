@@ -76,4 +76,5 @@ class Trained:
         total = np.zeros_like(self.log_probabilities[0])
         for run in self.log_probabilities:
             total += np.exp(run)
-        return total / np.float32(len(self.log_probabilities))
+        total /= len(self.log_probabilities)
+        return total

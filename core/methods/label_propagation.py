@@ -36,7 +36,7 @@ def spread_labels(
         mass *= 1 - TELEPORT
         mass[labeled, train[labeled]] += TELEPORT
         report(min(1, step / STEPS))
-        before, reached = reached, np.count_nonzero(mass.any(1))
+        before, reached = reached, int(mass.any(1).sum())
         if step >= STEPS and reached == before:
             break
     balanced: Floats = mass / mass.sum(0)
@@ -51,7 +51,7 @@ def label_propagation(task: Task, spec: LabelPropagation, context: Context) -> O
         len(task.classes),
         lambda done: context.progress("first_stage", done),
     )
-    reached = mass.any(1)
+    reached = np.asarray(mass.any(1))
     mass[~reached] = np.bincount(task.train[task.train != UNLABELED])
     probabilities = (mass / mass.sum(1, keepdims=True)).astype(np.float32)
     unreached = Notice(

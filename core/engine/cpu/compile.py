@@ -1,6 +1,7 @@
 """How kernels are compiled: once, cached on disk, and free of the interpreter lock."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeAlias
 
 import numba
@@ -11,7 +12,8 @@ Kernel: TypeAlias = Callable[..., Any]
 # Everything that vectorises a loop, but not the assumption that no value is NaN or infinite:
 # a run that diverges must still be seen to.
 _FAST_MATH = {"contract", "reassoc", "arcp", "nsz"}
-_TILE_WIDTHS = (16, 32, 48, 64, 80, 128)
+# Five 512-bit registers, or ten of 256 bits.
+_WIDEST_TILE = 80
 
 
 def kernel(function: Kernel) -> Kernel:
@@ -23,7 +25,10 @@ def kernel(function: Kernel) -> Kernel:
     return compiled
 
 
-def tile_width(columns: int) -> int:
-    """The vector width that covers `columns` in the fewest tiles, with the least waste."""
-    tiles = -(-columns // _TILE_WIDTHS[-1])
-    return next(width for width in _TILE_WIDTHS if width * tiles >= columns)
+@cache
+def tiles(columns: int) -> list[tuple[int, int]]:
+    """The first column and the vector width of each tile that it takes to cover `columns`."""
+    counts = (
+        (first, min(_WIDEST_TILE, columns - first)) for first in range(0, columns, _WIDEST_TILE)
+    )
+    return [(first, 8 if count <= 8 else -(-count // 16) * 16) for first, count in counts]

@@ -7,28 +7,40 @@ from graphlabel.core.engine.dropout import MIX_FIRST, MIX_SECOND, SPREAD
 
 
 @kernel
-def survives(position: int, key: int, threshold: int) -> Array:
-    """The hash of `Mask.keeps`, for one value."""
-    bits = np.uint32(np.uint32(position * SPREAD) ^ np.uint32(key))
+def survives(spread_position: int, key: int, threshold: int) -> Array:
+    """The hash of `Mask.keeps`, for one value whose position has been multiplied by SPREAD."""
+    bits = np.uint32(np.uint32(spread_position) ^ np.uint32(key))
     bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(16))) * np.uint32(MIX_FIRST))
     bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(15))) * np.uint32(MIX_SECOND))
     return np.int32(bits) >= np.int32(threshold)
 
 
 @kernel
+def _by_column(keys: Array, width: int) -> Array:
+    """The key and spread position of each of a row's values, so that one loop covers all runs."""
+    column_keys, spread = (
+        np.empty(len(keys) * width, np.int32),
+        np.empty(len(keys) * width, np.int32),
+    )
+    for column in range(len(spread)):
+        column_keys[column], spread[column] = keys[column // width], column % width * SPREAD
+    return column_keys, spread
+
+
+@kernel
 def drop(
     start: int, stop: int, values: Array, keys: Array, threshold: int, scale: float, out: Array
 ) -> None:
-    """out = dropout(values), where `values` has one run for all, or one for each."""
-    _, runs, columns = out.shape
+    """out = dropout(values), both as [rows, runs * width]."""
+    width = out.shape[1] // len(keys)
     factor, zero = np.float32(scale), np.float32(0)
-    for row in range(start, stop):
-        for run in range(runs):
-            key, source = keys[run], min(run, values.shape[1] - 1)
-            for column in range(columns):
-                value = values[row, source, column] * factor
-                kept = survives(row * columns + column, key, threshold)
-                out[row, run, column] = value if kept else zero
+    column_keys, spread = _by_column(keys, width)
+    for row in range(np.uint64(start), np.uint64(stop)):
+        first = np.int32(np.int64(row) * width * SPREAD)
+        for column in range(len(spread)):
+            value = values[row, column] * factor
+            kept = survives(first + spread[column], column_keys[column], threshold)
+            out[row, column] = value if kept else zero
 
 
 @kernel
@@ -42,28 +54,79 @@ def activate(
     scale: float,
     out: Array,
 ) -> None:
-    """out = dropout(relu(values + bias))."""
-    _, runs, columns = out.shape
+    """out = dropout(relu(values + bias)), as [rows, runs * width]. A NaN stays one."""
+    width = out.shape[1] // len(keys)
     factor, zero = np.float32(scale), np.float32(0)
-    for row in range(start, stop):
-        for run in range(runs):
-            key = keys[run]
-            for column in range(columns):
-                value = (values[row, run, column] + bias[run, column]) * factor
-                kept = survives(row * columns + column, key, threshold) & (not value <= zero)
-                out[row, run, column] = value if kept else zero
+    column_keys, spread = _by_column(keys, width)
+    for row in range(np.uint64(start), np.uint64(stop)):
+        first = np.int32(np.int64(row) * width * SPREAD)
+        for column in range(len(spread)):
+            value = (values[row, column] + bias[column]) * factor
+            kept = survives(first + spread[column], column_keys[column], threshold)
+            out[row, column] = zero if (value <= zero) | (not kept) else value
 
 
 @kernel
 def activate_backward(
     start: int, stop: int, gradient: Array, activated: Array, scale: float, out: Array
-) -> None:
-    """Over flat arrays. A value passes its gradient on exactly where it came out positive."""
+) -> Array:
+    """A value passes its gradient on exactly where it came out positive. Gives the bias's."""
     factor, zero = np.float32(scale), np.float32(0)
-    gradient, activated, out = gradient[start:stop], activated[start:stop], out[start:stop]
-    for position in range(len(out)):
-        value = gradient[position] * factor
-        out[position] = value if activated[position] > zero else zero
+    for_bias = np.zeros(out.shape[1], np.float32)
+    for row in range(np.uint64(start), np.uint64(stop)):
+        for column in range(len(for_bias)):
+            value = gradient[row, column] * factor
+            value = value if activated[row, column] > zero else zero
+            out[row, column] = value
+            for_bias[column] += value
+    return for_bias
+
+
+@kernel
+def subtract_largest(start: int, stop: int, values: Array, out: Array) -> None:
+    """From each row of [rows, classes], so that its exponentials cannot overflow."""
+    for row in range(np.uint64(start), np.uint64(stop)):
+        largest = values[row, 0]
+        for column in range(values.shape[1]):
+            largest = max(largest, values[row, column])
+        for column in range(values.shape[1]):
+            out[row, column] = values[row, column] - largest
+
+
+@kernel
+def scale_to_one(start: int, stop: int, values: Array, sums: Array) -> None:
+    """Divide each row of [rows, classes] by its sum, in place."""
+    for row in range(np.uint64(start), np.uint64(stop)):
+        total = np.float32(0)
+        for column in range(values.shape[1]):
+            total += values[row, column]
+        sums[row] = total
+        factor = np.float32(1) / total
+        for column in range(values.shape[1]):
+            values[row, column] *= factor
+
+
+@kernel
+def cross_entropy_backward(
+    start: int, stop: int, probabilities: Array, targets: Array, shares: Array, out: Array
+) -> None:
+    """out = shares * (probabilities - one_hot(targets)), over [rows, classes]."""
+    for row in range(np.uint64(start), np.uint64(stop)):
+        for column in range(out.shape[1]):
+            out[row, column] = probabilities[row, column] * shares[row]
+        out[row, targets[row]] -= shares[row]
+
+
+@kernel
+def softmax_backward(
+    start: int, stop: int, probabilities: Array, gradient: Array, out: Array
+) -> None:
+    for row in range(np.uint64(start), np.uint64(stop)):
+        shared = np.float32(0)
+        for column in range(out.shape[1]):
+            shared += probabilities[row, column] * gradient[row, column]
+        for column in range(out.shape[1]):
+            out[row, column] = probabilities[row, column] * (gradient[row, column] - shared)
 
 
 @kernel

@@ -1,10 +1,14 @@
 """SIMD vectors of float32 for numba.
 
 A sparse product adds up a few short rows for each output row. Left to itself, the compiler keeps
-that sum in memory; as a vector of a fixed width it stays in registers. LLVM splits a vector over
+that sum in memory; as a vector of a fixed width it stays in registers. LLVM maps the vectors to
 whatever registers the processor has, so nothing here is particular to one instruction set.
 """
 
+# numba's extension interface has no types.
+# mypy: allow-subclassing-any, allow-untyped-decorators
+
+from collections.abc import Iterable
 from typing import Any
 
 from llvmlite import ir
@@ -16,10 +20,27 @@ _INT32 = ir.IntType(32)
 
 
 class Lanes(types.Type):
+    """8 values, or parts of 16: LLVM makes poor code of one vector of, say, 48."""
+
     def __init__(self, width: int) -> None:
-        self.width = width
-        self.llvm = ir.VectorType(ir.FloatType(), width)
+        self.part = ir.VectorType(ir.FloatType(), min(width, 16))
+        self.parts = width // self.part.count
+        self.llvm = ir.ArrayType(self.part, self.parts)
         super().__init__(f"Lanes({width})")
+
+    def join(self, builder: Any, parts: Iterable[Any]) -> Any:
+        return cgutils.pack_array(builder, list(parts))
+
+    def addresses(self, context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> Any:
+        start = builder.gep(context.make_array(kind)(context, builder, array).data, [offset])
+        first = builder.bitcast(start, self.part.as_pointer())
+        return [builder.gep(first, [_INT32(part)]) for part in range(self.parts)]
+
+    def last_mask(self, builder: Any, count: Any) -> Any:
+        size = self.part.count
+        positions = list(range((self.parts - 1) * size, self.parts * size))
+        counts = _broadcast(builder, builder.trunc(count, _INT32), size)
+        return builder.icmp_signed("<", ir.Constant(counts.type, positions), counts)
 
 
 @register_model(Lanes)
@@ -28,22 +49,10 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, lanes.llvm)
 
 
-def _broadcast(builder: Any, scalar: Any, width: int) -> Any:
-    undefined = ir.Constant(ir.VectorType(scalar.type, width), ir.Undefined)
+def _broadcast(builder: Any, scalar: Any, size: int) -> Any:
+    undefined = ir.Constant(ir.VectorType(scalar.type, size), ir.Undefined)
     first = builder.insert_element(undefined, scalar, _INT32(0))
-    return builder.shuffle_vector(first, undefined, ir.Constant(ir.VectorType(_INT32, width), None))
-
-
-def _first_lanes(builder: Any, count: Any, width: int) -> Any:
-    positions = ir.Constant(ir.VectorType(_INT32, width), list(range(width)))
-    return builder.icmp_signed(
-        "<", positions, _broadcast(builder, builder.trunc(count, _INT32), width)
-    )
-
-
-def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any, lanes: Lanes) -> Any:
-    start = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(start, [offset]), lanes.llvm.as_pointer())
+    return builder.shuffle_vector(first, undefined, ir.Constant(ir.VectorType(_INT32, size), None))
 
 
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
@@ -60,27 +69,45 @@ def zeros(_: Any, width: Any) -> Any:
 
 @intrinsic(prefer_literal=True)
 def load(_: Any, array: Any, offset: Any, count: Any, width: Any) -> Any:
-    """`count` values of a contiguous array, from a flat offset. The other lanes are zero."""
+    """`count` values from a flat offset, which must fill all parts but the last."""
     lanes = Lanes(width.literal_value)
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        address = _address(context, builder, array, values[0], values[1], lanes)
-        mask = _first_lanes(builder, values[2], lanes.width)
-        name, rest = f"llvm.masked.load.v{lanes.width}f32.p0", ir.Constant(lanes.llvm, None)
-        return _call(builder, name, lanes.llvm, address, _INT32(4), mask, rest)
+        *whole, last = lanes.addresses(context, builder, array, values[0], values[1])
+        name, rest = f"llvm.masked.load.v{lanes.part.count}f32.p0", ir.Constant(lanes.part, None)
+        mask = lanes.last_mask(builder, values[2])
+        parts = [builder.load(address, align=4) for address in whole]
+        parts.append(_call(builder, name, lanes.part, last, _INT32(4), mask, rest))
+        return lanes.join(builder, parts)
 
     return lanes(array, types.int64, types.int64, width), generate
 
 
 @intrinsic
+def element(_: Any, array: Any, offset: Any) -> Any:
+    """One value from a flat offset, without the arithmetic that indexing a view takes."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        start = context.make_array(array)(context, builder, values[0]).data
+        return builder.load(builder.gep(start, [values[1]]))
+
+    return array.dtype(array, types.int64), generate
+
+
+@intrinsic
 def store(_: Any, array: Any, offset: Any, count: Any, lanes: Lanes) -> Any:
-    """Write the first `count` lanes to a contiguous array, at a flat offset."""
+    """The reverse of `load`."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        address = _address(context, builder, array, values[0], values[1], lanes)
-        mask = _first_lanes(builder, values[2], lanes.width)
-        name = f"llvm.masked.store.v{lanes.width}f32.p0"
-        _call(builder, name, ir.VoidType(), values[3], address, _INT32(4), mask)
+        *whole, last = lanes.addresses(context, builder, array, values[0], values[1])
+        parts = cgutils.unpack_tuple(builder, values[3], lanes.parts)
+        for part, address in zip(parts, whole, strict=False):
+            builder.store(part, address, align=4)
+        name, mask = (
+            f"llvm.masked.store.v{lanes.part.count}f32.p0",
+            lanes.last_mask(builder, values[2]),
+        )
+        _call(builder, name, ir.VoidType(), parts[-1], last, _INT32(4), mask)
 
     return types.none(array, types.int64, types.int64, lanes), generate
 
@@ -90,8 +117,10 @@ def add_scaled(_: Any, lanes: Lanes, factor: Any, other: Lanes) -> Any:
     """lanes + factor * other."""
 
     def generate(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        factors = _broadcast(builder, values[1], lanes.width)
-        name = f"llvm.fmuladd.v{lanes.width}f32"
-        return _call(builder, name, lanes.llvm, factors, values[2], values[0])
+        factors = _broadcast(builder, values[1], lanes.part.count)
+        name = f"llvm.fmuladd.v{lanes.part.count}f32"
+        sums, others = (cgutils.unpack_tuple(builder, values[i], lanes.parts) for i in (0, 2))
+        pairs = zip(others, sums, strict=True)
+        return lanes.join(builder, (_call(builder, name, lanes.part, factors, *p) for p in pairs))
 
     return lanes(lanes, types.float32, other), generate

@@ -1,6 +1,7 @@
 """Products of a CSR matrix with dense ones.
 
 Each kernel works on the range [start, stop) of rows or runs, so that threads can share a call.
+Those made for a vector `width` work on one tile of columns, which starts at `tile`.
 """
 
 from functools import cache
@@ -10,6 +11,7 @@ import numpy as np
 from graphlabel.core.engine.cpu.compile import Array, Kernel, kernel
 from graphlabel.core.engine.cpu.dense_kernels import survives
 from graphlabel.core.engine.cpu.lanes import add_scaled, load, store, zeros
+from graphlabel.core.engine.dropout import SPREAD
 
 
 @cache
@@ -20,6 +22,7 @@ def product(width: int) -> Kernel:
     def multiply(
         start: int,
         stop: int,
+        tile: int,
         matrix: Array,
         dense: Array,
         scale: float,
@@ -29,18 +32,17 @@ def product(width: int) -> Kernel:
     ) -> None:
         offsets, indices, values = matrix
         columns = dense.shape[1]
-        for tile in range(0, columns, width):
-            count = columns - tile
-            for row in range(start, stop):
-                total = zeros(width)
-                for entry in range(offsets[row], offsets[row + 1]):
-                    source = load(dense, indices[entry] * columns + tile, count, width)
-                    total = add_scaled(total, values[entry], source)
-                total = add_scaled(zeros(width), scale, total)
-                position = row * columns + tile
-                if row < len(plus):
-                    total = add_scaled(total, plus_scale, load(plus, position, count, width))
-                store(out, position, count, total)
+        count = columns - tile
+        for row in range(start, stop):
+            total = zeros(width)
+            for entry in range(offsets[row], offsets[row + 1]):
+                source = load(dense, indices[entry] * columns + tile, count, width)
+                total = add_scaled(total, values[entry], source)
+            total = add_scaled(zeros(width), scale, total)
+            position = row * columns + tile
+            if row < len(plus):
+                total = add_scaled(total, plus_scale, load(plus, position, count, width))
+            store(out, position, count, total)
 
     return multiply
 
@@ -54,7 +56,7 @@ def thin(start: int, stop: int, matrix: Array, keys: Array, threshold: int, kept
         kept_offsets, kept_indices, kept_values = kept[0][run], kept[1][run], kept[2][run]
         key = keys[run]
         for entry in range(len(values)):
-            surviving[entry] = survives(entry, key, threshold)
+            surviving[entry] = survives(entry * SPREAD, key, threshold)
         count = np.uint64(0)
         kept_offsets[0] = 0
         for row in range(len(offsets) - 1):
@@ -72,21 +74,20 @@ def product_by_run(width: int) -> Kernel:
 
     @kernel
     def multiply_by_run(
-        start: int, stop: int, matrices: Array, weights: Array, scale: float, out: Array
+        start: int, stop: int, tile: int, matrices: Array, weights: Array, scale: float, out: Array
     ) -> None:
         rows, runs, columns = out.shape
         for run in range(start, stop):
             offsets, indices, values = matrices[0][run], matrices[1][run], matrices[2][run]
             dense = weights[run]
-            for tile in range(0, columns, width):
-                count = columns - tile
-                for row in range(rows):
-                    total = zeros(width)
-                    for entry in range(offsets[row], offsets[row + 1]):
-                        source = load(dense, indices[entry] * columns + tile, count, width)
-                        total = add_scaled(total, values[entry], source)
-                    total = add_scaled(zeros(width), scale, total)
-                    store(out, (row * runs + run) * columns + tile, count, total)
+            count = columns - tile
+            for row in range(rows):
+                total = zeros(width)
+                for entry in range(offsets[row], offsets[row + 1]):
+                    source = load(dense, indices[entry] * columns + tile, count, width)
+                    total = add_scaled(total, values[entry], source)
+                total = add_scaled(zeros(width), scale, total)
+                store(out, (row * runs + run) * columns + tile, count, total)
 
     return multiply_by_run
 
@@ -97,21 +98,21 @@ def transposed_product_by_run(width: int) -> Kernel:
 
     @kernel
     def scatter_by_run(
-        start: int, stop: int, matrices: Array, gradient: Array, scale: float, out: Array
+        start: int, stop: int, tile: int, matrices: Array, gradient: Array, scale: float, out: Array
     ) -> None:
         rows, runs, columns = gradient.shape
         for run in range(start, stop):
             offsets, indices, values = matrices[0][run], matrices[1][run], matrices[2][run]
             sums = out[run]
-            sums[:] = 0
-            for tile in range(0, columns, width):
-                count = columns - tile
-                for row in range(rows):
-                    source = load(gradient, (row * runs + run) * columns + tile, count, width)
-                    source = add_scaled(zeros(width), scale, source)
-                    for entry in range(offsets[row], offsets[row + 1]):
-                        position = indices[entry] * columns + tile
-                        total = load(sums, position, count, width)
-                        store(sums, position, count, add_scaled(total, values[entry], source))
+            count = columns - tile
+            for position in range(tile, sums.size, columns):
+                store(sums, position, count, zeros(width))
+            for row in range(rows):
+                source = load(gradient, (row * runs + run) * columns + tile, count, width)
+                source = add_scaled(zeros(width), scale, source)
+                for entry in range(offsets[row], offsets[row + 1]):
+                    position = indices[entry] * columns + tile
+                    total = load(sums, position, count, width)
+                    store(sums, position, count, add_scaled(total, values[entry], source))
 
     return scatter_by_run

@@ -4,6 +4,9 @@ L is the normalised adjacency without self-loops. The hidden layer's stacks pass
 The output layer's do not, since a class whose logits all fell below zero could never recover.
 """
 
+from functools import reduce
+
+import torch
 from numpy.random import Generator
 from torch import Tensor
 
@@ -41,7 +44,7 @@ class ARMANetwork(Network[ARMA]):
         own = features if field.nodes is None else self.graph.features_of(field.nodes[:middle])
 
         def mean_of_stacks(values: Tensor) -> Tensor:
-            return values.unflatten(-1, (self.spec.stacks, -1)).mean(-2)
+            return reduce(torch.add, values.chunk(self.spec.stacks, -1)) / self.spec.stacks
 
         def forward(weights: Weights, dropout: Dropout) -> Tensor:
             stacks = inner.multiply(features.project(weights["hidden"]))

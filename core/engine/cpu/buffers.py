@@ -1,0 +1,48 @@
+"""Tensors as the arrays that kernels take, and the memory behind them."""
+
+import ctypes
+import platform
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from graphlabel.core.engine.cpu.compile import Array, Kernel, tiles
+from graphlabel.core.engine.cpu.threads import share
+
+_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse each epoch's buffers. Faulting them in afresh is a third of the time."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
+        mallopt(_M_TRIM_THRESHOLD, 128 * 2**20)
+        mallopt(_M_TOP_PAD, 64 * 2**20)
+
+
+def as_array(tensor: Tensor) -> Array:
+    return tensor.contiguous().numpy(force=True)
+
+
+def as_rows(tensor: Tensor) -> Array:
+    """[rows, runs, width] as [rows, runs * width]."""
+    return as_array(tensor).reshape(tensor.shape[0], -1)
+
+
+def as_flat(tensor: Tensor) -> Array:
+    return as_array(tensor).reshape(-1)
+
+
+def empty(*shape: int) -> Tensor:
+    """Unlike numpy's, torch's arrays start on a cache line."""
+    return torch.empty(shape, dtype=torch.float32)
+
+
+def by_tile(
+    kernel_for: Callable[[int], Kernel], columns: int, count: int, work: int, *arguments: Array
+) -> None:
+    """`share` a kernel for each tile of columns. `work` is the products for one column."""
+    for first, width in tiles(columns):
+        share(kernel_for(width), count, work * width // 8, first, *arguments)

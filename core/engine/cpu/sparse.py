@@ -1,0 +1,78 @@
+"""A sparse constant on the compiled kernels."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from graphlabel.core.arrays import Sparse
+from graphlabel.core.engine.constants import Constant, apply_linear
+from graphlabel.core.engine.cpu import sparse_kernels
+from graphlabel.core.engine.cpu.buffers import as_array, as_rows, by_tile, empty
+from graphlabel.core.engine.cpu.compile import Array
+from graphlabel.core.engine.cpu.threads import share
+from graphlabel.core.engine.dropout import Mask
+
+_NOTHING = np.empty((0, 0), np.float32)
+
+
+class CompiledConstant(Constant):
+    def __init__(self, matrix: Sparse) -> None:
+        self._source = matrix
+        self._rows = int(matrix.shape[0])
+        # Unsigned, so that the kernels need not allow for negative positions.
+        offsets, indices = (
+            array.astype(np.int32, copy=False).view(np.uint32)
+            for array in (matrix.indptr, matrix.indices)
+        )
+        self._csr = tuple(
+            np.require(array, requirements=["C", "W"]) for array in (offsets, indices, matrix.data)
+        )
+
+    def times(self, values: Tensor) -> Tensor:
+        out = empty(self._rows, *values.shape[1:])
+        self._multiply(as_rows(values), _NOTHING, 0.0, as_rows(out))
+        return out
+
+    def iterate(self, later: Sequence[Self], start: Tensor, teleport: float) -> Tensor:
+        if not later and not teleport:
+            return self.times(start)
+        steps, given = (self, *later), as_rows(start)
+        rows, columns = given.shape
+        # Rows that start on a cache line are read and written much faster.
+        padded = 8 if columns <= 8 else -(-columns // 16) * 16
+        buffers = empty(3, max(rows, steps[-1]._rows), padded).numpy()
+        current = first = buffers[2, :rows]
+        first[:, :columns], first[:, columns:] = given, 0
+        for number, step in enumerate(steps):
+            out = buffers[number % 2, : step._rows]
+            step._multiply(current, first if teleport else _NOTHING, float(teleport), out)
+            current = out
+        return torch.from_numpy(current[:, :columns].copy()).view(-1, *start.shape[1:])
+
+    def transpose(self) -> Constant:
+        return CompiledConstant(self._source.T.tocsr())
+
+    def project_with_dropout(self, weights: Tensor, mask: Mask) -> Tensor:
+        runs, columns, width = weights.shape
+        work = runs * len(self._csr[2])
+        kept = tuple(np.empty((runs, len(array)), array.dtype) for array in self._csr)
+        share(sparse_kernels.thin, runs, work, self._csr, mask.keys.numpy(), mask.threshold, kept)
+
+        def run(kernel_for: Any, dense: Tensor, out: Tensor) -> Tensor:
+            by_tile(kernel_for, width, runs, work, kept, as_array(dense), mask.scale, out.numpy())
+            return out
+
+        return apply_linear(
+            weights,
+            lambda dense: run(sparse_kernels.product_by_run, dense, empty(self._rows, runs, width)),
+            lambda gradient: run(
+                sparse_kernels.transposed_product_by_run, gradient, empty(runs, columns, width)
+            ),
+        )
+
+    def _multiply(self, dense: Array, start: Array, teleport: float, out: Array) -> None:
+        arguments = self._csr, dense, 1.0 - teleport, start, teleport, out
+        by_tile(sparse_kernels.product, out.shape[1], self._rows, len(self._csr[2]), *arguments)
