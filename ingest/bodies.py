@@ -9,6 +9,7 @@ Name = Annotated[
     Field(description='Text. The number 7, or 7.0, stands for "7", and true for "true".'),
 ]
 Vector = list[float | None]
+FeatureNames = list[StrictStr]
 Edge = Annotated[
     tuple[Name, Name] | tuple[Name, Name, float],
     Field(description="Source, target and an optional weight."),
@@ -33,20 +34,22 @@ class LabelRow(_Body):
 
 
 class _Described(_Body):
-    features: Vector | dict[str, Vector] | None = Field(
-        None, description="A list of numbers, or an object with one such list for each view."
-    )
     attributes: dict[str, Any] | None = Field(
         None, description="Raw values by column, as a table of nodes would hold them."
     )
 
 
 class Node(_Described, LabelRow):
-    pass
+    features: Vector | dict[str, Vector] | None = Field(
+        None, description="A list of numbers, or an object with one such list for each view."
+    )
 
 
 class NewNode(_Described):
     id: Name
+    features: Vector | FeatureNames | dict[str, Vector | FeatureNames] | None = Field(
+        None, description="A list in the form that was uploaded, or one such list for each view."
+    )
 
 
 class DatasetBody(_Body):

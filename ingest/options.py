@@ -1,11 +1,14 @@
 """What a user may say about their files, and how large those may be."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr
+from charset_normalizer.utils import iana_name
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, field_validator
 
 from graphlabel.core.edges import RepeatedEdges
 from graphlabel.core.errors import InvalidInputError
+
+_HARMLESS_BYTES = 32 << 20
 
 ColumnRef = Annotated[
     StrictStr | StrictInt,
@@ -34,6 +37,21 @@ class FileOptions(BaseModel):
     repeated_edges: RepeatedEdges = Field(
         "sum", description="How the weights of an edge that is listed twice are merged."
     )
+    delimiter: Literal[",", ";", "\t", "|", " "] | None = None
+    decimal: Literal[".", ","] | None = Field(None, description="Settles what 1,234 means.")
+    day_first: bool | None = Field(None, description="Settles what 01/02/2024 means.")
+    encoding: str | None = Field(None, description="For text not in Unicode or Windows-1252.")
+    sheet: str | None = Field(None, description="The sheet to read from a workbook.")
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        return encoding and iana_name(encoding.lower())
+
+    def references(self, option: str) -> list[ColumnRef]:
+        """The columns that an option names."""
+        value = getattr(self, option)
+        return value if isinstance(value, list) else [] if value is None else [value]
 
 
 class Options(FileOptions):
@@ -55,12 +73,14 @@ class Limits(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    max_bytes: int = Field(8 << 30, description="Bytes in a file, after decompression.")
+    max_bytes: int = Field(4 << 30, description="Bytes in a file, after decompression.")
     max_document_bytes: int = Field(
         512 << 20, description="The same for JSON, XML, GML and xlsx, which take more memory."
     )
-    max_nodes: int = 20_000_000
-    max_edges: int = Field(200_000_000, description="Rows of edges in a relation.")
+    max_document_cells: int = Field(50_000_000, description="Rows times columns in those.")
+    max_compression: int = Field(500, description="How many times a large file may expand.")
+    max_nodes: int = 10_000_000
+    max_edges: int = Field(100_000_000, description="Rows of edges in a relation.")
     max_columns: int = Field(50_000, description="Columns in a table.")
     max_dimensions: int = Field(5_000_000, description="Features in a view.")
     max_values: int = Field(1_000_000_000, description="Stored values in a table or a matrix.")
@@ -78,3 +98,8 @@ class Limits(BaseModel):
                 f"{where} is past the limit max_{limit}: it has at least {found:,} where "
                 f"{allowed:,} are allowed. Send less, or have the limit raised.",
             )
+
+    def check_expansion(self, packed: int, unpacked: int, file: str) -> None:
+        self.check("bytes", unpacked, f"{file}, once decompressed,")
+        if unpacked > _HARMLESS_BYTES:
+            self.check("compression", unpacked // max(packed, 1), f"The expansion of {file}")

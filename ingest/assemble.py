@@ -1,0 +1,157 @@
+"""Number the nodes that the pieces name, and put the dataset together."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphlabel.core.dataset import Dataset, View
+from graphlabel.core.errors import InvalidInputError, Notice
+from graphlabel.ingest.cells import Coded, as_text, is_among, positions
+from graphlabel.ingest.checks import label_warnings, similar_ids
+from graphlabel.ingest.content import Column, Table
+from graphlabel.ingest.edge_lists import to_relation
+from graphlabel.ingest.encoders import Encoding
+from graphlabel.ingest.label_rows import combine
+from graphlabel.ingest.matrices import place_rows
+from graphlabel.ingest.messages import count, examples
+from graphlabel.ingest.options import Limits
+from graphlabel.ingest.pieces import Pieces, ViewRows
+from graphlabel.ingest.reading import Reading
+from graphlabel.ingest.upload import Ingested
+
+
+def assemble(pieces: Pieces, readings: Sequence[Reading], limits: Limits) -> Ingested:
+    ends = [end for edges in pieces.relations.values() for end in (edges.sources, edges.targets)]
+    in_edges = _union(end.distinct for end in ends)
+    _check_labels_match(pieces, in_edges)
+    if pieces.is_closed:
+        _check_closed(pieces)
+    ids = _number_nodes(pieces, in_edges)
+    limits.check("nodes", len(ids), "The dataset")
+    if not len(ids):
+        raise InvalidInputError(
+            "empty_dataset",
+            f"There are no nodes in {', '.join(reading.file for reading in readings)}. "
+            "Send at least one row of data.",
+        )
+    relations = {}
+    for name, edges in pieces.relations.items():
+        sources, targets = (
+            positions(end.distinct, ids)[end.codes] for end in (edges.sources, edges.targets)
+        )
+        relations[name] = to_relation(edges, sources, targets, len(ids))
+    views = {name: _to_view(view, ids, in_edges) for name, view in pieces.views.items()}
+    dataset = Dataset(ids.to_pylist(), views, relations, combine(ids, pieces.labels))
+    warnings = [warning for reading in readings for warning in reading.warnings]
+    warnings += _unmatched_edges(pieces, in_edges) + similar_ids(ids) + label_warnings(dataset)
+    encodings = {name: view.encoding for name, view in pieces.views.items() if view.encoding}
+    attributes = {
+        name: _in_node_order(column, own_ids, ids)
+        for name, (own_ids, column) in pieces.attributes.items()
+    }
+    return Ingested(
+        dataset,
+        [reading.report() for reading in readings],
+        warnings,
+        Encoding(views=encodings).model_dump(),
+        pa.table(attributes) if attributes else None,
+    )
+
+
+def _union(arrays: Iterable[pa.Array]) -> pa.Array:
+    return pc.unique(pa.chunked_array(list(arrays), pa.string()))
+
+
+def _described(pieces: Pieces) -> list[pa.Array]:
+    order = [] if pieces.order is None else [pieces.order]
+    return order + pieces.listed + [view.ids for view in pieces.views.values()]
+
+
+def _number_nodes(pieces: Pieces, in_edges: pa.Array) -> pa.Array:
+    """Tables keep their order. Other ids follow, shortest first, which sorts numbers."""
+    described = _union(_described(pieces))
+    named = _union([in_edges, *(rows.ids.distinct for rows in pieces.labels)])
+    rest = named.filter(pa.array(~is_among(named, described)))
+    keys = pa.table({"length": pc.binary_length(rest), "id": rest})
+    order = pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])
+    return pa.concat_arrays([described, rest.take(order)])
+
+
+def _check_closed(pieces: Pieces) -> None:
+    named: list[tuple[Column, Coded]] = [(rows.id_column, rows.ids) for rows in pieces.labels]
+    for edges in pieces.relations.values():
+        columns = edges.columns or [_as_column(edges.sources.distinct, edges.reading)]
+        coded = (edges.sources, edges.targets) if edges.columns else [Coded.of(columns[0].cells)]
+        named += zip(columns, coded, strict=True)
+    named += [(v.id_column, Coded.of(v.ids)) for v in pieces.views.values() if v.id_column]
+    rows = len(pieces.order)
+    file = pieces.order_file.replace("{}", "")
+    for column, ids in named:
+        column.refuse(
+            ~is_among(ids.distinct, pieces.order)[ids.codes],
+            "unknown_id",
+            f"the id {{}} is not a row of {file}, whose {rows:,} rows are the ids 0 to "
+            f"{rows - 1}. Correct it, or send the rows' ids in order as the part nodes.",
+        )
+
+
+def _as_column(ids: pa.Array, reading: Reading) -> Column:
+    return Table(reading.file, {"id": ids})["id"]
+
+
+def _check_labels_match(pieces: Pieces, in_edges: pa.Array) -> None:
+    if not len(in_edges) and not pieces.views:
+        return
+    known = _union([in_edges, *(view.ids for view in pieces.views.values())])
+    for rows in pieces.labels:
+        labeled = rows.ids.distinct.take(np.unique(rows.ids.codes[rows.is_labeled]))
+        strangers = labeled.filter(pa.array(~is_among(labeled, known)))
+        if len(strangers) == len(labeled) > 0:
+            raise InvalidInputError(
+                "labels_match_nothing",
+                f"{rows.reading.file}: none of its labelled ids ({examples(labeled, 3)}) matches "
+                f"an id in the edges or features ({examples(known, 3)}). Spell the ids alike, or "
+                "name the right column in the option id_column.",
+            )
+        if len(strangers) and rows.reading.part == "labels":
+            rows.reading.warn(
+                "unmatched_ids",
+                f"no edge or feature belongs to {count(len(strangers), 'labelled id')} "
+                f"({examples(strangers)}). Check their spelling.",
+            )
+
+
+def _unmatched_edges(pieces: Pieces, in_edges: pa.Array) -> list[Notice]:
+    if not _described(pieces):
+        return []
+    strangers = in_edges.filter(pa.array(~is_among(in_edges, _union(_described(pieces)))))
+    if not len(strangers):
+        return []
+    detail = (
+        f"The edges name {count(len(strangers), 'id')} that no table of nodes or features has "
+        f"({examples(strangers)}). They became nodes. Check their spelling."
+    )
+    return [Notice(code="unmatched_ids", detail=detail)]
+
+
+def _to_view(rows: ViewRows, ids: pa.Array, in_edges: pa.Array) -> View:
+    if isinstance(rows.values, np.ndarray):
+        filler = (len(ids) - len(rows.ids)) * rows.values.shape[1]
+        rows.reading.limits.check(
+            "document_cells", filler - 100 * rows.values.size, rows.reading.file
+        )
+    view = place_rows(rows.values, positions(rows.ids, ids), len(ids), rows.values)
+    if len(view.missing):
+        lacking = ids.take(view.missing)
+        rows.reading.warn(
+            "missing_features",
+            f"it has no features for {count(len(lacking), 'node')} ({examples(lacking)}), "
+            f"{int(is_among(lacking, in_edges).sum()):,} of them with edges. They get neutral values.",
+        )
+    return view
+
+
+def _in_node_order(column: Column, own_ids: pa.Array, ids: pa.Array) -> pa.Array:
+    return as_text(column.cells).take(pc.index_in(ids, value_set=own_ids))

@@ -1,0 +1,136 @@
+"""What a file holds, whatever its format: a table, a matrix, or a whole set of them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from graphlabel.core.arrays import Bools, Ints, Sparse
+from graphlabel.core.errors import InvalidInputError
+from graphlabel.ingest.messages import quote
+
+Cells: TypeAlias = pa.Array | pa.ChunkedArray
+AnyMatrix: TypeAlias = NDArray[Any] | Sparse
+
+
+def to_mask(condition: Cells) -> Bools:
+    """An Arrow condition as a numpy mask, false where it is null."""
+    return np.array(pc.fill_null(condition, False), dtype=bool)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    file: str
+    cells: Mapping[str, Cells]
+    """By column name. Without a header, the names are the positions."""
+    header: bool | None = True
+    """None while it is open whether the first row of `cells` is a header."""
+    row_numbers: Ints | None = None
+    """Each row's number in the file, if that is not its position from 1."""
+    row_noun: str = "row"
+    decimal: str | None = "."
+    """The mark that the file's numbers show, or None if they do not settle it."""
+    escaped: bool = False
+    """Whether an apostrophe guards text that a spreadsheet would take for a formula."""
+    has_feature_lists: bool = False
+    """Whether lists of whole numbers name features, rather than give their values."""
+
+    def __post_init__(self) -> None:
+        for name in self.cells:
+            if "\0" in name:
+                raise InvalidInputError(
+                    "nul_character", f"{self.file}: take the NUL out of the name {quote(name)}."
+                )
+
+    def __len__(self) -> int:
+        return len(next(iter(self.cells.values()), ()))
+
+    def __getitem__(self, name: str) -> "Column":
+        return Column(self, name, self.cells[name])
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.cells)
+
+    def row(self, index: int) -> str:
+        number = index + 1 if self.row_numbers is None else self.row_numbers[index]
+        return f"{self.row_noun} {number}"
+
+    def keep(self, kept: Bools) -> Self:
+        if kept.all():
+            return self
+        mask = pa.array(kept)
+        cells = {name: column.filter(mask) for name, column in self.cells.items()}
+        return replace(self, cells=cells, row_numbers=self._numbers()[kept])
+
+    def of_items(self, rows: Ints) -> Self:
+        """The place of the items in a column of lists, given the row of each."""
+        return replace(self, cells={}, row_numbers=self._numbers()[rows], decimal=".")
+
+    def _numbers(self) -> Ints:
+        return np.arange(1, len(self) + 1) if self.row_numbers is None else self.row_numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Cells that can say where they came from."""
+
+    table: Table
+    name: str
+    cells: Cells
+
+    @property
+    def is_text(self) -> bool:
+        return bool(pa.types.is_string(self.cells.type))
+
+    @property
+    def is_list(self) -> bool:
+        return bool(pa.types.is_list(self.cells.type))
+
+    def where(self, index: int) -> str:
+        return f"{self.table.file}, {self.table.row(index)}, column {quote(self.name)}"
+
+    def refuse(self, faulty: Bools, code: str, problem: str) -> None:
+        """Raise at the first faulty row, if any. `{}` in `problem` stands for its value."""
+        if faulty.any():
+            index = int(faulty.argmax())
+            detail = problem.replace("{}", quote(self.cells[index]), 1)
+            raise InvalidInputError(code, f"{self.where(index)}: {detail}")
+
+
+@dataclass(frozen=True, eq=False)
+class Array:
+    """A matrix or a vector, whose rows have no ids of their own."""
+
+    file: str
+    values: AnyMatrix
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """The first column of `nodes` holds the ids, and the first two of `edges` the ends."""
+
+    nodes: Table
+    edges: Table
+    name_column: str | None = None
+    """Where the exporting tool put the user's own ids, having numbered the nodes itself."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bundle:
+    """Matrices over the same nodes, and a table of their labels and splits."""
+
+    views: list[Array] = field(default_factory=list)
+    edges: Array | None = None
+    labels: Table | None = None
+
+
+Content: TypeAlias = Table | Array | Graph | Bundle
+
+
+def by_position(columns: Iterable[Cells]) -> dict[str, Cells]:
+    return {str(position): cells for position, cells in enumerate(columns)}

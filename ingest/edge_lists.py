@@ -1,0 +1,171 @@
+"""A table's rows as edges, and the edges as a relation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from graphlabel.core.arrays import Floats, Ints, Sparse
+from graphlabel.core.edges import build_adjacency
+from graphlabel.core.errors import InvalidInputError
+from graphlabel.ingest import names
+from graphlabel.ingest.cells import Coded, as_text, is_among, matches, read_ids
+from graphlabel.ingest.content import Array, Column, Table
+from graphlabel.ingest.messages import count, examples
+from graphlabel.ingest.numerals import FLOAT32_MAX, parse_numbers
+from graphlabel.ingest.reading import Reading, column_report
+
+_ABOUT_EDGES = ("id", "label", "type", "key", "time", "timestamp", "date", "interaction")
+
+
+@dataclass(frozen=True, eq=False)
+class EdgeRows:
+    reading: Reading
+    sources: Coded
+    targets: Coded
+    weights: Floats | None
+    columns: tuple[Column, ...] = ()
+    """Where the ends came from, unless that was a matrix."""
+
+
+def read_edge_table(table: Table, reading: Reading) -> EdgeRows:
+    reading.limits.check("edges", len(table), table.file)
+    if not len(table) and len(table.cells) < 2:
+        return EdgeRows(reading, *[Coded.of(pa.array([], pa.string()))] * 2, None)
+    ignored = reading.chosen("ignore_columns", table)
+    weight = reading.chosen("weight_column", table)
+    source, target = _find_ends(table, reading, ignored + weight)
+    others = [name for name in table.cells if name not in (source, target, *ignored)]
+    weight = weight or _find_weight(table, others)
+    roles = {source: column_report(source, "source"), target: column_report(target, "target")}
+    roles |= {name: column_report(name, "weight") for name in weight}
+    reading.describe(table, roles, "Only the option weight_column makes it a weight.")
+    ends = table[source], table[target]
+    sources, targets = (read_ids(column, reading.limits) for column in ends)
+    _check_id_spaces(source, target, sources, targets, reading)
+    weights = read_weights(table[weight[0]], reading) if weight else None
+    return EdgeRows(reading, sources, targets, weights, ends)
+
+
+def _find_ends(table: Table, reading: Reading, taken: list[str]) -> tuple[str, str]:
+    source, target = (reading.chosen(f"{end}_column", table) for end in ("source", "target"))
+    free = [name for name in table.cells if name not in source + target + taken]
+    if len(free + source + target) < 2:
+        free = [name for name in table.cells if name not in source + target]
+    if table.header:
+        source = source or names.find(free, names.SOURCE)[:1]
+        target = target or names.find(free, names.TARGET)[:1]
+        free = [name for name in free if name not in source + target]
+        for spare in (names.WEIGHT, names.ROW_INDEX, _ABOUT_EDGES):
+            rest = [name for name in free if names.plain(name) not in spare]
+            free = rest if len(rest + source + target) >= 2 else free
+    unknown = len(free + source + target)
+    is_sideways = not table.header and len(table.cells) > max(len(table), 5)
+    if not (source and target) and (unknown < 2 or (table.header and unknown > 2) or is_sideways):
+        raise InvalidInputError(
+            "unknown_columns",
+            f"{table.file} has the columns {examples(table.cells, 12)}, and it is not clear which "
+            "two hold an edge's ends. Give it a row for each edge, and name the columns source "
+            "and target or set the options source_column and target_column.",
+        )
+    ends = (source or [free.pop(0)])[0], (target or [free.pop(0)])[0]
+    if ends[0] == ends[1]:
+        raise InvalidInputError(
+            "invalid_option", f"{table.file}: source_column and target_column must differ."
+        )
+    return ends
+
+
+def _find_weight(table: Table, others: list[str]) -> list[str]:
+    if table.header:
+        return names.find(others, names.WEIGHT)[:1]
+    return [name for name in others if name == "2" and parse_numbers(table[name]).readable]
+
+
+def read_weights(column: Column, reading: Reading) -> Floats:
+    parsed = parse_numbers(column)
+    gaps = np.isnan(parsed.values)
+    is_nan = (
+        matches(column.cells.cast(pa.string()), "nan")
+        if gaps.any() and not column.is_list
+        else False
+    )
+    column.refuse(
+        parsed.unreadable | is_nan | (parsed.values < 0) | (parsed.values > FLOAT32_MAX),
+        "invalid_weight",
+        "the weight is {}. Weights must be finite numbers, and not negative.",
+    )
+    # In typed formats, leaving a weight out is the usual way to say 1.
+    if gaps.sum() > column.cells.null_count:
+        reading.warn("missing_values", f"{count(int(gaps.sum()), 'empty weight')} became 1.")
+    return np.where(gaps, 1, parsed.values).astype(np.float32)
+
+
+def _check_id_spaces(
+    source: str, target: str, sources: Coded, targets: Coded, reading: Reading
+) -> None:
+    """In Neo4j, `:START_ID(Person)` 7 and `:END_ID(Film)` 7 are two nodes."""
+    spaces = {name.partition("(")[2] for name in (source, target) if names.is_reserved(name)}
+    if len(spaces) == 2:
+        shared = sources.distinct.filter(is_among(sources.distinct, targets.distinct))
+        if len(shared):
+            raise InvalidInputError(
+                "ambiguous_ids",
+                f"{reading.file}: the ids {examples(shared)} occur in two id spaces, and would "
+                "become the same nodes. Give each space's ids a prefix of its own.",
+            )
+
+
+def adjacency_in(table: Table, reading: Reading) -> tuple[Array, Column | None] | None:
+    """A table that is really an adjacency matrix, with its column of ids if it has one."""
+    titles, nodes = table.names, len(table)
+    if reading.options.source_column is not None or nodes < 2 or len(titles) - nodes not in (0, 1):
+        return None
+    ids = table[titles.pop(0)] if len(titles) > nodes else None
+    if ids is not None:
+        row_ids = as_text(ids.cells).to_pylist()
+        if not table.header or (titles != row_ids and titles != [f"V{i}" for i in row_ids]):
+            return None
+    elif names.count_usual(titles):
+        return None
+    columns = [parse_numbers(table[name]) for name in titles]
+    if any(column.unreadable.any() for column in columns):
+        return None
+    matrix = np.column_stack([column.values for column in columns])
+    matrix[np.isnan(matrix)] = 0
+    # Two or three rows of numbers could as well be edges.
+    is_plain = nodes == 3 and np.array_equal(matrix, matrix.T) and not matrix.diagonal().any()
+    if ids is None and nodes < 4 and not is_plain:
+        return None
+    if ids is None and table.header:
+        ids = Table(table.file, {"header": pa.array(titles)}, row_noun="column")["header"]
+    reading.note("Read as an adjacency matrix.")
+    return Array(table.file, matrix), ids
+
+
+def to_relation(edges: EdgeRows, sources: Ints, targets: Ints, nodes: int) -> Sparse:
+    reading, repeated = edges.reading, edges.reading.options.repeated_edges
+    try:
+        adjacency = build_adjacency(sources, targets, edges.weights, nodes, repeated)
+    except InvalidInputError as error:
+        raise InvalidInputError(error.code, f"{reading.file}: {error.detail}") from error
+    if adjacency.self_loops:
+        reading.warn("self_loops_dropped", f"dropped {count(adjacency.self_loops, 'self-loop')}.")
+    if adjacency.zero_weights:
+        dropped = count(adjacency.zero_weights, "edge")
+        reading.warn("zero_weights_dropped", f"dropped {dropped} of weight 0.")
+    if adjacency.repeats:
+        reading.warn(
+            "repeated_edges_merged",
+            f"merged {count(adjacency.repeats, 'repeated edge')} by the {repeated} of the "
+            "weights. The option repeated_edges chooses sum or max.",
+        )
+    if adjacency.reciprocal and edges.columns:
+        reading.warn(
+            "reciprocal_edges_merged",
+            f"merged {count(adjacency.reciprocal, 'edge')} listed in both directions. "
+            "Edges are undirected, and take the weight of the heavier direction.",
+        )
+    if not adjacency.matrix.nnz and reading.part == "edges":
+        reading.warn("no_edges", "it holds no edges.")
+    return adjacency.matrix

@@ -1,0 +1,78 @@
+"""Python values, as JSON, XML and GML hold them, to tables."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import pyarrow as pa
+
+from graphlabel.ingest.cells import spell
+from graphlabel.ingest.content import Graph, Table
+from graphlabel.ingest.reading import Reading
+
+Record = dict[str, Any]
+_WRAPPERS = ("attributes", "properties", "data")
+
+
+def to_cells(values: Sequence[Any]) -> pa.Array:
+    """Values of one type keep it. A mixture becomes text."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds == {list}:
+        items = to_cells(
+            [item for value in values for item in value or ()]
+            if _are_flat(values)
+            else [spell(item) for value in values for item in value or ()]
+        )
+        offsets = [0]
+        for value in values:
+            offsets.append(offsets[-1] + len(value or ()))
+        absent = pa.array([value is None for value in values])
+        return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), items, mask=absent)
+    if kinds in ({bool}, {int}, {float}, {int, float}):
+        with suppress(pa.ArrowInvalid, OverflowError):
+            return pa.array(values)
+    texts = (spell(value) for value in values)
+    return pa.array([text and text.encode(errors="replace") for text in texts], pa.string())
+
+
+def _are_flat(lists: Iterable[list[Any] | None]) -> bool:
+    return not any(list in map(type, value) for value in lists if value)
+
+
+def flatten(record: Mapping[str, Any], prefix: str = "") -> Record:
+    """Nested objects as `outer.inner` columns. Mere wrappers add nothing to the name."""
+    flat = {prefix + key: value for key, value in record.items() if not isinstance(value, dict)}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            inner = flatten(value, prefix if key in _WRAPPERS else f"{prefix}{key}.")
+            for name, item in inner.items():
+                flat[f"{key}.{name}" if name in flat else name] = item
+    return flat
+
+
+def to_table(
+    records: Sequence[Record], reading: Reading, row_noun: str = "row", first: Sequence[str] = ()
+) -> Table:
+    """A column for each key that any record has, starting with those in `first`."""
+    keys = dict.fromkeys(first) | {key: None for record in records for key in record}
+    reading.limits.check("columns", len(keys), reading.file)
+    reading.limits.check("document_cells", len(keys) * len(records), reading.file)
+    cells = {key: to_cells([record.get(key) for record in records]) for key in keys}
+    return Table(reading.file, cells, row_noun=row_noun, decimal=reading.options.decimal or ".")
+
+
+def to_graph(
+    nodes: Sequence[Record], edges: Sequence[Record], reading: Reading, name: str | None = None
+) -> Graph:
+    return Graph(
+        to_table(nodes, reading, "node", ["id"]),
+        to_table(edges, reading, "edge", ["source", "target"]),
+        name,
+    )
+
+
+def with_attributes(fixed: Record, attributes: Record) -> Record:
+    """An attribute that is itself called `id` or `source` must not hide the real one."""
+    return fixed | {
+        f"attribute.{name}" if name in fixed else name: value for name, value in attributes.items()
+    }

@@ -1,0 +1,47 @@
+"""Bytes to text."""
+
+from typing import IO
+
+from charset_normalizer import from_bytes
+
+from graphlabel.core.errors import InvalidInputError
+from graphlabel.ingest.reading import Reading
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+
+
+def read_text(file: IO[bytes], reading: Reading) -> str:
+    """The whole file, with `\\n` between its lines."""
+    encodings = [reading.options.encoding] if reading.options.encoding else _ENCODINGS
+    # Tables are not prose, so the first encoding that fits is surer than the likeliest-looking.
+    match = from_bytes(
+        file.read(),
+        cp_isolation=encodings,
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise InvalidInputError(
+            "unknown_format",
+            f"{reading.file} is in no format that can be read, or is text in an unknown encoding. "
+            "Save it as UTF-8, or name its encoding in the option encoding.",
+        )
+    if match.encoding == "cp1252":
+        reading.note("Read as Windows-1252. If letters look wrong, set the option encoding.")
+    text = str(match).lstrip("\ufeff")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        raise InvalidInputError(
+            "nul_character",
+            f"{reading.file}, row {line_at(text, text.index(chr(0)))}: there is a NUL character. "
+            "Take it out if this is text, or save the data in a format that can be read, such as "
+            "UTF-8 CSV.",
+        )
+    return text
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
