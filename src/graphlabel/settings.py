@@ -1,5 +1,6 @@
 """Settings, each read from the environment variable GRAPHLABEL_ plus its name in capitals."""
 
+import json
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,6 +12,11 @@ ENV_PREFIX = "GRAPHLABEL_"
 
 def _split_commas(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _parse_json(value: object) -> object:
+    """Done while validating, so that an error names its setting."""
+    return json.loads(value) if isinstance(value, str) else value
 
 
 CommaSeparated = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_commas)]
@@ -36,7 +42,7 @@ class Settings(BaseSettings):
     allowed_hosts: CommaSeparated = ()
     cors_origins: CommaSeparated = ()
     max_upload_bytes: Bytes = ByteSize(2 * 2**30)
-    upload_limits: dict[str, PositiveInt] = {}
+    upload_limits: Annotated[dict[str, PositiveInt], NoDecode, BeforeValidator(_parse_json)] = {}
     max_queued_jobs: PositiveInt = 1000
     model_cache_bytes: Bytes = ByteSize(2 * 2**30)
 

@@ -1,0 +1,114 @@
+"""The supervisor's decisions, with a child that follows a script."""
+
+import threading
+import time
+
+import pytest
+
+from graphlabel.settings import Settings
+from graphlabel.store import Status
+from graphlabel.worker.child import describe
+from graphlabel.worker.messages import Failed, Progressed
+from graphlabel.worker.supervisor import Supervisor
+from tests.support.stored import SPEC, migrated_store, query, save, succeeded_job, upload
+
+
+class ScriptedChild:
+    """Each step is a message, or a function that returns one. Then it works for ever."""
+
+    def __init__(self, *steps, memory=0):
+        self.steps = list(steps)
+        self.memory = lambda: memory
+        self.killed = False
+
+    def send(self, claim):
+        self.claim = claim
+
+    def receive(self, _seconds):
+        time.sleep(0.002)
+        step = self.steps.pop(0) if self.steps else None
+        return step() if callable(step) else step
+
+    def kill(self):
+        self.killed = True
+
+
+@pytest.fixture
+def store(tmp_path):
+    with migrated_store(Settings(data_dir=tmp_path)) as store:
+        yield store
+
+
+@pytest.fixture
+def job_id(store):
+    return store.jobs.submit_with_dataset(upload(), SPEC).id
+
+
+def supervise(store, child, stopping=None, **settings):
+    claim = store.queue.claim("test")
+    settings = Settings(lease_seconds=0.001, **settings)
+    Supervisor(store, settings, claim, stopping or threading.Event()).run(child)
+    return store.jobs.get(claim.job_id)
+
+
+@pytest.mark.parametrize(
+    ("child", "settings", "code", "is_replaced"),
+    [
+        (ScriptedChild(), {"job_timeout_seconds": 0.01}, "time_limit", True),
+        (ScriptedChild(memory=2**21), {"memory_limit_bytes": "1MiB"}, "out_of_memory", True),
+        (ScriptedChild(describe(MemoryError())), {}, "out_of_memory", True),
+        (ScriptedChild(Failed("diverged", "The loss diverged.")), {}, "diverged", False),
+    ],
+)
+def test_a_failure_that_would_recur_ends_the_job(store, job_id, child, settings, code, is_replaced):
+    job = supervise(store, child, **settings)
+    assert (job.status, job.error_code, child.killed) == (Status.FAILED, code, is_replaced)
+
+
+def test_an_unexpected_error_is_tried_three_times_and_its_text_stays_private(store, job_id):
+    failure = describe(RuntimeError("private text"))
+    jobs = [supervise(store, ScriptedChild(failure)) for _ in range(3)]
+
+    assert [job.status for job in jobs] == ["queued", "queued", "failed"]
+    assert jobs[-1].error_code == "internal_error"
+    assert "private text" not in jobs[-1].error_detail
+    assert "private text" in failure.traceback
+
+
+def test_progress_is_shown_and_cancelling_kills_the_child(store, job_id):
+    def cancel():
+        job = store.jobs.get(job_id)
+        assert (job.stage, job.fraction) == ("first", 0.25)
+        store.jobs.cancel(job_id)
+
+    child = ScriptedChild(Progressed("first", 0.25), cancel)
+    assert (supervise(store, child).status, child.killed) == (Status.CANCELED, True)
+
+
+def test_stopping_hands_the_job_back_at_no_cost(store, job_id):
+    stopping = threading.Event()
+    child = ScriptedChild(stopping.set)
+    assert (supervise(store, child, stopping).status, child.killed) == (Status.QUEUED, True)
+    assert query(store, "SELECT failures FROM jobs") == [(0,)]
+
+
+def test_a_full_disk_frees_what_the_attempt_wrote(store, job_id):
+    def fill_the_disk():
+        save(store, child.claim.attempt)
+        return Failed("storage_full", "No room.")
+
+    child = ScriptedChild(fill_the_disk)
+    assert supervise(store, child).error_code == "storage_full"
+    assert store.files.names_in("results") == []
+
+
+def test_an_analysis_gives_way_to_a_job(store):
+    job = succeeded_job(store)
+    store.analyses.embedding(job, "input")
+    child = ScriptedChild(None, lambda: store.jobs.submit(job.dataset_id, SPEC) and None)
+
+    supervise(store, child)
+
+    assert child.killed
+    assert query(store, "SELECT status, failures FROM analyses") == [("queued", 0)]
+    assert store.queue.claim("test").analysis is None

@@ -1,0 +1,56 @@
+"""One real worker with real child processes. tests/system kills and freezes them."""
+
+import pytest
+
+from graphlabel.core.specs import parse_spec
+from graphlabel.settings import Settings
+from graphlabel.worker import Worker
+from tests.support.processes import wait_until
+from tests.support.stored import CLASSES, migrated_store, ring, upload
+
+NODES = 40
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    # It never looks for work unasked, so these tests also show that waking it works.
+    settings = Settings(data_dir=tmp_path_factory.mktemp("worker"), sweep_seconds=3600)
+    with migrated_store(settings) as store, Worker(store, settings) as worker:
+        yield store, worker
+
+
+def run(service, **model):
+    store, worker = service
+    spec = {"method": "rank_self_training", "runs": 2, "model": {"name": "gcn", **model}}
+    job = store.jobs.submit_with_dataset(upload(ring(NODES)), parse_spec(spec))
+    worker.wake()
+    wait_until(lambda: store.jobs.get(job.id).status.finished, "the job to end")
+    return store.jobs.get(job.id)
+
+
+def analysed(service, ask):
+    ask()
+    service[1].wake()
+    wait_until(ask, "the analysis")
+    return ask().page().items
+
+
+def test_a_job_is_labelled(service):
+    job = run(service, epochs=5)
+
+    assert (job.status, job.attempt, job.fraction) == ("succeeded", 1, 1)
+    rows = service[0].results.labels(job).page().items
+    assert len(rows) == NODES
+    assert [(row["label"], row["source"]) for row in rows[:2]] == [(c, "given") for c in CLASSES]
+
+
+def test_analyses_are_computed_on_demand(service):
+    job, analyses = run(service, epochs=5), service[0].analyses
+    for space in ("input", "first_stage", "output"):
+        analyses.embedding(job, space)
+
+    suspects = analysed(service, lambda: analyses.suspects(job))
+
+    assert {row["node_id"] for row in suspects} >= {"n0", "n1"}
+    for space in ("input", "first_stage", "output"):
+        assert len(analyses.embedding(job, space).page().items) == NODES
