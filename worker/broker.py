@@ -24,9 +24,10 @@ _TIMEOUTS = {"socket_connect_timeout": 2, "socket_timeout": 2, "max_retries": 0}
 
 class Broker:
     def __init__(self, url: str) -> None:
+        self._queue = Broadcast(_EXCHANGE)
         self._app = Celery("graphlabel", broker=url, set_as_current=False)
         self._app.conf.update(
-            task_queues=[Broadcast(_EXCHANGE)],
+            task_queues=[self._queue],
             task_default_queue=_EXCHANGE,
             task_ignore_result=True,
             broker_connection_max_retries=None,
@@ -60,6 +61,8 @@ class Broker:
             wake()
 
         self._app.task(look_for_work, name=_TASK, shared=False)
+        # Celery looks a task up in the default app when it comes to run it.
+        self._app.set_default()
         consumer = self._app.WorkController(
             pool="solo", without_mingle=True, without_gossip=True, without_heartbeat=True
         )
@@ -69,13 +72,15 @@ class Broker:
         while self._pending.wait():
             self._pending.clear()
             try:
-                self._using_connection(
-                    lambda connection: self._app.send_task(
-                        _TASK, connection=connection, retry=False
-                    )
-                )
+                self._using_connection(self._send)
             except UnavailableError as error:
                 log.warning("wake_up_lost", cause=str(error.__cause__))
+
+    def _send(self, connection: Connection) -> None:
+        # Undeclared, the exchange is taken for a direct one, and no worker hears the message.
+        self._app.send_task(
+            _TASK, connection=connection, declare=[self._queue.exchange], retry=False
+        )
 
     def _using_connection(self, action: Callable[[Connection], object]) -> None:
         try:
