@@ -14,7 +14,8 @@ from typing import IO, get_args
 import anyio
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
-from starlette.datastructures import UploadFile
+from starlette.datastructures import FormData, UploadFile
+from starlette.formparsers import MultiPartException, MultiPartParser
 
 from graphlabel.api.parsing import SavedFile
 from graphlabel.api.problems import HttpError
@@ -24,6 +25,7 @@ from graphlabel.ingest import Options, Part
 
 MIB = 1 << 20
 MAX_NAME_LENGTH = 200
+_MAX_TEXT_PARTS = 20
 FILE_PARTS: tuple[Part, ...] = get_args(Part)
 _FOLDER_PREFIX = "graphlabel-upload-"
 _ABANDONED_SECONDS = 24 * 3600
@@ -105,7 +107,7 @@ async def _save_document(request: Request, path: Path) -> Received:
 
 async def _save_form(request: Request, parts: Collection[str], folder: Path) -> Received:
     received = Received()
-    async with request.form() as form:
+    async with _whole_form(request) as form:
         for part, value in form.multi_items():
             if part not in parts:
                 raise InvalidInputError(
@@ -122,6 +124,32 @@ async def _save_form(request: Request, parts: Collection[str], folder: Path) -> 
             else:
                 received.texts[part] = await _read_text(part, value)
     return received
+
+
+class _FormParser(MultiPartParser):
+    """Starlette's parser silently drops a last part that was cut short."""
+
+    ended = False
+
+    def on_end(self) -> None:
+        self.ended = True
+
+
+@asynccontextmanager
+async def _whole_form(request: Request) -> AsyncIterator[FormData]:
+    parser = _FormParser(request.headers, request.stream(), max_fields=_MAX_TEXT_PARTS)
+    try:
+        form = await parser.parse()
+    except MultiPartException as error:
+        raise HttpError(400, "malformed_request", error.message) from None
+    try:
+        if not parser.ended:
+            raise HttpError(
+                400, "malformed_request", "The form stops before its last boundary. Send it again."
+            )
+        yield form
+    finally:
+        await form.close()
 
 
 def _left_blank(value: UploadFile | str) -> bool:

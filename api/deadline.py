@@ -10,13 +10,19 @@ from graphlabel.store import UnavailableError
 PATIENCE_SECONDS = 4
 
 
-async def run_promptly(dependency: str, call: Callable[[], object]) -> None:
-    """A frozen server keeps its connections open, so no driver's time-out would end the call."""
-    # A limiter of its own, so that waiting for a busy thread pool is not taken for an outage.
-    unshared = anyio.CapacityLimiter(1)
-    with anyio.move_on_after(PATIENCE_SECONDS):
-        await anyio.to_thread.run_sync(call, abandon_on_cancel=True, limiter=unshared)
-        return
-    raise UnavailableError(
-        f"{dependency}_unavailable", f"The {dependency} does not answer. Try again shortly."
-    )
+class Deadline:
+    """A frozen server keeps its connections open, so no driver's time-out would end a call."""
+
+    def __init__(self, dependency: str) -> None:
+        self._dependency = dependency
+        # Threads of its own, so that waiting behind slow requests is not taken for an outage.
+        self._threads = anyio.CapacityLimiter(8)
+
+    async def run(self, call: Callable[[], object]) -> None:
+        with anyio.move_on_after(PATIENCE_SECONDS):
+            await anyio.to_thread.run_sync(call, abandon_on_cancel=True, limiter=self._threads)
+            return
+        raise UnavailableError(
+            f"{self._dependency}_unavailable",
+            f"The {self._dependency} does not answer. Try again shortly.",
+        )

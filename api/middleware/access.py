@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from graphlabel.api.deadline import run_promptly
+from graphlabel.api.deadline import Deadline
 from graphlabel.api.problems import HttpError
 from graphlabel.settings import Settings
 from graphlabel.store import Role, Store
@@ -38,6 +38,7 @@ class AccessControl:
     def __init__(self, app: ASGIApp, settings: Settings, store: Store, bound_host: str) -> None:
         self.app = app
         self.keys = store.keys
+        self.deadline = Deadline("database")
         self.bound_to_loopback = is_loopback(bound_host)
         self.allowed_hosts = {_hostname(host) for host in settings.allowed_hosts}
         self.allowed_origins = set(settings.cors_origins)
@@ -46,7 +47,7 @@ class AccessControl:
         if scope["type"] == "http":
             path = scope["path"].removeprefix(scope.get("root_path", ""))
             if not is_public(path):
-                await run_promptly("database", lambda: self._authorize(scope, path))
+                await self.deadline.run(lambda: self._authorize(scope, path))
         await self.app(scope, receive, send)
 
     def _authorize(self, scope: Scope, path: str) -> None:

@@ -15,7 +15,15 @@ async def answer_with_problem(request: Request, error: Exception) -> Response:
     structlog.contextvars.bind_contextvars(code=failure.code)
     if failure.status == 500:
         log.error("request failed", exc_info=error)
+    if failure.status == 405 and (methods := _documented_methods(request)):
+        failure.headers["Allow"] = ", ".join(methods)
     return failure.response()
+
+
+def _documented_methods(request: Request) -> list[str]:
+    """The router's own Allow header knows only the first route with this path."""
+    path = getattr(request.scope.get("route"), "path", None)
+    return sorted(map(str.upper, request.app.openapi()["paths"].get(path, ())))
 
 
 class ProblemAnswers:

@@ -13,7 +13,7 @@ from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
 from pydantic import BaseModel, Field
 
-from graphlabel.api.deadline import run_promptly
+from graphlabel.api.deadline import Deadline
 from graphlabel.api.problems import HttpError
 from graphlabel.api.service import Shared
 from graphlabel.store import Store
@@ -56,7 +56,7 @@ def get_prometheus_metrics(request: Request) -> Response:
 
 async def _answers(name: str, probe: Callable[[], object]) -> bool:
     try:
-        await run_promptly(name, probe)
+        await Deadline(name).run(probe)
     except Exception as error:
         # A driver's own message can quote a URL with its password.
         log.warning("not ready", dependency=name, error=type(error.__cause__ or error).__name__)

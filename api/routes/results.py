@@ -14,12 +14,13 @@ from graphlabel.api.routes.jobs import AwaitedJob, await_job
 from graphlabel.api.schemas.rows import ExpandedRow, LabelRow, Predictions, SourceName
 from graphlabel.api.service import Shared
 from graphlabel.core.metrics import Metrics
-from graphlabel.ingest import NewNodesBody
+from graphlabel.ingest import LimitExceededError, NewNodesBody
 from graphlabel.store import LabelFilter
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["Results"])
 
 MAX_PREDICT_BYTES = 32 * MIB
+MAX_NEW_NODES = 100_000
 
 WithProbabilities = Annotated[bool, Query(description="Add the probability of every class.")]
 _ANY_OF = Query(description="Repeat it to keep the rows that have any of several values.")
@@ -81,6 +82,8 @@ async def predict(
     """Label new nodes with this job's model. Nothing is stored, so a `read` key will do."""
     # Waiting listens for the client to leave, which would swallow a body that is still unread.
     body = await read_json(request, NewNodesBody, MAX_PREDICT_BYTES)
+    if len(body.nodes) > MAX_NEW_NODES:
+        raise LimitExceededError("limit_exceeded", f"Send up to {MAX_NEW_NODES:,} nodes at a time.")
     job = await await_job(job_id, service, wait)
     return await anyio.to_thread.run_sync(
         lambda: service.loaded.model(job.id).predict(body, service.limits, probabilities),
