@@ -44,6 +44,14 @@ class Database:
         self.is_postgres = self.engine.dialect.name == "postgresql"
         event.listen(self.engine, "connect", self._set_up_session)
 
+    @property
+    def name(self) -> str:
+        """For people, and without credentials."""
+        url = self.engine.url
+        return (
+            f"the database {url.database} on {url.host}" if self.is_postgres else f"{url.database}"
+        )
+
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """A connection on which each statement stands alone."""

@@ -74,7 +74,8 @@ class Rows:
                 positions = index * BATCH_ROWS + np.arange(len(batch))
                 keep = positions >= start
                 for condition in self.conditions:
-                    keep &= condition(batch).to_numpy(zero_copy_only=False)
+                    if keep.any():
+                        keep &= condition(batch).to_numpy(zero_copy_only=False)
                 if keep.any():
                     yield batch, positions[keep]
 

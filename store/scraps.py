@@ -14,7 +14,6 @@ from sqlalchemy import (
     exists,
     func,
     insert,
-    literal,
     or_,
     select,
 )
@@ -83,6 +82,10 @@ class Scraps:
         self._database = database
         self._files = files
 
+    def add(self, attempt: Attempt) -> None:
+        with self._database.write() as connection:
+            attempt.mark(connection)
+
     def clear(self) -> None:
         # A late mark on a published attempt must never cost it its results.
         is_wanted = or_(*(_is_live(table) for table in (jobs, analyses)))
@@ -101,12 +104,13 @@ class Scraps:
     def _delete_label_rows(self, dead: Attempt) -> None:
         """In short transactions, so that no other writer waits long."""
         position, its_rows = label_rows.c.position, dead.owns_label_rows()
-        first = select(func.min(position)).where(its_rows).correlate(None).scalar_subquery()
-        some = delete(label_rows).where(its_rows, position < first + literal(_ROWS_PER_DELETE))
-        deleted = 1
-        while deleted:
+        while True:
             with self._database.write() as connection:
-                deleted = connection.execute(some).rowcount
+                first = connection.scalar(select(func.min(position)).where(its_rows))
+                if first is None:
+                    return
+                is_next = position < first + _ROWS_PER_DELETE
+                connection.execute(delete(label_rows).where(its_rows, is_next))
 
 
 def _is_live(table: Table) -> ColumnElement[bool]:

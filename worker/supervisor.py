@@ -112,6 +112,8 @@ class Supervisor:
         elif outcome is Interruption.HANDED_BACK and queue.release(attempt):
             log.info("job_handed_back", reason=outcome.value)
         else:
+            # A sweeper may have been here already, while the child was still writing.
+            self._store.scraps.add(attempt)
             log.info("job_dropped", reason=Interruption.TAKEN_AWAY.value)
 
     def _record_failure(self, failure: Failed) -> bool:

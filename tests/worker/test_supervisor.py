@@ -85,6 +85,19 @@ def test_progress_is_shown_and_cancelling_kills_the_child(store, job_id):
     assert (supervise(store, child).status, child.killed) == (Status.CANCELED, True)
 
 
+def test_what_a_child_writes_after_a_cancellation_is_cleared(store, job_id):
+    def write_late():
+        store.jobs.cancel(job_id)
+        store.scraps.clear()
+        child.claim.attempt.folder(store.files).write_manifest()
+
+    child = ScriptedChild(write_late)
+    supervise(store, child)
+    store.scraps.clear()
+
+    assert store.files.names_in("results") == []
+
+
 def test_stopping_hands_the_job_back_at_no_cost(store, job_id):
     stopping = threading.Event()
     child = ScriptedChild(stopping.set)

@@ -31,6 +31,8 @@ def create(
 
     with _open(data_dir) as store:
         typer.echo(store.keys.create(name, Role(role)))
+        # Run from the wrong folder, this would seem to protect a service that stays open.
+        typer.echo(f"The key is for the service that uses {store.database.name}.", err=True)
 
 
 @app.command("list")
