@@ -12,7 +12,7 @@ serve: .venv/runtime-installed
 
 # Two test processes with one thread each suit two cores.
 test: .venv/dev-installed
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check

@@ -73,8 +73,12 @@ services:
   worker: &worker
     <<: *long-running
     command: [worker]
+    healthcheck:
+      <<: *health-timing
+      interval: 30s
+      test: [CMD, graphlabel, worker, --check]
 
-  gpu-worker:
+  gpu-worker: &gpu-worker
     <<: *worker
     profiles: [gpu]
     build:
@@ -104,6 +108,42 @@ services:
       worker:
         condition: service_started
 
+  grafana-reader:
+    image: postgres:17-bookworm
+    profiles: [grafana]
+    command: [psql, --file, /grafana/reader.sql]
+    environment:
+      PGHOST: postgres
+      PGUSER: graphlabel
+      PGPASSWORD: ${POSTGRES_PASSWORD:-graphlabel}
+      READER_PASSWORD: ${READER_PASSWORD:-graphlabel}
+    volumes:
+      - ./deploy/grafana:/grafana:ro
+    depends_on:
+      migrate:
+        condition: service_completed_successfully
+
+  grafana:
+    image: grafana/grafana:12.1.0
+    profiles: [grafana]
+    restart: unless-stopped
+    environment:
+      READER_PASSWORD: ${READER_PASSWORD:-graphlabel}
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/provisioning/dashboards/graphlabel.json
+    ports:
+      - 127.0.0.1:${GRAFANA_PORT:-3000}:3000
+    volumes:
+      - ./deploy/grafana/provisioning:/etc/grafana/provisioning:ro
+      - grafana:/var/lib/grafana
+    depends_on:
+      grafana-reader:
+        condition: service_completed_successfully
+    healthcheck:
+      <<: *health-timing
+      test: [CMD, wget, --quiet, --spider, "http://127.0.0.1:3000/api/health"]
+
 volumes:
   files:
+  grafana:
   postgres:

@@ -55,6 +55,9 @@ class Postgres(Server):
             return True
         return False
 
+    def url(self, database="postgres"):
+        return f"postgresql+psycopg://postgres@{HOST}:{self.port}/{database}"
+
     def connect(self, database="postgres"):
         return psycopg.connect(
             host=HOST, port=self.port, user="postgres", dbname=database, autocommit=True
@@ -66,7 +69,7 @@ class Postgres(Server):
         name = unique_name()
         with self.connect() as connection:
             connection.execute(f"CREATE DATABASE {name}")
-        yield f"postgresql+psycopg://postgres@{HOST}:{self.port}/{name}"
+        yield self.url(name)
         with self.connect() as connection:
             connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
@@ -92,10 +95,12 @@ class S3(Server):
         command = [sys.executable, "-m", "moto.server", "--host", HOST, "--port", port]
         super().__init__(command, folder / "s3.log", port)
         self.endpoint = f"http://{HOST}:{port}"
+        key, secret = "local-test", "local-test-secret"
+        self.client_options = {"endpoint_url": self.endpoint, "key": key, "secret": secret}
         self.environment = {
             "AWS_ENDPOINT_URL": self.endpoint,
-            "AWS_ACCESS_KEY_ID": "local-test",
-            "AWS_SECRET_ACCESS_KEY": "local-test-secret",
+            "AWS_ACCESS_KEY_ID": key,
+            "AWS_SECRET_ACCESS_KEY": secret,
             "AWS_DEFAULT_REGION": "us-east-1",
             "AWS_EC2_METADATA_DISABLED": "true",
         }

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import httpx
+import sqlalchemy
 
 from tests.support.processes import HOST, Process, Server, free_port
 
@@ -36,7 +37,7 @@ class Deployment(contextlib.ExitStack):
     `GRAPHLABEL_LEASE_SECONDS=2`. With none, `serve()` is the embedded service.
     """
 
-    def __init__(self, folder, *, environment=None, program=GRAPHLABEL, **settings):
+    def __init__(self, folder, *, environment=None, program=(GRAPHLABEL,), **settings):
         super().__init__()
         self.folder = Path(folder)
         self.data_dir = self.folder / "data"
@@ -52,7 +53,7 @@ class Deployment(contextlib.ExitStack):
     def run(self, *arguments, check=True, **settings):
         """Run a command to its end, such as `run("migrate")`."""
         finished = subprocess.run(
-            [self.program, *map(str, arguments)],
+            [*self.program, *map(str, arguments)],
             capture_output=True,
             text=True,
             timeout=120,
@@ -65,13 +66,21 @@ class Deployment(contextlib.ExitStack):
     def serve(self, *arguments, **settings):
         """Start the API and wait until it answers."""
         port = free_port()
-        command = [self.program, "serve", "--host", HOST, "--port", port, *arguments]
+        command = [*self.program, "serve", "--host", HOST, "--port", port, *arguments]
         return self._start(Api(command, self._log("api"), port, **self._popen_options(settings)))
 
     def worker(self, *arguments, **settings):
         """Start a Celery worker. It takes queued jobs a few seconds later."""
-        command = [self.program, "worker", *arguments]
+        command = [*self.program, "worker", *arguments]
         return self._start(Process(command, self._log("worker"), **self._popen_options(settings)))
+
+    def query(self, statement, **parameters):
+        """Run SQL on the service's database, and return its rows."""
+        url = self.settings.get("database_url", f"sqlite:///{self.data_dir}/graphlabel.db")
+        engine = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
+        with engine.begin() as connection:
+            result = connection.execute(sqlalchemy.text(statement), parameters)
+            return result.all() if result.returns_rows else []
 
     def logs(self):
         return "\n".join(f"--- {each.log_path.name}\n{each.log}" for each in self.processes)

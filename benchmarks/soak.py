@@ -1,0 +1,156 @@
+"""Run hundreds of jobs on three workers while something is killed every few seconds.
+
+Run from the checkout: python -m benchmarks.soak. It exits with 1 if a job was lost, stuck or
+doubled, or if memory grew. One worker and one API are spared, so that a leak has time to show.
+"""
+
+import argparse
+import collections
+import contextlib
+import itertools
+import random
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.support.cluster import cluster, training_child
+from tests.support.labelling import get_job, post_karate, submit, training_for
+from tests.support.outcomes import settled_outcome, undisturbed_outcome
+from tests.support.processes import wait_until
+
+SPEC = training_for(200)
+JOBS_PER_FAULT = 5
+LEASE_SECONDS = 3
+ALLOWED_MEMORY_GROWTH = 1.1
+
+
+class Soak:
+    def __init__(self, service, seconds_between_faults):
+        self.service = service
+        self.seconds_between_faults = seconds_between_faults
+        self.worker, *self.doomed_workers = (service.worker() for _ in range(3))
+        self.api, self.doomed_api = service.serve(), service.serve()
+        self.karate = post_karate(self.api)
+        self.random = random.Random(0)
+        self.faults = collections.Counter()
+        self.memory = collections.defaultdict(list)
+
+    def run(self, jobs):
+        """Submit the jobs a few at a time, with a fault after each few. Returns their ids."""
+        faults = [self.kill_child, self.kill_api, self.kill_worker, self.kill_redis]
+        faults += [self.freeze_worker, self.restart_postgres]
+        job_ids = []
+        for first, fault in zip(range(0, jobs, JOBS_PER_FAULT), itertools.cycle(faults)):
+            count = min(JOBS_PER_FAULT, jobs - first)
+            next_round = time.monotonic() + self.seconds_between_faults
+            job_ids += [submit(self.api, self.karate, SPEC) for _ in range(count)]
+            fault()
+            self.faults[fault.__name__] += 1
+            time.sleep(max(0, next_round - time.monotonic()))
+            self.sample_memory()
+        return job_ids
+
+    def victim(self):
+        """A doomed worker, in the middle of a job if one can be caught at it."""
+
+        def busy():
+            rows = self.service.query("SELECT worker FROM report_jobs WHERE status = 'running'")
+            pids = {int(name.rpartition(":")[2]) for (name,) in rows}
+            return [worker for worker in self.doomed_workers if worker.pid in pids]
+
+        with contextlib.suppress(TimeoutError):
+            return self.random.choice(wait_until(busy, "a busy worker", timeout=1))
+        return self.random.choice(self.doomed_workers)
+
+    def kill_child(self):
+        training_child(self.victim()).kill()
+
+    def kill_worker(self):
+        kill_and_restart(self.victim())
+
+    def kill_api(self):
+        kill_and_restart(self.doomed_api)
+
+    def kill_redis(self):
+        kill_and_restart(self.service.redis)
+
+    def freeze_worker(self):
+        worker = self.victim()
+        worker.freeze()
+        time.sleep(LEASE_SECONDS + 1)
+        worker.resume()
+
+    def restart_postgres(self):
+        self.service.postgres.stop()
+        self.service.postgres.start()
+
+    def sample_memory(self):
+        spared = {"API": self.api.tree()[0], "worker": self.worker.tree()[0]}
+        for name, process in (spared | {"training child": training_child(self.worker)}).items():
+            self.memory[name].append(process.memory_info().rss / 2**20)
+
+
+def kill_and_restart(process):
+    process.kill()
+    process.spawn()
+
+
+def job_problems(soak, job_ids, whole):
+    service, api = soak.service, soak.api
+    active = "SELECT job_id FROM report_jobs WHERE finished_at IS NULL"
+    with contextlib.suppress(TimeoutError):
+        wait_until(lambda: not service.query(active), "the queue to drain", timeout=300)
+    stored = {job_id for (job_id,) in service.query("SELECT job_id FROM report_jobs")}
+    jobs = [get_job(api, job_id) for job_id in job_ids if job_id in stored]
+    succeeded = [job["id"] for job in jobs if job["status"] == "succeeded"]
+    failed = collections.Counter(job["error"]["code"] for job in jobs if job["error"])
+    attempts = collections.Counter(job["attempt"] for job in jobs)
+    print(f"Succeeded: {len(succeeded)} of {len(job_ids)}. Failed: {dict(failed)}")
+    print(f"Jobs by number of attempts: {dict(sorted(attempts.items()))}")
+    return {
+        "lost": len(job_ids) - len(jobs),
+        "stuck": sum(job["finished_at"] is None for job in jobs),
+        "failed before a third attempt": sum(
+            job["status"] == "failed" and job["attempt"] < 3 for job in jobs
+        ),
+        "with doubled, missing or different results": sum(
+            settled_outcome(service, api, job_id) != whole for job_id in succeeded
+        ),
+    }
+
+
+def growing_processes(memory):
+    """Compares the last quarter of the run with the second; the first is warm-up."""
+    growing = 0
+    for name, samples in memory.items():
+        quarter = max(1, len(samples) // 4)
+        early, late = max(samples[quarter : 2 * quarter]), max(samples[-quarter:])
+        print(f"Memory of the spared {name}: {early:.0f} MiB early, {late:.0f} MiB late")
+        growing += late > ALLOWED_MEMORY_GROWTH * early
+    return growing
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=300)
+    parser.add_argument("--seconds-between-faults", type=float, default=3)
+    options = parser.parse_args()
+    settings = {"lease_seconds": LEASE_SECONDS, "sweep_seconds": 0.5}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        cluster(Path(folder), **settings) as service,
+    ):
+        soak = Soak(service, options.seconds_between_faults)
+        whole = undisturbed_outcome(service, soak.api, soak.karate, SPEC)
+        start = time.monotonic()
+        job_ids = soak.run(options.jobs)
+        print(f"{soak.faults.total()} faults in {time.monotonic() - start:.0f} s: {soak.faults}")
+        problems = job_problems(soak, job_ids, whole)
+        problems["processes whose memory grew"] = growing_processes(soak.memory)
+    print(f"Problems: {problems}")
+    sys.exit(any(problems.values()))
+
+
+if __name__ == "__main__":
+    main()
