@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 
 from graphlabel.core.dataset import Dataset, View
 from graphlabel.core.errors import InvalidInputError, Notice
-from graphlabel.ingest.cells import Coded, as_text, is_among, positions
+from graphlabel.ingest.attributes import in_node_order
+from graphlabel.ingest.cells import Coded, is_among, positions
 from graphlabel.ingest.checks import label_warnings, similar_ids
-from graphlabel.ingest.content import Column, Table
+from graphlabel.ingest.content import Table
 from graphlabel.ingest.edge_lists import to_relation
 from graphlabel.ingest.encoders import Encoding
 from graphlabel.ingest.label_rows import combine
@@ -27,7 +28,7 @@ def assemble(pieces: Pieces, readings: Sequence[Reading], limits: Limits) -> Ing
     in_edges = _union(end.distinct for end in ends)
     _check_labels_match(pieces, in_edges)
     if pieces.is_closed:
-        _check_closed(pieces)
+        _check_closed(pieces, pieces.order)
     ids = _number_nodes(pieces, in_edges)
     limits.check("nodes", len(ids), "The dataset")
     if not len(ids):
@@ -47,16 +48,12 @@ def assemble(pieces: Pieces, readings: Sequence[Reading], limits: Limits) -> Ing
     warnings = [warning for reading in readings for warning in reading.warnings]
     warnings += _unmatched_edges(pieces, in_edges) + similar_ids(ids) + label_warnings(dataset)
     encodings = {name: view.encoding for name, view in pieces.views.items() if view.encoding}
-    attributes = {
-        name: _in_node_order(column, own_ids, ids)
-        for name, (own_ids, column) in pieces.attributes.items()
-    }
     return Ingested(
         dataset,
         [reading.report() for reading in readings],
         warnings,
         Encoding(views=encodings).model_dump(),
-        pa.table(attributes) if attributes else None,
+        in_node_order(pieces.attributes, ids),
     )
 
 
@@ -79,26 +76,21 @@ def _number_nodes(pieces: Pieces, in_edges: pa.Array) -> pa.Array:
     return pa.concat_arrays([described, rest.take(order)])
 
 
-def _check_closed(pieces: Pieces) -> None:
-    named: list[tuple[Column, Coded]] = [(rows.id_column, rows.ids) for rows in pieces.labels]
-    for edges in pieces.relations.values():
-        columns = edges.columns or [_as_column(edges.sources.distinct, edges.reading)]
-        coded = (edges.sources, edges.targets) if edges.columns else [Coded.of(columns[0].cells)]
-        named += zip(columns, coded, strict=True)
+def _check_closed(pieces: Pieces, numbers: pa.Array) -> None:
+    named = [(rows.id_column, rows.ids) for rows in pieces.labels]
     named += [(v.id_column, Coded.of(v.ids)) for v in pieces.views.values() if v.id_column]
-    rows = len(pieces.order)
-    file = pieces.order_file.replace("{}", "")
-    for column, ids in named:
+    for edges in pieces.relations.values():
+        named += zip(edges.columns, (edges.sources, edges.targets), strict=False)
+        if not edges.columns:
+            ids = edges.sources.distinct
+            named.append((Table(edges.reading.file, {"id": ids})["id"], Coded.of(ids)))
+    for column, coded in named:
         column.refuse(
-            ~is_among(ids.distinct, pieces.order)[ids.codes],
+            ~is_among(coded.distinct, numbers)[coded.codes],
             "unknown_id",
-            f"the id {{}} is not a row of {file}, whose {rows:,} rows are the ids 0 to "
-            f"{rows - 1}. Correct it, or send the rows' ids in order as the part nodes.",
+            f"the id {{}} is not a row of {pieces.order_file}, whose {len(numbers):,} rows are the "
+            f"ids 0 to {len(numbers) - 1}. Correct it, or send the rows' ids in order as nodes.",
         )
-
-
-def _as_column(ids: pa.Array, reading: Reading) -> Column:
-    return Table(reading.file, {"id": ids})["id"]
 
 
 def _check_labels_match(pieces: Pieces, in_edges: pa.Array) -> None:
@@ -148,10 +140,6 @@ def _to_view(rows: ViewRows, ids: pa.Array, in_edges: pa.Array) -> View:
         rows.reading.warn(
             "missing_features",
             f"it has no features for {count(len(lacking), 'node')} ({examples(lacking)}), "
-            f"{int(is_among(lacking, in_edges).sum()):,} of them with edges. They get neutral values.",
+            f"{is_among(lacking, in_edges).sum():,} of them with edges. They get neutral values.",
         )
     return view
-
-
-def _in_node_order(column: Column, own_ids: pa.Array, ids: pa.Array) -> pa.Array:
-    return as_text(column.cells).take(pc.index_in(ids, value_set=own_ids))

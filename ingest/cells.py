@@ -114,6 +114,17 @@ def read_ids(column: Column, limits: Limits) -> Coded:
     return ids
 
 
+def unique_ids(column: Column, limits: Limits) -> pa.Array:
+    ids = read_ids(column, limits)
+    # Values are numbered as they first appear, so the first repeat breaks the count.
+    column.refuse(
+        ids.codes != np.arange(len(ids.codes)),
+        "repeated_id",
+        "node {} is listed twice. Keep one row for each node.",
+    )
+    return ids.distinct
+
+
 def _only_items(column: Column) -> Column:
     lengths = np.asarray(pc.list_value_length(column.cells).fill_null(0))
     column.refuse(lengths > 1, "several_values", "{} is a list. Give one value for each node.")

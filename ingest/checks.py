@@ -73,7 +73,7 @@ def _label_faults(dataset: Dataset) -> Iterator[tuple[str, str]]:
                 "unreachable_nodes",
                 f"No train label can reach {count(len(cut_off), 'node')} in "
                 f"{count(int((~is_reached).sum()), 'component')} "
-                f"({examples(dataset.node_ids[node] for node in cut_off)}). "
+                f"({examples(dataset.node_ids[node] for node in map(int, cut_off))}). "
                 "Label a node in each component.",
             )
 

@@ -123,10 +123,12 @@ def _choose_for_lists(column: Column, reading: Reading) -> Choice:
     is_numeric = 2 * parsed.readable > len(rows) - items.cells.null_count
     is_counting = bool(((numbers >= 0) & (numbers == np.floor(numbers))).all())
     is_even = np.bincount(lengths).max() > 0.6 * len(lengths)
-    if is_counting and column.table.has_feature_lists and numbers.max() > 1:
+    if is_counting and column.table.has_feature_lists:
         # Nobody lists a feature twice, but a vector often holds a value twice.
-        pairs = np.unique(np.column_stack([rows, numbers]), axis=0) if is_even else rows
-        is_even = len(pairs) < len(rows) and lengths.min() == lengths.max()
+        is_even = lengths.min() == lengths.max() and (
+            numbers.max() <= 1 < lengths.max()
+            or len(np.unique(np.column_stack([rows, numbers]), axis=0)) < len(rows)
+        )
     if is_numeric and (is_even or not is_counting or numbers.max() <= 1 < lengths.max() - 1):
         reading.limits.check("values", len(column.cells) * int(lengths.max()), reading.file)
         reading.limits.check(

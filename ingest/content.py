@@ -109,6 +109,10 @@ class Array:
     file: str
     values: AnyMatrix
 
+    @property
+    def rows(self) -> int:
+        return int(self.values.shape[0]) if self.values.ndim else 0
+
 
 @dataclass(frozen=True, eq=False)
 class Graph:
@@ -125,7 +129,7 @@ class Bundle:
     """Matrices over the same nodes, and a table of their labels and splits."""
 
     views: list[Array] = field(default_factory=list)
-    edges: Array | None = None
+    edges: Array | Table | None = None
     labels: Table | None = None
 
 

@@ -31,7 +31,8 @@ class EdgeRows:
 def read_edge_table(table: Table, reading: Reading) -> EdgeRows:
     reading.limits.check("edges", len(table), table.file)
     if not len(table) and len(table.cells) < 2:
-        return EdgeRows(reading, *[Coded.of(pa.array([], pa.string()))] * 2, None)
+        nothing = Coded.of(pa.array([], pa.string()))
+        return EdgeRows(reading, nothing, nothing, None)
     ignored = reading.chosen("ignore_columns", table)
     weight = reading.chosen("weight_column", table)
     source, target = _find_ends(table, reading, ignored + weight)
@@ -133,9 +134,9 @@ def adjacency_in(table: Table, reading: Reading) -> tuple[Array, Column | None] 
         return None
     matrix = np.column_stack([column.values for column in columns])
     matrix[np.isnan(matrix)] = 0
-    # Two or three rows of numbers could as well be edges.
-    is_plain = nodes == 3 and np.array_equal(matrix, matrix.T) and not matrix.diagonal().any()
-    if ids is None and nodes < 4 and not is_plain:
+    # A few rows of numbers could as well be edges.
+    is_plain = nodes > 2 and np.array_equal(matrix, matrix.T) and not matrix.diagonal().any()
+    if ids is None and not is_plain and nodes < (6 if matrix.diagonal().any() else 4):
         return None
     if ids is None and table.header:
         ids = Table(table.file, {"header": pa.array(titles)}, row_noun="column")["header"]

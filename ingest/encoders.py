@@ -47,7 +47,7 @@ class Numbers(BaseModel):
         else:
             parsed = (parse_numbers if self.kind == "number" else parse_booleans)(column)
         values = parsed.values.reshape(len(column.cells), -1)
-        is_huge = (np.abs(values) > FLOAT32_MAX).any(axis=1)
+        is_huge = np.count_nonzero(np.abs(values) > FLOAT32_MAX, axis=1) > 0
         column.refuse(is_huge, "invalid_feature", f"{{}} {NOT_FINITE}")
         return Parsed(values, parsed.unreadable)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from graphlabel.core.arrays import Matrix
+from graphlabel.core.arrays import Matrix, count_nonzero
 from graphlabel.ingest.cells import as_text
 from graphlabel.ingest.column_kinds import choose
 from graphlabel.ingest.content import Table
@@ -23,6 +23,8 @@ from graphlabel.ingest.messages import count, examples, quote
 from graphlabel.ingest.node_tables import Roles
 from graphlabel.ingest.reading import Reading, column_report
 from graphlabel.ingest.report import ColumnReport
+
+REPEATS = {"id": "It repeats the ids.", "label": "It repeats the labels."}
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +59,7 @@ def encode_table(table: Table, roles: Roles, reading: Reading) -> Encoded | None
         else:
             block = encoder.encode(column)
             if isinstance(encoder, Category):
-                gaps[column.name] = len(table) - block.nnz
+                gaps[column.name] = len(table) - count_nonzero(block)
         encoders.append(encoder)
         blocks.append(block)
         roles[column.name] = ColumnReport(
@@ -78,9 +80,9 @@ def _choose_encoders(table: Table, roles: Roles, reading: Reading) -> list[Encod
     wanted = set(reading.chosen("feature_columns", table))
     is_limited = bool(wanted) or reading.options.feature_columns == []
     copied = {
-        f"It repeats the {column.role}s.": as_text(table.cells[name])
+        REPEATS[column.role]: as_text(table.cells[name])
         for name, column in roles.items()
-        if column.role in ("id", "label") and not table[name].is_list
+        if column.role in REPEATS and not table[name].is_list
     }
     encoders: list[Numbers | Category | Text | Members] = []
     for name in table.cells if len(table) else ():
@@ -91,8 +93,12 @@ def _choose_encoders(table: Table, roles: Roles, reading: Reading) -> list[Encod
             if is_limited and name not in wanted
             else choose(table[name], reading, name in wanted)
         )
-        if isinstance(choice, Category | Text) or (len(table) > 20 and len(table.cells) < 200):
-            choice = _copy_of(table, name, copied) or choice if name not in wanted else choice
+        # In a tiny table, or among hundreds of columns, numbers equal the labels by chance.
+        could_be_copy = isinstance(choice, Category | Text) or (
+            len(table) > 20 and len(table.cells) < 200
+        )
+        if could_be_copy and name not in wanted:
+            choice = _copy_of(table, name, copied) or choice
         if isinstance(choice, str):
             roles[name] = column_report(name, "ignored", choice)
         else:

@@ -14,7 +14,7 @@ from graphlabel.ingest.content import Array, Bundle, Cells, Content, Graph, Tabl
 from graphlabel.ingest.formats import read_content
 from graphlabel.ingest.header import settle_header
 from graphlabel.ingest.messages import examples, quote
-from graphlabel.ingest.options import Limits, Options
+from graphlabel.ingest.options import FileOptions, Limits, Options
 from graphlabel.ingest.pieces import Pieces
 from graphlabel.ingest.reading import COLUMN_OPTIONS, OtherIds, Reading
 from graphlabel.ingest.upload import Ingested, Upload
@@ -96,7 +96,7 @@ def _ids_beside(asker: Reading, contents: dict[Reading, Content]) -> Iterator[Ce
             continue
         if isinstance(content, Graph):
             yield content.nodes.cells["id"]
-            if content.name_column in content.nodes.cells:
+            if content.name_column and content.name_column in content.nodes.cells:
                 yield content.nodes.cells[content.name_column]
         elif isinstance(content, Table):
             yield from _likely_ids(content, reading)
@@ -106,9 +106,7 @@ def _ids_beside(asker: Reading, contents: dict[Reading, Content]) -> Iterator[Ce
 
 def _rows(content: Array | Bundle) -> int:
     arrays = [content] if isinstance(content, Array) else [*content.views, content.edges]
-    return max(
-        (array.values.shape[0] for array in arrays if array and array.values.shape), default=0
-    )
+    return max((array.rows for array in arrays if isinstance(array, Array)), default=0)
 
 
 def _likely_ids(table: Table, reading: Reading) -> Iterator[Cells]:
@@ -123,7 +121,7 @@ def _likely_ids(table: Table, reading: Reading) -> Iterator[Cells]:
 
 
 def check_options_matched(options: Options, readings: Sequence[Reading]) -> None:
-    scopes = [(options, list(readings))]
+    scopes: list[tuple[FileOptions, list[Reading]]] = [(options, list(readings))]
     scopes += [
         (own, [r for r in readings if r.file == name]) for name, own in options.files.items()
     ]

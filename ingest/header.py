@@ -30,31 +30,32 @@ def usual_width(rows: Sequence[Sequence[str]]) -> int:
 
 def find_start(rows: Sequence[Sequence[str]]) -> int:
     """How many of a sheet's first rows are a title or notes above its table."""
-    used = [index for index, row in enumerate(rows) if _filled(row)]
-    if not used:
-        return 0
+    used = [index for index, row in enumerate(rows) if _filled(row)][:_PREAMBLE_ROWS]
     width = usual_width(rows)
-    for index in used[:_PREAMBLE_ROWS]:
-        row, above = rows[index], rows[:index]
+    starts = [index for index in used if len(rows[index]) == width]
+    for index in starts:
+        row = rows[index]
         usual = names.count_usual(row)
-        is_sparse_above = all(_filled(line) < _filled(row) or len(line) != width for line in above)
-        is_title = len(row) != width or (_filled(row) == 1 and width > 2)
-        if usual > 1 and len(row) == width:
+        stands_out = all(
+            _filled(line) < _filled(row) or len(line) != width for line in rows[:index]
+        )
+        if usual > 1 or (usual and stands_out and _filled(row) > 1):
             return index
-        if usual and is_sparse_above and not is_title:
-            return index
-    for index in used[1:_PREAMBLE_ROWS]:
+    for index in starts:
         above = [rows[earlier] for earlier in used if earlier < index]
-        is_set_apart = not _filled(rows[index - 1])
-        if len(rows[index]) == width and all(_is_title(row, width, is_set_apart) for row in above):
-            if _is_title(rows[index], width, True):
-                continue
+        is_set_apart = not _filled(rows[index - 1]) or _is_numbers(rows[index])
+        is_below_titles = all(_is_title(row, width, is_set_apart) for row in above)
+        if above and is_below_titles and not _is_title(rows[index], width, True):
             return index
-    return used[0]
+    return used[0] if used else 0
 
 
 def _filled(row: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
+
+
+def _is_numbers(row: Sequence[str]) -> bool:
+    return all(re.fullmatch(r"[\d.,eE+-]+", cell) for cell in row)
 
 
 def _is_title(row: Sequence[str], width: int, is_set_apart: bool) -> bool:
@@ -63,9 +64,8 @@ def _is_title(row: Sequence[str], width: int, is_set_apart: bool) -> bool:
         return False
     is_phrase = _filled(row) == 1 and " " in row[0].strip()
     if is_set_apart:
-        return len(row) != width or is_phrase or _filled(row) < width - 1
-    is_sentence = len(row) > width + 1 and all(re.search(r"[^\W\d]", cell) for cell in row[:3])
-    return is_sentence or (is_phrase and (len(row) != width or width > 2))
+        return len(row) != width or is_phrase or _filled(row) == 1 < width - 1
+    return is_phrase and (len(row) != width or width > 2)
 
 
 def tidy(sheet: Table) -> Table:

@@ -101,7 +101,7 @@ def stack_vectors(view: str, lists: Lists, ids: pa.Array, dimensions: int) -> Fl
         if problem:
             raise InvalidInputError(
                 "invalid_feature",
-                f"nodes, row {row + 1}: in the view {quote(view)}, node {quote(ids[row])} {problem}",
+                f"nodes, row {row + 1}, view {quote(view)}: node {quote(ids[row])} {problem}",
             )
     return np.array(list(lists.values()), np.float32)
 

@@ -75,7 +75,7 @@ def read_label_rows(
         for role in ("label", "split", "label_source")
     )
     labels = read_labels(label[0], reading) if label else None
-    splits = np.full(len(table), _UNSTATED, np.int8)
+    splits: Ints = np.full(len(table), _UNSTATED, np.int8)
     if split and names.plain(split[0].name) in names.SPLIT_MASKS:
         splits = _read_masks(split)
         if labels is not None and (splits == _UNSTATED).any():

@@ -12,7 +12,7 @@ from graphlabel.core.dataset import Dataset, View
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.core.new_nodes import NewEdges, NewNodes
 from graphlabel.ingest.bodies import NewNodesBody
-from graphlabel.ingest.cells import is_among, positions
+from graphlabel.ingest.cells import is_among, positions, unique_ids
 from graphlabel.ingest.content import Table
 from graphlabel.ingest.edge_lists import read_edge_table
 from graphlabel.ingest.encoders import Encoding, Members, Numbers, ViewEncoding, side_by_side
@@ -28,7 +28,6 @@ from graphlabel.ingest.json_bodies import (
 from graphlabel.ingest.matrices import neutral_row, place_rows
 from graphlabel.ingest.messages import examples, quote
 from graphlabel.ingest.options import FileOptions, Limits
-from graphlabel.ingest.pieces import unique_ids
 from graphlabel.ingest.reading import Reading
 
 
@@ -37,7 +36,7 @@ def read_new_nodes(
 ) -> NewNodes:
     reading = Reading("nodes", "nodes", FileOptions(), limits or Limits())
     column = Table(reading.file, {"id": name_cells([node.id for node in body.nodes])})["id"]
-    ids, old_ids = unique_ids(column, reading), pa.array(dataset.node_ids, pa.string())
+    ids, old_ids = unique_ids(column, reading.limits), pa.array(dataset.node_ids, pa.string())
     column.refuse(
         is_among(ids, old_ids.filter(is_among(old_ids, ids))),
         "existing_id",

@@ -43,7 +43,8 @@ def assign_roles(table: Table, reading: Reading, id_name: str | None = None) -> 
             if column.role in ("split", "label_source"):
                 roles[name] = column_report(name, "ignored", NEVER_FEATURES)
     elif not labels:
-        labels = _find_label(table, free, usual, reading)
+        is_download = role_holder(roles, "label_source") is not None
+        labels = (usual[:1] if is_download else []) or _find_label(table, free, usual, reading)
     note = "It may give the labels away. The option label_column or feature_columns would use it."
     roles |= {name: column_report(name, "ignored", note) for name in usual}
     return roles | {name: column_report(name, "label") for name in labels}
@@ -83,7 +84,7 @@ def _find_id(table: Table, free: list[str], reading: Reading) -> list[str]:
         return [max(overlaps, key=overlaps.__getitem__)]
     if reading.part != "features" or names.is_row_index(free[0]) or names.looks_like_id(free[0]):
         return free[:1]
-    is_text = not table[free[0]].is_list and not is_number(as_text(table.cells[free[0]])).any()
+    is_text = not table[free[0]].is_list and not is_number(as_text(table.cells[free[0]])).all()
     is_alone = not len(reading.others.distinct)
     return free[:1] if free[0] in candidates and (is_text or is_alone) else []
 
@@ -94,7 +95,7 @@ def _could_be_ids(table: Table, name: str, reading: Reading) -> bool:
     values = Coded.of(table.cells[name]).distinct
     if len(values) < len(table) and reading.part != "labels":
         return False
-    return not (is_number(values) & ~matches(values, r"^\s*-?\d+\s*$")).any()
+    return bool(not is_number(values).all() or matches(values, r"^\s*-?\d+\s*$").all())
 
 
 def _overlap(table: Table, name: str, reading: Reading) -> float:

@@ -7,12 +7,13 @@ import pyarrow as pa
 
 from graphlabel.core.arrays import Matrix
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.ingest import names
-from graphlabel.ingest.cells import Coded, as_text, is_among, matches, positions, read_ids
+from graphlabel.ingest.attributes import Attribute, readable_columns
+from graphlabel.ingest.cells import Coded, read_ids, unique_ids
 from graphlabel.ingest.content import Array, Bundle, Column, Content, Graph, Table
 from graphlabel.ingest.edge_lists import EdgeRows, adjacency_in, read_edge_table
 from graphlabel.ingest.encoders import ViewEncoding
 from graphlabel.ingest.features import encode_table
+from graphlabel.ingest.graphs import choose_id_column, edges_between, split_neo4j_export
 from graphlabel.ingest.label_rows import LabelRows, combine, read_label_rows
 from graphlabel.ingest.matrices import (
     edge_table,
@@ -24,8 +25,6 @@ from graphlabel.ingest.matrices import (
 from graphlabel.ingest.messages import examples, quote
 from graphlabel.ingest.node_tables import Roles, assign_roles, role_holder
 from graphlabel.ingest.reading import Reading, column_report
-
-_MAX_ATTRIBUTES = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,14 +48,13 @@ class Pieces:
     views: dict[str, ViewRows] = field(default_factory=dict)
     relations: dict[str, EdgeRows] = field(default_factory=dict)
     labels: list[LabelRows] = field(default_factory=list)
-    attributes: dict[str, tuple[pa.Array, Column]] = field(default_factory=dict)
-    """Raw columns, each with the ids of its rows."""
+    attributes: list[Attribute] = field(default_factory=list)
 
     def add(self, content: Content, reading: Reading) -> None:
         if isinstance(content, Table | Array):
-            reading.rows = (
-                len(content) if isinstance(content, Table) else next(iter(content.values.shape), 0)
-            )
+            reading.rows = len(content) if isinstance(content, Table) else content.rows
+        if isinstance(content, Table):
+            content = split_neo4j_export(content) or content
         match content, reading.part:
             case Graph(), "graph" | "edges":
                 self._add_graph(content, reading)
@@ -64,24 +62,18 @@ class Pieces:
                 self._add_bundle(content, reading)
             case Table() | Array(), "graph" | "edges":
                 self.add_edges(reading.stem, content, reading)
+            case Table(), "nodes":
+                self.add_nodes("features", content, reading)
             case Table(), _:
-                self.add_nodes(
-                    "features" if reading.part == "nodes" else reading.stem, content, reading
-                )
+                self.add_nodes(reading.stem, content, reading)
             case Array(), "features":
                 self.add_matrix(reading.stem, content, reading)
             case Array(), "labels":
                 self.add_nodes("", Table(reading.file, {"label": label_cells(content)}), reading)
+            case Array(), _:
+                raise _wrong_part(reading, "a matrix", "features")
             case _:
-                what, part = (
-                    ("a matrix", "features")
-                    if isinstance(content, Array)
-                    else ("a whole graph", "graph")
-                )
-                raise InvalidInputError(
-                    "wrong_part",
-                    f"{reading.file} holds {what}. Send it as {part}, not as {reading.part}.",
-                )
+                raise _wrong_part(reading, "a whole graph", "graph")
 
     def row_ids(self, rows: int, file: str, reading: Reading) -> pa.Array:
         """The ids of a matrix's rows."""
@@ -113,7 +105,7 @@ class Pieces:
             content, id_column = found
         if isinstance(content, Array) and is_adjacency(content):
             ids = (
-                unique_ids(id_column, reading)
+                unique_ids(id_column, reading.limits)
                 if id_column
                 else self.row_ids(content.values.shape[0], content.file, reading)
             )
@@ -143,7 +135,7 @@ class Pieces:
         if len(ids.distinct) < len(table):
             # Two different labels are the likelier cause to name.
             combine(ids.distinct, [rows for rows in self.labels if rows.ids is ids])
-            unique_ids(id_column, reading)
+            unique_ids(id_column, reading.limits)
         if reading.part != "features" and len(table):
             self.listed.append(ids.distinct)
             if self.order is None:
@@ -159,7 +151,7 @@ class Pieces:
                 f"{table.file} has no values that can be features in its columns "
                 f"{examples(table.cells)}. Add some, or name them in the option feature_columns.",
             )
-        self._keep_attributes(table, ids.distinct, roles, reading)
+        self.attributes += readable_columns(table, ids.distinct, roles, reading)
 
     def _numbered(self, table: Table, reading: Reading) -> Column:
         numbers = table.row_numbers
@@ -172,40 +164,16 @@ class Pieces:
         reading.note("It has no id column, so its rows are matched to the nodes by position.")
         return Column(table, "id", self.row_ids(len(table), table.file, reading))
 
-    def _keep_attributes(self, table: Table, ids: pa.Array, roles: Roles, reading: Reading) -> None:
-        hidden = reading.chosen("ignore_columns", table) + list(reading.label_names)
-        is_wide = len(table.cells) > _MAX_ATTRIBUTES
-        for name, column in roles.items():
-            is_bulk = column.encoding in ("vector", "set") or (
-                is_wide and column.encoding == "number"
-            )
-            is_class = names.plain(name) in names.LABEL and len(
-                Coded.of(table.cells[name]).distinct
-            ) <= 0.9 * len(table)
-            is_shown = column.role in ("feature", "ignored") and not (is_bulk or is_class)
-            if is_shown and name not in hidden and len(self.attributes) < _MAX_ATTRIBUTES:
-                self.attributes.setdefault(name, (ids, table[name]))
-
     def _add_graph(self, graph: Graph, reading: Reading) -> None:
         reading.rows = len(graph.nodes)
-        id_name = (reading.chosen("id_column", graph.nodes) or [_own_ids(graph, reading)])[0]
-        edges = graph.edges
-        if id_name != "id":
-            numbers, ids = (unique_ids(graph.nodes[name], reading) for name in ("id", id_name))
-            ends = {
-                end: positions(as_text(edges.cells[end]), numbers) for end in ("source", "target")
-            }
-            for end, found in ends.items():
-                edges[end].refuse(found < 0, "unknown_id", "{} is not among the file's nodes.")
-            edges = replace(
-                edges, cells={**edges.cells, **{end: ids.take(at) for end, at in ends.items()}}
-            )
+        id_name = choose_id_column(graph, reading)
+        edges = edges_between(graph, id_name, reading)
         if reading.part == "graph":
             roles = assign_roles(graph.nodes, reading, id_name)
             roles.setdefault("id", column_report("id", "ignored", "It only numbers the nodes."))
             self.add_nodes(reading.stem, graph.nodes, reading, roles)
         else:
-            self.listed.append(unique_ids(graph.nodes[id_name], reading))
+            self.listed.append(unique_ids(graph.nodes[id_name], reading.limits))
             reading.note("Only its edges were read. Send it as graph to use its attributes.")
         if len(edges):
             self.add_edges(reading.stem, edges, reading)
@@ -220,37 +188,13 @@ class Pieces:
             roles = {name: column_report(name, "split") for name in bundle.labels.cells}
             roles["label"] = column_report("label", "label")
             self.labels.append(read_label_rows(table["id"], Coded.of(ids), roles, reading))
-        if bundle.edges:
+        if bundle.edges is not None:
             self.add_edges(reading.stem, bundle.edges, reading)
 
 
-def unique_ids(column: Column, reading: Reading) -> pa.Array:
-    ids = read_ids(column, reading.limits)
-    # Values are numbered as they first appear, so the first repeat breaks the count.
-    column.refuse(
-        ids.codes != np.arange(len(ids.codes)),
-        "repeated_id",
-        "node {} is listed twice. Keep one row for each node.",
-    )
-    return ids.distinct
-
-
-def _own_ids(graph: Graph, reading: Reading) -> str:
-    name = graph.name_column
-    if (
-        name is None
-        or name not in graph.nodes.cells
-        or name in reading.chosen("label_column", graph.nodes)
-    ):
-        return "id"
-    values = Coded.of(graph.nodes.cells[name]).distinct
-    if len(values) < len(graph.nodes) or matches(values, "^$").any():
-        return "id"
-    is_numbers_used = (
-        is_among(reading.others.distinct, as_text(graph.nodes.cells["id"])).sum()
-        > reading.others.has(values).sum()
-    )
-    return "id" if is_numbers_used else name
+def _wrong_part(reading: Reading, content: str, part: str) -> InvalidInputError:
+    detail = f"{reading.file} holds {content}. Send it as {part}, not as {reading.part}."
+    return InvalidInputError("wrong_part", detail)
 
 
 def _check_name(

@@ -31,7 +31,7 @@ _REFUSED = {
     rb"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook. Save it as .xlsx or CSV",
     rb"\x89HDF": "an HDF5 file. Save its arrays as .npz",
     rb"ARROW1": "an Arrow file. Save it as Parquet",
-    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "not compressed with gzip. Unpack it",
+    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "not plain or gzip. Unpack it",
     rb"(?s).{257}ustar": "a tar archive. Unpack it, and send each file as its own part",
     _GZIP: "compressed twice. Unpack it once",
     rb"(?i)\s*(%.*\n)*\*(vertices|network)\s": "a Pajek file. Export it as GraphML",

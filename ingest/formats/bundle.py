@@ -9,7 +9,7 @@ import pyarrow as pa
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest import names
 from graphlabel.ingest.content import AnyMatrix, Array, Bundle, Content, Table
-from graphlabel.ingest.matrices import label_cells
+from graphlabel.ingest.matrices import edge_table, label_cells
 from graphlabel.ingest.messages import examples, quote
 from graphlabel.ingest.options import LimitExceededError
 from graphlabel.ingest.reading import Reading
@@ -71,9 +71,13 @@ def interpret(matrices: Mapping[str, AnyMatrix], reading: Reading) -> Content:
     nodes = len(table) if table else None
     return Bundle(
         [_nodes_down(array(name), nodes, reading) for name in views],
-        array(edges[0]) if edges else None,
+        _as_edges(array(edges[0]), edges[0]) if edges else None,
         table,
     )
+
+
+def _as_edges(edges: Array, name: str) -> Array | Table:
+    return edge_table(edges) if names.plain(name) == "edgeindex" else edges
 
 
 def _nodes_down(view: Array, nodes: int | None, reading: Reading) -> Array:

@@ -26,6 +26,9 @@ _FORMATS = {",": "csv", ";": "csv", "|": "csv", "\t": "tsv", " ": "space-separat
 _COMMENT = r"(?:[#%](?:[ #%][^\n]*)?|// [^\n]*|sep=.|```\w*)(?=\n)"
 _HEAD = 1 << 20
 
+# A cell may hold a whole document.
+csv.field_size_limit(2**31 - 1)
+
 
 def read_delimited(text: str, reading: Reading) -> Table:
     """Every cell as text. Whether the first row is a header is left open."""
@@ -57,8 +60,8 @@ def _detect_delimiter(text: str) -> str:
     marks = [
         mark
         for mark in "\t;,|"
-        if 2 * sum(mark in line for line in lines) >= len(lines)
-        or names.count_usual(lines[0].split(mark)) > 1
+        if 2 * sum(mark in line for line in lines) > len(lines)
+        or any(names.count_usual(line.split(mark)) > 1 for line in lines)
     ] or [" "]
     if len(marks) == 1:
         return marks[0]
@@ -103,18 +106,24 @@ def _first_line(text: str) -> str:
     return text[:_HEAD].lstrip("\n").partition("\n")[0]
 
 
+def _without_alignment(text: str) -> str:
+    """A run of spaces is one separator, unless each stands beside an empty cell."""
+    bare = re.sub(_quoted(" "), "text", text) if '"' in text else text
+    first, *lines = _sample_lines(bare) or [""]
+    gaps = first.count(" ")
+    if first.split(" ") == first.split() and all(line.count(" ") == gaps for line in lines):
+        rows = bare.strip("\n").count("\n") + 1
+        if bare.count(" ") == gaps * rows and "\t" not in bare:
+            return text
+    text = _outside_quotes(r"[ \t]{2,}|\t", " ", text, " ")
+    return text.replace(" \n", "\n").replace("\n ", "\n").lstrip(" ")
+
+
 def _without_padding(text: str, delimiter: str) -> str:
     """Spaces that lay a file out are dropped. Those that only some cells have are theirs."""
-    lines = [re.sub(r'"[^"]*"', '""', line) for line in _sample_lines(text)]
     if delimiter == " ":
-        first = _first_line(text)
-        is_regular = first.split(" ") == first.split()
-        if is_regular and text.count(" ") == first.count(" ") * text.strip("\n").count(
-            "\n"
-        ) + first.count(" "):
-            return text
-        text = _outside_quotes(r"[ \t]{2,}|\t", " ", text, delimiter)
-        return text.replace(" \n", "\n").replace("\n ", "\n").lstrip(" ")
+        return _without_alignment(text)
+    lines = [re.sub(r'"[^"]*"', '""', line) for line in _sample_lines(text)]
     mark = re.escape(delimiter)
     rows = [line for line in lines if delimiter in line]
     body = "\n".join(rows[len(rows) > 2 :])
@@ -130,18 +139,7 @@ def _from_first_row(text: str, delimiter: str, reading: Reading) -> tuple[str, i
     stripped = text.lstrip("\n")
     blank = len(text) - len(stripped)
     head = stripped[: stripped.find("\n", _HEAD) + 1 or None]
-    # Only the shape matters here, and the csv module refuses long fields.
-    short = re.sub(
-        rf'([^\n"{re.escape(delimiter)}]{{200}})[^\n"{re.escape(delimiter)}]+', r"\1", head
-    )
-    reader = csv.reader(
-        io.StringIO(
-            short[:100_000]
-            if '"' in short and len(short) > 100_000 and "\n" in short[:50_000]
-            else short
-        ),
-        delimiter=delimiter,
-    )
+    reader = csv.reader(io.StringIO(head), delimiter=delimiter)
     rows, ends = [], [0]
     for row in islice(reader, SAMPLE_ROWS):
         rows.append(row)

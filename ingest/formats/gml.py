@@ -60,7 +60,7 @@ def _parse(text: str, reading: Reading) -> Block:
                 break
             open_blocks.pop()
         else:
-            value = {} if entry["open"] else _value(entry)
+            value: Any = {} if entry["open"] else _value(entry)
             open_blocks[-1].setdefault(entry["key"], []).append(value)
             if isinstance(value, dict):
                 open_blocks.append(value)

@@ -76,6 +76,11 @@ def _read_rows(rows: list[Any], reading: Reading) -> Table:
 
 
 def _read_object(document: Record, reading: Reading) -> Table:
+    titles, data = document.get("columns"), document.get("data")
+    if isinstance(titles, list) and isinstance(data, list) and data:
+        return _titled(_read_rows(data, reading), titles, document.get("index"))
+    if isinstance(data, list) and "schema" in document:
+        return _read_rows(data, reading)
     values = list(document.values())
     usual = names.count_usual(document)
     if usual and len(values) < 200 and all(isinstance(value, dict) for value in values):
@@ -102,6 +107,16 @@ def _read_object(document: Record, reading: Reading) -> Table:
         for key, value in document.items()
     ]
     return replace(to_table(rows, reading, "entry", ["id"]), has_feature_lists=True)
+
+
+def _titled(table: Table, titles: list[Any], index: Any) -> Table:
+    """pandas' split form keeps the column names and the index apart from the rows."""
+    cells = dict(zip(map(str, titles), table.cells.values(), strict=False))
+    if len(cells) != len(table.cells):
+        raise unreadable(table.file, "a table", "its rows do not match its columns")
+    if isinstance(index, list) and len(index) == len(table):
+        cells = {"index": to_cells(index)} | cells
+    return replace(table, cells=cells, header=True)
 
 
 def _edge_key(graph: Record) -> str | None:

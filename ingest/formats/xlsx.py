@@ -55,7 +55,7 @@ def _sheets(book: Any, reading: Reading) -> list[Any]:
     if reading.options.sheet and not named:
         raise InvalidInputError(
             "unknown_sheet",
-            f"{reading.file} has no sheet {quote(wanted)}. Name one of {examples(book.sheetnames)}.",
+            f"{reading.file} has no sheet {quote(wanted)}. It has {examples(book.sheetnames)}.",
         )
     return named or [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
 
