@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from graphlabel.core import Dataset, from_arrays
+from graphlabel.core import Dataset, from_arrays, from_pyg
 from graphlabel.core.arrays import Ints
+from graphlabel.core.model_specs import APPNP, ARMA, GCN, SGC, ModelSpec
 
 DEFAULT_FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -38,3 +39,22 @@ def read_dataset(folder: Path, splits: dict[str, Ints] | None = None) -> Dataset
             for path in sorted(folder.glob("*.np[yz]"))
         },
     )
+
+
+def read_citation_graph(data: Path, name: str) -> Dataset:
+    """With its public split. If `data` has no such folder, PyG downloads it to a cache."""
+    if (data / name / "labels.csv").exists():
+        return read_dataset(data / name)
+    from torch_geometric.datasets import Planetoid
+
+    return from_pyg(Planetoid(str(Path.home() / ".cache" / "graphlabel"), name)[0])
+
+
+def citation_models(name: str) -> dict[str, ModelSpec]:
+    """The settings that PyG's citation benchmark has for this graph, as far as specs allow."""
+    sgc, arma = {
+        "cora": (SGC(), ARMA()),
+        "citeseer": (SGC(hops=2, weight_decay=5e-3), ARMA(stacks=3)),
+        "pubmed": (SGC(hops=2), ARMA()),
+    }[name]
+    return {"gcn": GCN(), "sgc": sgc, "arma": arma, "appnp": APPNP()}

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from graphlabel.core.arrays import Matrix, Sparse
+from graphlabel.core.arrays import Floats, Matrix, Sparse
 from graphlabel.core.dataset import Dataset, View
 from graphlabel.core.edges import build_adjacency
 from graphlabel.core.errors import InvalidInputError
@@ -33,13 +33,17 @@ def from_arrays(
     - `splits`: "train" (the default), "val" or "test", by node like `labels`.
     - `node_ids`: names for the rows.
     """
-    named = features if isinstance(features, Mapping) else {"features": features}
+    # One of scipy's formats is a dict too.
+    has_names = isinstance(features, Mapping) and not sparse.issparse(features)
+    named = features if has_names else {"features": features}
     views = {name: View(_matrix(name, each)) for name, each in named.items() if each is not None}
     sizes = {f"the view {name!r}": view.values.shape[0] for name, view in views.items()}
     for name, values in {"labels": labels, "splits": splits, "node_ids": node_ids}.items():
         if values is not None and not isinstance(values, Mapping):
             sizes[name] = len(values)
     if sparse.issparse(edges):
+        if weights is not None:
+            raise InvalidInputError("invalid_weight", "A matrix holds its own `weights`.")
         sizes["the adjacency's rows"], sizes["the adjacency's columns"] = edges.shape
         entries = edges.tocoo()
         edges, weights = np.c_[entries.row, entries.col], entries.data
@@ -102,23 +106,36 @@ def from_pyg(data: Any) -> Dataset:
 
 
 def _matrix(name: str, values: Any) -> Matrix:
-    with np.errstate(over="ignore"):
-        if sparse.issparse(values):
-            matrix = sparse.csr_array(values, dtype=np.float32, copy=True)
-            matrix.sum_duplicates()
-            stored = matrix.data
-        else:
-            stored = matrix = np.ascontiguousarray(values, np.float32)
+    refusal = InvalidInputError(
+        "invalid_features",
+        f"The view {name!r} must be a matrix of finite numbers, with a row for each node.",
+    )
+    if sparse.issparse(values):
+        matrix = sparse.csr_array(values, copy=True)
+        matrix.data = _numbers(matrix.data, refusal)
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        stored = matrix.data
+    else:
+        stored = matrix = _numbers(values, refusal)
     if matrix.ndim != 2 or not matrix.shape[1] or not np.isfinite(stored).all():
-        raise InvalidInputError(
-            "invalid_features",
-            f"The view {name!r} must be a matrix of finite numbers, with a row for each node.",
-        )
+        raise refusal
     return matrix
 
 
+def _numbers(values: Any, refusal: InvalidInputError) -> Floats:
+    try:
+        with np.errstate(over="ignore"):
+            return np.ascontiguousarray(values, np.float32)
+    except (TypeError, ValueError):
+        raise refusal from None
+
+
 def _pairs(edges: Any) -> Any:
-    pairs = np.asarray([] if edges is None else edges)
+    try:
+        pairs = np.asarray([] if edges is None else edges)
+    except ValueError:  # The rows differ in length.
+        pairs = np.asarray(edges, object)
     if pairs.size == 0:
         return np.empty((0, 2), np.int32)
     if pairs.shape[1:] != (2,) or pairs.dtype.kind not in "iu":
@@ -132,9 +149,10 @@ def _pairs(edges: Any) -> Any:
 
 def _adjacency(pairs: Any, weights: ArrayLike | None, nodes: int) -> Sparse:
     _check_rows("`edges`", pairs, nodes)
-    values = None if weights is None else np.asarray(weights, np.float64)
+    refusal = InvalidInputError("invalid_weight", "`weights` must hold one number an edge.")
+    values = None if weights is None else _numbers(weights, refusal)
     if values is not None and values.shape != (len(pairs),):
-        raise InvalidInputError("invalid_weight", "`weights` must hold one number an edge.")
+        raise refusal
     return build_adjacency(pairs[:, 0], pairs[:, 1], values, nodes).matrix
 
 
@@ -147,7 +165,9 @@ def _check_rows(what: str, rows: Any, nodes: int) -> None:
 
 def _by_node(values: ByNode, nodes: int) -> list[Any]:
     if not isinstance(values, Mapping):
-        return list(values)
+        # A pandas column has its own marks for an empty cell.
+        to_numpy = getattr(values, "to_numpy", None)
+        return list(to_numpy(dtype=object, na_value=None) if to_numpy else values)
     if not all(isinstance(row, int | np.integer) for row in values):
         raise InvalidInputError("unknown_id", "A mapping's keys must be row numbers.")
     _check_rows("A label or split", np.array(list(values)), nodes)
@@ -155,6 +175,11 @@ def _by_node(values: ByNode, nodes: int) -> list[Any]:
 
 
 def _class_name(value: Any) -> str | None:
+    if isinstance(value, list | tuple | set) or getattr(value, "ndim", 0):
+        detail = "`labels` must hold one class a node. From one-hot rows, take `argmax(1)`."
+        raise InvalidInputError("invalid_labels", detail)
+    if hasattr(value, "item") and not isinstance(value, np.generic):  # An entry of a tensor.
+        value = value.item()
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, float | np.floating):
@@ -164,6 +189,6 @@ def _class_name(value: Any) -> str | None:
 
 
 def _split(name: Any) -> Split:
-    if name not in (None, "train", "val", "test"):
+    if name not in (None, "", "train", "val", "test"):
         raise InvalidInputError("invalid_split", f"The split {name!r} is not train, val or test.")
     return Split[(name or "train").upper()]

@@ -53,7 +53,7 @@ class Scaler:
             return cls(mode)
         dense = to_dense(present)
         mean, spread = dense.mean(0, np.float64), dense.std(0, np.float64)
-        return cls(mode, mean, np.where(np.ptp(dense, axis=0) > 0, spread, 1))
+        return cls(mode, mean, np.where(dense.max(0) > dense.min(0), spread, 1))
 
     @property
     def standardizes(self) -> bool:

@@ -59,13 +59,14 @@ class _Tally:
 
     def overall(self, key: dict[str, Any]) -> StageScore:
         accuracies = self._right.sum(1) / len(self._truth)
+        # As in scikit-learn, a class that is neither true nor answered does not count.
+        counted = np.count_nonzero(self._support + self._guessed, axis=1)
         return StageScore(
             **key,
             support=len(self._truth),
             accuracy=accuracies.mean(),
             accuracy_std=accuracies.std(),
-            # Over the classes that the split has: an absent one has no recall to speak of.
-            macro_f1=self._f1[:, self._support > 0].mean(),
+            macro_f1=(self._f1.sum(1) / counted).mean(),
         )
 
     def by_class(self, key: dict[str, Any], names: tuple[str, ...]) -> list[ClassScore]:

@@ -37,6 +37,8 @@ def apply_linear(values: Tensor, forward: LinearMap, transposed: LinearMap) -> T
 
 
 class Constant(ABC):
+    is_symmetric = False
+
     @abstractmethod
     def times(self, values: Tensor) -> Tensor:
         """self @ values, for [columns, runs, width], outside autograd."""
@@ -48,8 +50,13 @@ class Constant(ABC):
     def project_with_dropout(self, weights: Tensor, mask: Mask) -> Tensor:
         """`project`, with each run seeing its own surviving entries."""
 
-    @cached_property
+    @property
     def transposed(self) -> "Constant":
+        # Storing a reference to itself would keep its memory until the next garbage collection.
+        return self if self.is_symmetric else self._transposed
+
+    @cached_property
+    def _transposed(self) -> "Constant":
         return self.transpose()
 
     def iterate(self, later: Sequence[Self], start: Tensor, teleport: float) -> Tensor:

@@ -1,6 +1,7 @@
 """Choosing the device, and with it the form of the operations."""
 
 import re
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -35,6 +36,8 @@ def releasing_memory(ops: Ops) -> Iterator[None]:
         known = isinstance(error, MemoryError | torch.OutOfMemoryError)
         if not known and "can't allocate memory" not in str(error):
             raise
+        # The frames hold the job's tensors for as long as anyone holds the error.
+        traceback.clear_frames(error.__traceback__)
         raise TrainingError(
             "out_of_memory",
             f"The job ran out of memory on {ops.device}. Try fewer `runs`, a smaller `hidden`, "

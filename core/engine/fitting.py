@@ -12,6 +12,9 @@ from graphlabel.core.engine.learner import Learner
 from graphlabel.core.engine.recipe import Recipe, Trained
 from graphlabel.core.errors import TrainingError
 
+# A multiple of every `epochs_between_checks`, so that a GPU is waited for no more often.
+_EPOCHS_BETWEEN_HEALTH_CHECKS = 100
+
 
 def fit(recipe: Recipe, runs: Ints, on_epoch: Callable[[int], None]) -> Trained:
     """Train the runs together. Those that stop early leave the block, and cost nothing more."""
@@ -22,6 +25,8 @@ def fit(recipe: Recipe, runs: Ints, on_epoch: Callable[[int], None]) -> Trained:
     for epoch in range(recipe.network.spec.epochs):
         record.add_epoch(epoch, learner.step(epoch))
         on_epoch(epoch + 1)
+        if (epoch + 1) % _EPOCHS_BETWEEN_HEALTH_CHECKS == 0 and record.has_diverged(epoch):
+            break
         if record.any_may_have_stopped and (epoch + 1) % ops.epochs_between_checks == 0:
             active = record.active.cpu().numpy()
             if not active.any():
@@ -81,6 +86,9 @@ class _Record:
         if stopping is not None:
             rows["active"] &= ~stopping
             self.any_may_have_stopped = True
+
+    def has_diverged(self, epoch: int) -> bool:
+        return bool((self.active & ~self._rows["train_losses"][:, epoch].isfinite()).any())
 
     def of(self, positions: Ints) -> dict[str, Tensor]:
         chosen = self._recipe.network.ops.tensor(positions)

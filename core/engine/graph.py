@@ -27,15 +27,14 @@ def receptive_field(matrix: Sparse, rows: Ints | None, hops: int, ops: Ops) -> R
     """What `hops` products with a symmetric matrix need, to give just `rows`."""
     if rows is None:
         whole = ops.sparse_constant(matrix)
-        whole.transposed = whole
+        whole.is_symmetric = True
         return ReceptiveField(None, [whole] * hops, [matrix.shape[0]] * (hops + 1))
     nodes, sizes = nodes_by_distance(matrix, rows, hops)
     shapes = list(zip(sizes[1:], sizes, strict=False))
     ordered = matrix[nodes[: sizes[1]]][:, nodes] if hops else matrix
     steps = {shape: ops.sparse_constant(ordered[: shape[0], : shape[1]]) for shape in set(shapes)}
     for (outputs, inputs), step in steps.items():
-        if outputs == inputs:
-            step.transposed = step
+        step.is_symmetric = outputs == inputs
     return ReceptiveField(nodes, [steps[shape] for shape in shapes], sizes)
 
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from torch import Tensor
 
-from graphlabel.core.arrays import Matrix, Sparse, density, to_dense
+from graphlabel.core.arrays import Floats, Matrix, Sparse, density, to_dense
 from graphlabel.core.engine.constants import Constant, apply_linear
 from graphlabel.core.engine.dropout import Mask
 
@@ -54,8 +54,11 @@ class Ops:
 
     def constant(self, matrix: Matrix) -> Constant:
         if self.is_dense(matrix):
-            return DenseConstant(self.tensor(to_dense(matrix).astype(np.float32, copy=False)), self)
+            return self.dense_constant(to_dense(matrix).astype(np.float32, copy=False))
         return self.sparse_constant(sparse.csr_array(matrix, dtype=np.float32))
+
+    def dense_constant(self, matrix: Floats) -> Constant:
+        return DenseConstant(self.tensor(matrix), self)
 
     def sparse_constant(self, matrix: Sparse) -> Constant:
         return SparseConstant(matrix, self)

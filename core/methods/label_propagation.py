@@ -44,7 +44,7 @@ def spread_labels(
 
 
 def label_propagation(task: Task, spec: LabelPropagation, context: Context) -> Outcome:
-    propagation = normalize_adjacency(joined_graph(task, spec), self_loops=True)
+    propagation = normalize_adjacency(joined_graph(task, spec, context.threads), self_loops=True)
     mass = spread_labels(
         propagation,
         task.train,

@@ -26,7 +26,8 @@ class StageTrainer:
         self, task: Task, spec: Supervised | RankSelfTraining | RankAggregation, context: Context
     ) -> None:
         self._task, self._spec, self._context = task, spec, context
-        self._graph = Graph(joined_features(task, spec), joined_graph(task, spec), context.ops)
+        adjacency = joined_graph(task, spec, context.threads)
+        self._graph = Graph(joined_features(task, spec), adjacency, context.ops)
         self._done = 0.0
 
     def train(

@@ -12,6 +12,7 @@ from torch import Tensor
 from graphlabel.core.arrays import Floats, Ints, to_dense
 from graphlabel.core.engine.dropout import Dropout
 from graphlabel.core.engine.networks.base import Forward, Network, Update, Weights
+from graphlabel.core.errors import InvalidInputError
 from graphlabel.core.model_specs import Backbone
 
 
@@ -26,10 +27,10 @@ class AdaptedNetwork(Network[Backbone]):
 
     @cached_property
     def _module(self) -> torch.nn.Module:
-        return self._build().to(self.ops.device)
+        return self._build()
 
     @cached_property
-    def _inputs(self) -> tuple[tuple[Tensor, Tensor], dict[str, Tensor]]:
+    def _inputs(self) -> tuple[Tensor, Tensor, Tensor]:
         features, tensor = self.graph.features, self.ops.tensor
         if self.spec.sparse_features and not self.graph.is_dense:
             entries = sparse.coo_array(features)
@@ -38,12 +39,27 @@ class AdaptedNetwork(Network[Backbone]):
         else:
             x = tensor(to_dense(features))
         edges = self.graph.adjacency.tocoo()
-        weighted = "edge_weight" in inspect.signature(self._module.forward).parameters
-        options = {"edge_weight": tensor(edges.data)} if weighted else {}
-        return (x, tensor(np.array(edges.coords, np.int64))), options
+        return x, tensor(np.array(edges.coords, np.int64)), tensor(edges.data)
+
+    def _arguments(self, module: torch.nn.Module) -> tuple[tuple[Tensor, ...], dict[str, Tensor]]:
+        x, edge_index, edge_weight = self._inputs
+        weighted = "edge_weight" in inspect.signature(module.forward).parameters
+        return (x, edge_index), {"edge_weight": edge_weight} if weighted else {}
 
     def _build(self) -> torch.nn.Module:
+        """One pass gives lazy layers their weights, and shows whether the model fits the task."""
         module: torch.nn.Module = self.spec.build(self.graph.dimensions, self.classes)
+        inputs, options = self._arguments(module)
+        with torch.no_grad():
+            output = module.to(self.ops.device).eval()(*inputs, **options)
+        expected = [self.graph.nodes, self.classes]
+        found = list(output.shape) if isinstance(output, Tensor) else type(output).__name__
+        if found != expected:
+            raise InvalidInputError(
+                "invalid_model",
+                f"The model {self.spec.name!r} gives {found}. It must give a tensor of "
+                f"{expected}: a row for each node, and a column for each class of the train labels.",
+            )
         return module
 
     def initial_weights(self, random: Generator) -> dict[str, Floats]:
@@ -57,7 +73,8 @@ class AdaptedNetwork(Network[Backbone]):
         return super().updates(tuple(name for name, values in parameters if values.requires_grad))
 
     def forward_for(self, rows: Ints | None) -> Forward:
-        module, (inputs, options) = self._module, self._inputs
+        module = self._module
+        inputs, options = self._arguments(module)
         chosen = slice(None) if rows is None else self.ops.tensor(rows.astype(np.int64))
 
         def forward(weights: Weights, dropout: Dropout) -> Tensor:
