@@ -1,6 +1,7 @@
 """Puts the routes and the middleware together."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -86,6 +87,8 @@ def _middleware(
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     await run_in_threadpool(remove_abandoned_uploads)
+    # Otherwise each full collection walks every imported module, and stalls all requests.
+    gc.freeze()
     warming = asyncio.create_task(app.state.service.helpers.warm_up())
     yield
     warming.cancel()

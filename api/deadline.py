@@ -1,6 +1,7 @@
 """A time limit on calls that are quick whenever all is well."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import anyio
 import anyio.to_thread
@@ -8,6 +9,8 @@ import anyio.to_thread
 from graphlabel.store import UnavailableError
 
 PATIENCE_SECONDS = 4
+
+T = TypeVar("T")
 
 
 class Deadline:
@@ -18,10 +21,11 @@ class Deadline:
         # Threads of its own, so that waiting behind slow requests is not taken for an outage.
         self._threads = anyio.CapacityLimiter(8)
 
-    async def run(self, call: Callable[[], object]) -> None:
+    async def run(self, call: Callable[[], T]) -> T:
         with anyio.move_on_after(PATIENCE_SECONDS):
-            await anyio.to_thread.run_sync(call, abandon_on_cancel=True, limiter=self._threads)
-            return
+            return await anyio.to_thread.run_sync(
+                call, abandon_on_cancel=True, limiter=self._threads
+            )
         raise UnavailableError(
             f"{self._dependency}_unavailable",
             f"The {self._dependency} does not answer. Try again shortly.",

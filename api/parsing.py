@@ -41,11 +41,19 @@ class Helpers:
 
     def __init__(self) -> None:
         self._slots = anyio.CapacityLimiter(MAX_HELPERS)
+        self._warming = anyio.Lock()
 
     async def warm_up(self) -> None:
-        await self.run(ingest.Options)
+        async with self._warming:
+            await self._run(ingest.Options)
 
     async def run(self, read: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        # Waiting for the helper that is starting is quicker than starting another beside it.
+        async with self._warming:
+            pass
+        return await self._run(read, *arguments)
+
+    async def _run(self, read: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         try:
             with anyio.fail_after(MAX_SECONDS):
                 return await anyio.to_process.run_sync(

@@ -14,6 +14,14 @@ MAX_WAIT_SECONDS = 60
 _WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)"?\s*(?:[,;]|$)', re.IGNORECASE)
 
 T = TypeVar("T")
+Prefer = Annotated[
+    str | None,
+    Header(
+        description=f"`wait=N` holds the answer until the job ends, for N seconds at most "
+        f"(up to {MAX_WAIT_SECONDS}).",
+        openapi_examples={"wait": {"value": "wait=30"}},
+    ),
+]
 
 
 def parse_wait(header: str) -> float:
@@ -42,18 +50,8 @@ class Waiter:
         return value
 
 
-async def _waiter(
-    request: Request,
-    prefer: Annotated[
-        str | None,
-        Header(
-            description=f"`wait=N` holds the answer until the job ends, for N seconds at most "
-            f"(up to {MAX_WAIT_SECONDS}).",
-            openapi_examples={"wait": {"value": "wait=30"}},
-        ),
-    ] = None,
-) -> Waiter:
+async def waiter(request: Request, prefer: Prefer = None) -> Waiter:
     return Waiter(request, parse_wait(",".join(request.headers.getlist("prefer"))) if prefer else 0)
 
 
-Wait = Annotated[Waiter, Depends(_waiter)]
+Wait = Annotated[Waiter, Depends(waiter)]

@@ -37,9 +37,9 @@ class Service:
         check_memory(shape, spec, self._memory_per_job)
 
 
-async def _service(request: Request) -> Service:
+async def service_of(request: Request) -> Service:
     service: Service = request.app.state.service
     return service
 
 
-Shared = Annotated[Service, Depends(_service)]
+Shared = Annotated[Service, Depends(service_of)]

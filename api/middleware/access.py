@@ -2,8 +2,10 @@
 
 import ipaddress
 import re
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from cachetools import TTLCache
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -11,6 +13,10 @@ from graphlabel.api.deadline import Deadline
 from graphlabel.api.problems import HttpError
 from graphlabel.settings import Settings
 from graphlabel.store import Role, Store
+
+# Long enough to spare most polls of a busy service a query, and too short for a person to notice
+# after making or revoking a key.
+REMEMBER_SECONDS = 0.1
 
 _PUBLIC = re.compile(r"/(healthz|readyz|docs|openapi\.json|favicon\.ico|(docs/)?static/.*)?")
 _PREDICT = re.compile(r"/v1/jobs/[^/]+/predict")
@@ -29,16 +35,19 @@ def is_loopback(host: str) -> bool:
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
-class AccessControl:
-    """Asks for a key, unless none was ever made and both ends are on this machine.
+class _Standing(NamedTuple):
+    role: Role | None
+    keys_exist: bool
 
-    Keys are looked up on every request, so making or revoking one takes effect at once.
-    """
+
+class AccessControl:
+    """Asks for a key, unless none was ever made and both ends are on this machine."""
 
     def __init__(self, app: ASGIApp, settings: Settings, store: Store, bound_host: str) -> None:
         self.app = app
         self.keys = store.keys
         self.deadline = Deadline("database")
+        self.recent: TTLCache[str, _Standing] = TTLCache(100, REMEMBER_SECONDS)
         self.bound_to_loopback = is_loopback(bound_host)
         self.allowed_hosts = {_hostname(host) for host in settings.allowed_hosts}
         self.allowed_origins = set(settings.cors_origins)
@@ -47,16 +56,19 @@ class AccessControl:
         if scope["type"] == "http":
             path = scope["path"].removeprefix(scope.get("root_path", ""))
             if not is_public(path):
-                await self.deadline.run(lambda: self._authorize(scope, path))
+                await self._authorize(scope, path)
         await self.app(scope, receive, send)
 
-    def _authorize(self, scope: Scope, path: str) -> None:
+    async def _authorize(self, scope: Scope, path: str) -> None:
         headers = Headers(scope=scope)
         scheme, _, key = headers.get("authorization", "").partition(" ")
         key = key.strip() if scheme.lower() == "bearer" else ""
-        if key and (known := self.keys.authenticate(key)):
-            _check_role(known.role, scope["method"], path)
-        elif self._is_local(scope) and not self.keys.any_created():
+        standing = self.recent.get(key)
+        if standing is None:
+            standing = self.recent[key] = await self.deadline.run(lambda: self._look_up(key))
+        if standing.role:
+            _check_role(standing.role, scope["method"], path)
+        elif self._is_local(scope) and not standing.keys_exist:
             self._check_browser(headers)
         elif key:
             raise _unauthorized("invalid_key", f"This key is unknown or revoked. {_CREATE_A_KEY}")
@@ -64,6 +76,10 @@ class AccessControl:
             raise _unauthorized(
                 "missing_key", f"Send an API key as `Authorization: Bearer KEY`. {_CREATE_A_KEY}"
             )
+
+    def _look_up(self, key: str) -> _Standing:
+        known = self.keys.authenticate(key) if key else None
+        return _Standing(known.role, True) if known else _Standing(None, self.keys.any_created())
 
     def _is_local(self, scope: Scope) -> bool:
         # Behind a proxy on this machine, uvicorn reports the address in X-Forwarded-For.

@@ -10,11 +10,11 @@ from graphlabel.api.bodies import read_json
 from graphlabel.api.idempotency import Repeatable
 from graphlabel.api.openapi import request_body
 from graphlabel.api.paging import DEFAULT_LIMIT, Cursor, Limit
-from graphlabel.api.prefer import Wait
+from graphlabel.api.prefer import Prefer, Wait, waiter
 from graphlabel.api.schemas.jobs import Job, job_path
 from graphlabel.api.schemas.requests import JobRequest
 from graphlabel.api.schemas.rows import Page
-from graphlabel.api.service import Shared
+from graphlabel.api.service import Shared, service_of
 from graphlabel.core.specs import parse_spec
 from graphlabel.store import JobRecord, Status
 
@@ -66,8 +66,11 @@ def list_jobs(
 
 
 @router.get("/{job_id}")
-async def get_job(job: AwaitedJob) -> Job:
-    return Job.of(job)
+async def get_job(job_id: str, request: Request, prefer: Prefer = None) -> Job:
+    """Its status and progress."""
+    # Clients poll this route, and resolving its dependencies would be a fifth of its cost.
+    service = await service_of(request)
+    return Job.of(await await_job(job_id, service, await waiter(request, prefer)))
 
 
 @router.post("/{job_id}/cancel")

@@ -1,7 +1,9 @@
 import socket
+import time
 
 import pytest
 
+from graphlabel.api.middleware.access import REMEMBER_SECONDS
 from graphlabel.store import Role
 from tests.support.api import answer, problem
 from tests.support.processes import HOST
@@ -72,14 +74,16 @@ def test_off_loopback_every_route_but_the_public_ones_needs_a_key(start_api):
             assert response.headers["www-authenticate"] == "Bearer"
 
 
-def test_keys_take_effect_at_once_and_revoking_the_last_keeps_the_door_shut(start_api):
+def test_a_first_key_shuts_the_door_and_revoking_the_last_keeps_it_shut(start_api):
     api = start_api()
     answer(api.client.get("/v1/jobs"))
     key = api.store.keys.create("only", Role.WRITE)
+    time.sleep(2 * REMEMBER_SECONDS)
     problem(api.client.get("/v1/jobs"), 401, "missing_key")
     answer(api.client.get("/v1/jobs", headers=bearer(key) | {"Host": "labels.example"}))
     problem(api.client.delete("/v1/jobs/nothing", headers=bearer(key)), 404, "job_not_found")
     api.store.keys.revoke("only")
+    time.sleep(2 * REMEMBER_SECONDS)
     problem(api.client.get("/v1/jobs", headers=bearer(key)), 401, "invalid_key")
     problem(api.client.get("/v1/jobs"), 401, "missing_key")
 
