@@ -12,7 +12,8 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func,
 from graphlabel.store.errors import SetupError, UnavailableError, storage_full
 
 _POOL = {"pool_size": 10, "max_overflow": 10, "pool_timeout": 5, "hide_parameters": True}
-_POSTGRES_TIMEOUTS = {
+_POSTGRES_OPTIONS = {
+    "client_encoding": "utf8",
     "connect_timeout": "3",
     "tcp_user_timeout": "5000",
     "keepalives_idle": "2",
@@ -92,14 +93,16 @@ def _parse(url: str | URL) -> URL:
         parsed = make_url(url)
     except (exc.ArgumentError, ValueError):
         parsed = URL.create("unknown")
-    if parsed.get_backend_name() in ("postgres", "postgresql"):
-        query = {**_POSTGRES_TIMEOUTS, **parsed.query}
+    # An unescaped @ would put the end of the password in the host's name, and so in errors.
+    if parsed.get_backend_name() in ("postgres", "postgresql") and "@" not in (parsed.host or ""):
+        query = {**_POSTGRES_OPTIONS, **parsed.query}
         return parsed.set(drivername="postgresql+psycopg", query=query)
     if parsed.drivername == "sqlite" and parsed.database not in (None, "", ":memory:"):
         return parsed
     raise SetupError(
         "invalid_setting",
-        "GRAPHLABEL_DATABASE_URL must be postgresql://user:password@host/name or sqlite:///path.",
+        "GRAPHLABEL_DATABASE_URL must be a postgresql:// URL, with any @ in its password written "
+        "as %40, or sqlite:///path.",
     )
 
 
@@ -119,9 +122,11 @@ def _outages_explained() -> Iterator[None]:
         yield
     except (exc.SQLAlchemyError, psycopg.Error) as error:
         cause = error.orig if isinstance(error, exc.DBAPIError) else error
-        is_full = getattr(cause, "sqlite_errorname", None) == "SQLITE_FULL"
-        if is_full or isinstance(cause, psycopg.errors.DiskFull):
+        state = getattr(cause, "sqlite_errorname", None) or type(cause).__name__
+        if state in ("SQLITE_FULL", "DiskFull"):
             raise storage_full("database") from cause
+        if state in ("SQLITE_NOTADB", "SQLITE_CORRUPT", "InsufficientPrivilege"):
+            raise SetupError("database_unusable", "The database cannot be used.") from cause
         if isinstance(cause, _OUTAGES):
             raise UnavailableError(
                 "database_unavailable", "The database does not answer. Try again shortly."

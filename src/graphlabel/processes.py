@@ -19,6 +19,8 @@ log = structlog.get_logger()
 
 # Requests that wait for a job would otherwise hold up a stop for a minute.
 _DRAIN_SECONDS = 3
+# Longer than clients and load balancers keep an idle connection, so that they close it first.
+_KEEP_ALIVE_SECONDS = 75
 
 
 def run_api(store: Store, settings: Settings) -> None:
@@ -44,7 +46,11 @@ def run_api(store: Store, settings: Settings) -> None:
         host, port = listener.getsockname()[:2]
         app = create_app(settings, store, wake=wake, probes=probes, host=host)
         config = uvicorn.Config(
-            app, log_config=None, access_log=False, timeout_graceful_shutdown=_DRAIN_SECONDS
+            app,
+            log_config=None,
+            access_log=False,
+            timeout_graceful_shutdown=_DRAIN_SECONDS,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         )
         server = uvicorn.Server(config)
 

@@ -36,6 +36,7 @@ def test_help_imports_nothing_heavy():
         {"max_upload_bytes": "0"},
         {"upload_limits": "{oops"},
         {"database_url": f"mysql://me:{PASSWORD}@127.0.0.1/db"},
+        {"database_url": f"postgresql://me:a@{PASSWORD}@127.0.0.1:1/db"},
         {"database_url": PASSWORD},
         {"storage_url": "ftp://127.0.0.1/files"},
     ],
@@ -58,6 +59,11 @@ def test_a_database_that_is_down_is_named_without_its_password(graphlabel):
 def test_a_data_folder_that_cannot_be_made_is_named(graphlabel, tmp_path):
     (tmp_path / "file").touch()
     assert_one_line(graphlabel("migrate", "--data-dir", tmp_path / "file"), "Cannot keep data")
+
+
+def test_a_file_that_is_no_database_is_named(graphlabel, tmp_path):
+    (tmp_path / "graphlabel.db").write_text("Not a database. " * 100)
+    assert_one_line(graphlabel("migrate"), "not a database")
 
 
 def test_with_a_broker_only_migrate_changes_the_schema(graphlabel):

@@ -7,6 +7,7 @@ from graphlabel.cli import keys, service
 app = typer.Typer(
     help="Turn a few labels into many. Settings are GRAPHLABEL_* environment variables.",
     no_args_is_help=True,
+    add_completion=False,
     # Typer's tracebacks can show local variables, which may hold passwords.
     pretty_exceptions_enable=False,
 )
