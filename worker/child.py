@@ -8,6 +8,8 @@ import time
 import traceback
 from multiprocessing.connection import Connection
 
+import pyarrow as pa
+
 from graphlabel import core
 from graphlabel.core.errors import GraphLabelError
 from graphlabel.core.resources import usable_cores
@@ -40,6 +42,8 @@ def serve(parent: Connection, purpose: str) -> None:
         work = Work(Store(settings), settings.device, threads, _Reporter(parent))
         if purpose == "train":
             core.warm_up(settings.device)
+            # Where pandas is installed, Arrow's first array imports it, which takes half a second.
+            pa.array([0])
     except Exception as error:
         parent.send(describe(error))
         return
