@@ -21,7 +21,7 @@ from graphlabel.api.middleware.access import AccessControl
 from graphlabel.api.middleware.errors import ProblemAnswers, answer_with_problem
 from graphlabel.api.middleware.limits import RequestLimits
 from graphlabel.api.middleware.observation import Observation
-from graphlabel.api.openapi import DESCRIPTION, PROBLEM_RESPONSES, complete_document
+from graphlabel.api.openapi import DESCRIPTION, PROBLEM_RESPONSES, TAGS, complete_document
 from graphlabel.api.routes import datasets, jobs, label, metrics, operations, results, review
 from graphlabel.api.service import Probes, Service
 from graphlabel.settings import Settings
@@ -43,6 +43,7 @@ def create_app(
         title="graphlabel",
         version=version("graphlabel"),
         description=DESCRIPTION,
+        openapi_tags=TAGS,
         redoc_url=None,
         static_url="/docs/static",
         swagger_ui_parameters={"defaultModelsExpandDepth": -1, "validatorUrl": None},
@@ -57,7 +58,8 @@ def create_app(
     )
     app.state.service = Service(settings, store, wake, probes)
     app.state.registry = registry
-    for routes in (label, datasets, jobs, results, review, metrics, operations):
+    # Routes are tried in order, and jobs are polled.
+    for routes in (jobs, label, datasets, results, review, metrics, operations):
         app.include_router(routes.router)
     app.add_route("/", lambda _: RedirectResponse("docs"), include_in_schema=False)
     complete_document(app)

@@ -21,11 +21,13 @@ Turn a few labels on a graph into many. To start, open **POST /v1/label** and ru
 Node ids and labels are text. Lists come a page at a time, with `limit` and `cursor`. Errors are
 `application/problem+json`, with a stable `code` and a `detail` that says what to do.
 """
+TAGS = [{"name": name} for name in ("Label", "Datasets", "Jobs", "Results", "Review", "Operations")]
 
 _INPUT = "#/components/schemas/{model}.Input"
 _BODIES = (DatasetBody, LabelRequest, JobRequest, LabelsBody, NewNodesBody)
 _FILE = {"type": "string", "format": "binary"}
-_FILES = {"type": "array", "items": _FILE}
+# Swagger UI sends the word "string" for an input that is left alone, unless it has a default.
+_FILES = {"type": "array", "items": _FILE | {"default": ""}}
 _TEXT = {"type": "string", "default": ""}
 _FORM_PARTS: dict[str, tuple[dict[str, Any], str]] = {
     "edges": (_FILES, "Source, target and optional weight, or a matrix. A file is a relation."),
