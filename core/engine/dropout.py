@@ -24,6 +24,10 @@ class Mask:
     """int32, one a run."""
     rate: float
 
+    @classmethod
+    def keeping_all(cls, runs: int) -> "Mask":
+        return cls(torch.zeros(runs, dtype=torch.int32), 0)
+
     @property
     def threshold(self) -> int:
         return int(self.rate * 2**32) - 2**31
@@ -40,6 +44,15 @@ class Mask:
         bits = (bits ^ ((bits >> 16) & 0xFFFF)) * _signed(MIX_FIRST)
         bits = (bits ^ ((bits >> 15) & 0x1FFFF)) * _signed(MIX_SECOND)
         return bits >= self.threshold
+
+
+@dataclass(frozen=True)
+class Masks:
+    """What a perceptron drops: single feature values, all of a node's, and hidden units."""
+
+    entries: Mask | None = None
+    rows: Mask | None = None
+    hidden: Mask | None = None
 
 
 class Dropout:

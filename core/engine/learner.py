@@ -19,8 +19,11 @@ class Learner:
         keys = [random.integers(-(2**31), 2**31, dtype=np.int32) for random in generators]
         self._dropout = Dropout(self._ops.tensor(np.array(keys)))
         starts = [recipe.network.initial_weights(random) for random in generators]
+        # Stacked by torch, whose arrays start on a cache line.
         self.weights = {
-            name: self._ops.tensor(np.stack([start[name] for start in starts]))
+            name: torch.stack([torch.as_tensor(start[name]) for start in starts]).to(
+                self._ops.device
+            )
             for name in starts[0]
         }
         self._updates = recipe.network.updates(tuple(self.weights))

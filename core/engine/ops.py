@@ -5,6 +5,7 @@ This is what CUDA runs. Nothing here reads a value back from the device.
 
 import math
 import warnings
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from torch import Tensor
 
 from graphlabel.core.arrays import Floats, Matrix, Sparse, density, to_dense
 from graphlabel.core.engine.constants import Constant, apply_linear
-from graphlabel.core.engine.dropout import Mask
+from graphlabel.core.engine.dropout import Mask, Masks
 
 warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
 warnings.filterwarnings("ignore", "Sparse invariant checks are implicitly disabled")
@@ -78,6 +79,21 @@ class Ops:
     def transform(self, values: Tensor, weights: Tensor) -> Tensor:
         """Each run's values @ its own weights."""
         return torch.bmm(values.transpose(0, 1), weights).transpose(0, 1)
+
+    def add_bias(self, values: Tensor, bias: Tensor) -> Tensor:
+        return values + bias
+
+    def sum_rows(self, values: Tensor) -> Tensor:
+        """`values.sum(0)`. Compiled, it adds in an order that threads and blocks do not change."""
+        return values.sum(0)
+
+    def perceptron(self, features: Constant, weights: Mapping[str, Tensor], masks: Masks) -> Tensor:
+        """relu(features @ hidden + hidden_bias) @ output + output_bias, by those names."""
+        hidden = features.project(weights["hidden"], masks.entries)
+        if masks.rows:
+            hidden = hidden * self.dropout(hidden.new_ones(len(hidden), 1, 1), masks.rows)
+        hidden = self.activate(hidden, weights["hidden_bias"], masks.hidden)
+        return self.add_bias(self.transform(hidden, weights["output"]), weights["output_bias"])
 
     def softmax(self, logits: Tensor) -> Tensor:
         return logits.softmax(2)

@@ -5,10 +5,14 @@ import numpy as np
 from graphlabel.core.engine.cpu.compile import Array, kernel
 from graphlabel.core.engine.dropout import MIX_FIRST, MIX_SECOND, SPREAD
 
+_KEEP_ALL = -(2**31)
+
 
 @kernel
 def survives(spread_position: int, key: int, threshold: int) -> Array:
     """The hash of `Mask.keeps`, for one value whose position has been multiplied by SPREAD."""
+    if threshold == _KEEP_ALL:  # The compiler takes this test out of a loop.
+        return True
     bits = np.uint32(np.uint32(spread_position) ^ np.uint32(key))
     bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(16))) * np.uint32(MIX_FIRST))
     bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(15))) * np.uint32(MIX_SECOND))
@@ -69,17 +73,25 @@ def activate(
 @kernel
 def activate_backward(
     start: int, stop: int, gradient: Array, activated: Array, scale: float, out: Array
-) -> Array:
-    """A value passes its gradient on exactly where it came out positive. Gives the bias's."""
+) -> None:
+    """Over flat arrays. A value passes its gradient on exactly where it came out positive."""
     factor, zero = np.float32(scale), np.float32(0)
-    for_bias = np.zeros(out.shape[1], np.float32)
-    for row in range(np.uint64(start), np.uint64(stop)):
-        for column in range(len(for_bias)):
-            value = gradient[row, column] * factor
-            value = value if activated[row, column] > zero else zero
-            out[row, column] = value
-            for_bias[column] += value
-    return for_bias
+    for position in range(np.uint64(start), np.uint64(stop)):
+        value = gradient[position] * factor
+        out[position] = value if activated[position] > zero else zero
+
+
+@kernel
+def sum_rows(values: Array, out: Array) -> None:
+    """In order, and in stretches so that a million small terms are not rounded away."""
+    stretch = np.empty_like(out)
+    for first in range(0, len(values), 1024):
+        stretch.fill(0)
+        for row in range(np.uint64(first), np.uint64(min(first + 1024, len(values)))):
+            for column in range(len(out)):
+                stretch[column] += values[row, column]
+        for column in range(len(out)):
+            out[column] += stretch[column]
 
 
 @kernel

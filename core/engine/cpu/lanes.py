@@ -8,7 +8,7 @@ whatever registers the processor has, so nothing here is particular to one instr
 # numba's extension interface has no types.
 # mypy: allow-subclassing-any, allow-untyped-decorators
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -28,15 +28,30 @@ class Lanes(types.Type):
         self.llvm = ir.ArrayType(self.part, self.parts)
         super().__init__(f"Lanes({width})")
 
-    def join(self, builder: Any, parts: Iterable[Any]) -> Any:
-        return cgutils.pack_array(builder, list(parts))
+    def load(self, builder: Any, start: Any, count: Any) -> list[Any]:
+        *whole, last = self._addresses(builder, start)
+        name, rest = f"llvm.masked.load.v{self.part.count}f32.p0", ir.Constant(self.part, None)
+        parts = [builder.load(address, align=4) for address in whole]
+        mask = self._last_mask(builder, count)
+        return [*parts, _call(builder, name, self.part, last, _INT32(4), mask, rest)]
 
-    def addresses(self, context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> Any:
-        start = builder.gep(context.make_array(kind)(context, builder, array).data, [offset])
+    def store(self, builder: Any, start: Any, count: Any, parts: Sequence[Any]) -> None:
+        *whole, last = self._addresses(builder, start)
+        for part, address in zip(parts, whole, strict=False):
+            builder.store(part, address, align=4)
+        name, mask = f"llvm.masked.store.v{self.part.count}f32.p0", self._last_mask(builder, count)
+        _call(builder, name, ir.VoidType(), parts[-1], last, _INT32(4), mask)
+
+    def add_scaled(self, builder: Any, sums: Any, factor: Any, others: Any) -> list[Any]:
+        factors = _broadcast(builder, factor, self.part.count)
+        name, pairs = f"llvm.fmuladd.v{self.part.count}f32", zip(others, sums, strict=True)
+        return [_call(builder, name, self.part, factors, *pair) for pair in pairs]
+
+    def _addresses(self, builder: Any, start: Any) -> list[Any]:
         first = builder.bitcast(start, self.part.as_pointer())
         return [builder.gep(first, [_INT32(part)]) for part in range(self.parts)]
 
-    def last_mask(self, builder: Any, count: Any) -> Any:
+    def _last_mask(self, builder: Any, count: Any) -> Any:
         size = self.part.count
         positions = list(range((self.parts - 1) * size, self.parts * size))
         counts = _broadcast(builder, builder.trunc(count, _INT32), size)
@@ -67,31 +82,20 @@ def zeros(_: Any, width: Any) -> Any:
     return lanes(width), lambda *_: ir.Constant(lanes.llvm, None)
 
 
+def address(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> Any:
+    return builder.gep(context.make_array(kind)(context, builder, array).data, [offset])
+
+
 @intrinsic(prefer_literal=True)
 def load(_: Any, array: Any, offset: Any, count: Any, width: Any) -> Any:
     """`count` values from a flat offset, which must fill all parts but the last."""
     lanes = Lanes(width.literal_value)
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        *whole, last = lanes.addresses(context, builder, array, values[0], values[1])
-        name, rest = f"llvm.masked.load.v{lanes.part.count}f32.p0", ir.Constant(lanes.part, None)
-        mask = lanes.last_mask(builder, values[2])
-        parts = [builder.load(address, align=4) for address in whole]
-        parts.append(_call(builder, name, lanes.part, last, _INT32(4), mask, rest))
-        return lanes.join(builder, parts)
+        start = address(context, builder, array, *values[:2])
+        return cgutils.pack_array(builder, lanes.load(builder, start, values[2]))
 
     return lanes(array, types.int64, types.int64, width), generate
-
-
-@intrinsic
-def element(_: Any, array: Any, offset: Any) -> Any:
-    """One value from a flat offset, without the arithmetic that indexing a view takes."""
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        start = context.make_array(array)(context, builder, values[0]).data
-        return builder.load(builder.gep(start, [values[1]]))
-
-    return array.dtype(array, types.int64), generate
 
 
 @intrinsic
@@ -99,15 +103,8 @@ def store(_: Any, array: Any, offset: Any, count: Any, lanes: Lanes) -> Any:
     """The reverse of `load`."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        *whole, last = lanes.addresses(context, builder, array, values[0], values[1])
-        parts = cgutils.unpack_tuple(builder, values[3], lanes.parts)
-        for part, address in zip(parts, whole, strict=False):
-            builder.store(part, address, align=4)
-        name, mask = (
-            f"llvm.masked.store.v{lanes.part.count}f32.p0",
-            lanes.last_mask(builder, values[2]),
-        )
-        _call(builder, name, ir.VoidType(), parts[-1], last, _INT32(4), mask)
+        start = address(context, builder, array, *values[:2])
+        lanes.store(builder, start, values[2], cgutils.unpack_tuple(builder, values[3]))
 
     return types.none(array, types.int64, types.int64, lanes), generate
 
@@ -117,10 +114,7 @@ def add_scaled(_: Any, lanes: Lanes, factor: Any, other: Lanes) -> Any:
     """lanes + factor * other."""
 
     def generate(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        factors = _broadcast(builder, values[1], lanes.part.count)
-        name = f"llvm.fmuladd.v{lanes.part.count}f32"
-        sums, others = (cgutils.unpack_tuple(builder, values[i], lanes.parts) for i in (0, 2))
-        pairs = zip(others, sums, strict=True)
-        return lanes.join(builder, (_call(builder, name, lanes.part, factors, *p) for p in pairs))
+        sums, others = (cgutils.unpack_tuple(builder, values[each]) for each in (0, 2))
+        return cgutils.pack_array(builder, lanes.add_scaled(builder, sums, values[1], others))
 
     return lanes(lanes, types.float32, other), generate

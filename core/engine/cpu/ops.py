@@ -1,31 +1,29 @@
 """The operations again, on compiled kernels. Tests hold them equal to the portable ones."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from graphlabel.core.arrays import Sparse
+from graphlabel.core.arrays import Floats, Sparse
 from graphlabel.core.engine.constants import Constant, apply_linear
 from graphlabel.core.engine.cpu import dense_kernels
 from graphlabel.core.engine.cpu.buffers import (
     as_array,
     as_flat,
     as_rows,
-    by_tile,
     empty,
     keep_freed_memory,
 )
-from graphlabel.core.engine.cpu.compile import Array
-from graphlabel.core.engine.cpu.narrow_kernel import narrow_product
+from graphlabel.core.engine.cpu.compile import WIDTHS, Array
+from graphlabel.core.engine.cpu.dense import CompiledDenseConstant, Transform
+from graphlabel.core.engine.cpu.perceptron import Perceptron
 from graphlabel.core.engine.cpu.sparse import CompiledConstant
 from graphlabel.core.engine.cpu.threads import share
-from graphlabel.core.engine.dropout import Mask
+from graphlabel.core.engine.dropout import Mask, Masks
 from graphlabel.core.engine.ops import AdamStep, Ops
-
-# With up to this many inputs or outputs, our product beats BLAS.
-_NARROW = 32
 
 
 def _apply(function: Any, *arguments: Any) -> Tensor:
@@ -40,6 +38,9 @@ class CompiledOps(Ops):
     def __init__(self) -> None:
         super().__init__(torch.device("cpu"))
         keep_freed_memory()
+
+    def dense_constant(self, matrix: Floats) -> Constant:
+        return CompiledDenseConstant(self.tensor(matrix), self)
 
     def sparse_constant(self, matrix: Sparse) -> Constant:
         return CompiledConstant(matrix)
@@ -57,13 +58,23 @@ class CompiledOps(Ops):
         return apply_linear(values.expand(-1, len(mask.keys), -1), drop, drop)
 
     def activate(self, values: Tensor, bias: Tensor, mask: Mask | None = None) -> Tensor:
-        keep_all = Mask(torch.zeros(len(bias), dtype=torch.int32), 0)
-        return _apply(_Activate, values, bias, mask or keep_all)
+        return _apply(_Activate, values, bias, mask or Mask.keeping_all(len(bias)))
 
     def transform(self, values: Tensor, weights: Tensor) -> Tensor:
-        if min(weights.shape[1:]) > _NARROW:
-            return super().transform(values, weights)
-        return _apply(_Transform, values, weights)
+        return _apply(Transform, values, weights)
+
+    def add_bias(self, values: Tensor, bias: Tensor) -> Tensor:
+        return values + apply_linear(bias, lambda each: each.expand_as(values), _sum_rows)
+
+    def sum_rows(self, values: Tensor) -> Tensor:
+        shape = values.shape
+        return apply_linear(values, _sum_rows, lambda gradient: gradient.expand(shape))
+
+    def perceptron(self, features: Constant, weights: Mapping[str, Tensor], masks: Masks) -> Tensor:
+        if not isinstance(features, CompiledConstant) or weights["hidden"].shape[2] > WIDTHS[-1]:
+            return super().perceptron(features, weights, masks)
+        fused = (weights[name] for name in ("hidden", "hidden_bias", "output"))
+        return self.add_bias(_apply(Perceptron, features, masks, *fused), weights["output_bias"])
 
     def softmax(self, logits: Tensor) -> Tensor:
         return _apply(_Softmax, logits)
@@ -84,6 +95,12 @@ class CompiledOps(Ops):
             targets[run] = sources[run]
 
 
+def _sum_rows(values: Tensor) -> Tensor:
+    sums = values.new_zeros(values.shape[1:])
+    dense_kernels.sum_rows(as_rows(values), as_flat(sums))
+    return sums
+
+
 class _Activate(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, values: Tensor, bias: Tensor, mask: Mask) -> Tensor:
@@ -99,47 +116,9 @@ class _Activate(torch.autograd.Function):
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None]:
         (activated,) = context.saved_tensors
         out = empty(*gradient.shape)
-        arguments = as_rows(gradient), as_rows(activated), context.scale, as_rows(out)
-        for_bias = np.sum(
-            share(dense_kernels.activate_backward, len(out), out.numel(), *arguments), 0
-        )
-        return out, torch.from_numpy(for_bias).view(out.shape[1:]), None
-
-
-def _multiply_narrow(left: Array, right: Array, out: Array) -> None:
-    by_tile(narrow_product, out.shape[2], len(out), left.size, left, right, out)
-
-
-def _by_run(activations: Tensor) -> Array:
-    return as_array(activations).transpose(1, 0, 2)
-
-
-class _Transform(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, values: Tensor, weights: Tensor) -> Tensor:
-        context.save_for_backward(values, weights)
-        return _Transform.times(values, weights)
-
-    @staticmethod
-    def times(values: Tensor, weights: Tensor) -> Tensor:
-        out = empty(*values.shape[:2], weights.shape[2])
-        _multiply_narrow(_by_run(values), as_array(weights), _by_run(out))
-        return out
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor | None]:
-        values, weights = context.saved_tensors
-        for_values = for_weights = None
-        if context.needs_input_grad[0]:
-            for_values = _Transform.times(gradient, weights.mT)
-        if context.needs_input_grad[1]:
-            # The wider operand goes along the vector lanes.
-            flipped = values.shape[2] > gradient.shape[2]
-            narrow, wide = (gradient, values) if flipped else (values, gradient)
-            sums = empty(len(weights), narrow.shape[2], wide.shape[2])
-            _multiply_narrow(_by_run(narrow).mT, _by_run(wide), sums.numpy())
-            for_weights = sums.mT if flipped else sums
-        return for_values, for_weights
+        arguments = as_flat(gradient), as_flat(activated), context.scale, as_flat(out)
+        share(dense_kernels.activate_backward, out.numel(), out.numel(), *arguments)
+        return out, _sum_rows(out), None
 
 
 def _by_class(values: Tensor) -> Array:
@@ -180,7 +159,7 @@ class _CrossEntropy(torch.autograd.Function):
         probabilities, shifted, sums = _softmax(logits)
         context.save_for_backward(probabilities, targets, shares)
         losses = sums.log_().sub_(shifted.gather(2, targets[:, :, None])[:, :, 0])
-        return losses.mul_(shares).sum(0)
+        return _sum_rows(losses.mul_(shares))
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:

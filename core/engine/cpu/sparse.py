@@ -55,11 +55,19 @@ class CompiledConstant(Constant):
     def transpose(self) -> Constant:
         return CompiledConstant(self._source.T.tocsr())
 
+    def by_run(self, mask: Mask | None) -> tuple[Array, ...]:
+        """The CSR arrays that are left to each run. Without a mask, one row serves all runs."""
+        if mask is None:
+            return tuple(array[None] for array in self._csr)
+        keys = mask.keys.numpy()
+        kept = tuple(np.empty((len(keys), len(array)), array.dtype) for array in self._csr)
+        share(sparse_kernels.thin, len(keys), kept[2].size, self._csr, keys, mask.threshold, kept)
+        return kept
+
     def project_with_dropout(self, weights: Tensor, mask: Mask) -> Tensor:
-        runs, columns, width = weights.shape
-        work = runs * len(self._csr[2])
-        kept = tuple(np.empty((runs, len(array)), array.dtype) for array in self._csr)
-        share(sparse_kernels.thin, runs, work, self._csr, mask.keys.numpy(), mask.threshold, kept)
+        runs, _, width = weights.shape
+        kept = self.by_run(mask)
+        work = kept[2].size
 
         def run(kernel_for: Any, dense: Tensor, out: Tensor) -> Tensor:
             by_tile(kernel_for, width, runs, work, kept, as_array(dense), mask.scale, out.numpy())
@@ -69,7 +77,9 @@ class CompiledConstant(Constant):
             weights,
             lambda dense: run(sparse_kernels.product_by_run, dense, empty(self._rows, runs, width)),
             lambda gradient: run(
-                sparse_kernels.transposed_product_by_run, gradient, empty(runs, columns, width)
+                sparse_kernels.transposed_product_by_run,
+                gradient,
+                torch.zeros_like(weights, memory_format=torch.contiguous_format),
             ),
         )
 

@@ -4,21 +4,18 @@ Each kernel works on the range [start, stop) of rows or runs, so that threads ca
 Those made for a vector `width` work on one tile of columns, which starts at `tile`.
 """
 
-from functools import cache
-
 import numpy as np
 
-from graphlabel.core.engine.cpu.compile import Array, Kernel, kernel
+from graphlabel.core.engine.cpu.compile import Array, Kernel, kernel, kernel_by_width
 from graphlabel.core.engine.cpu.dense_kernels import survives
 from graphlabel.core.engine.cpu.lanes import add_scaled, load, store, zeros
 from graphlabel.core.engine.dropout import SPREAD
 
 
-@cache
+@kernel_by_width
 def product(width: int) -> Kernel:
     """out = scale * matrix @ dense + plus_scale * plus, where `plus` may have fewer rows."""
 
-    @kernel
     def multiply(
         start: int,
         stop: int,
@@ -68,11 +65,10 @@ def thin(start: int, stop: int, matrix: Array, keys: Array, threshold: int, kept
             kept_offsets[row + 1] = count
 
 
-@cache
+@kernel_by_width
 def product_by_run(width: int) -> Kernel:
     """out[:, run] = scale * matrices[run] @ weights[run]."""
 
-    @kernel
     def multiply_by_run(
         start: int, stop: int, tile: int, matrices: Array, weights: Array, scale: float, out: Array
     ) -> None:
@@ -92,11 +88,10 @@ def product_by_run(width: int) -> Kernel:
     return multiply_by_run
 
 
-@cache
+@kernel_by_width
 def transposed_product_by_run(width: int) -> Kernel:
-    """out[run] = scale * matrices[run].T @ gradient[:, run]."""
+    """out[run] += scale * matrices[run].T @ gradient[:, run]."""
 
-    @kernel
     def scatter_by_run(
         start: int, stop: int, tile: int, matrices: Array, gradient: Array, scale: float, out: Array
     ) -> None:
@@ -105,8 +100,6 @@ def transposed_product_by_run(width: int) -> Kernel:
             offsets, indices, values = matrices[0][run], matrices[1][run], matrices[2][run]
             sums = out[run]
             count = columns - tile
-            for position in range(tile, sums.size, columns):
-                store(sums, position, count, zeros(width))
             for row in range(rows):
                 source = load(gradient, (row * runs + run) * columns + tile, count, width)
                 source = add_scaled(zeros(width), scale, source)

@@ -34,13 +34,15 @@ def using_threads(count: int) -> Iterator[None]:
             _team.size = 1
 
 
-def share(kernel: Kernel, count: int, work: int, *arguments: Any) -> list[Any]:
+def share(kernel: Kernel, count: int, work: int, *arguments: Any) -> None:
     """Call `kernel(start, stop, *arguments)` on ranges that together cover `count` items."""
     parts = min(getattr(_team, "size", 1), count, work // _WORK_WORTH_A_THREAD)
     if parts <= 1:
-        return [kernel(0, count, *arguments)]
+        kernel(0, count, *arguments)
+        return
     # Rows differ in length, so threads take several short ranges each, as they come free.
     parts = min(count, 4 * parts)
     ranges = pairwise(count * part // parts for part in range(parts + 1))
     calls = [_team.pool.submit(kernel, *bounds, *arguments) for bounds in ranges]
-    return [call.result() for call in calls]
+    for call in calls:
+        call.result()

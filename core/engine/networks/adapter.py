@@ -58,7 +58,7 @@ class AdaptedNetwork(Network[Backbone]):
             raise InvalidInputError(
                 "invalid_model",
                 f"The model {self.spec.name!r} gives {found}. It must give a tensor of "
-                f"{expected}: a row for each node, and a column for each class of the train labels.",
+                f"{expected}: a row a node, and a column for each class of the train labels.",
             )
         return module
 

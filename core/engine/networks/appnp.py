@@ -5,7 +5,7 @@ from torch import Tensor
 
 from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.engine.constants import propagate
-from graphlabel.core.engine.dropout import Dropout
+from graphlabel.core.engine.dropout import Dropout, Masks
 from graphlabel.core.engine.networks.base import Forward, Network, Weights, linear
 from graphlabel.core.model_specs import APPNP
 
@@ -25,9 +25,8 @@ class APPNPNetwork(Network[APPNP]):
         rate = self.spec.dropout
 
         def forward(weights: Weights, dropout: Dropout) -> Tensor:
-            hidden = features.project(weights["hidden"], dropout(rate))
-            hidden = self.ops.activate(hidden, weights["hidden_bias"], dropout(rate))
-            output = self.ops.transform(hidden, weights["output"]) + weights["output_bias"]
+            masks = Masks(entries=dropout(rate), hidden=dropout(rate))
+            output = self.ops.perceptron(features, weights, masks)
             return propagate(field.steps, output, self.spec.teleport)
 
         return forward

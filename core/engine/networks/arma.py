@@ -55,6 +55,6 @@ class ARMANetwork(Network[ARMA]):
             output = outer.multiply(ops.transform(hidden, mean_of_stacks(weights["output"])))
             skipped = ops.dropout(hidden[:asked], dropout(SKIP_DROPOUT))
             output = output + ops.transform(skipped, mean_of_stacks(weights["output_skip"]))
-            return output + mean_of_stacks(weights["output_bias"])
+            return ops.add_bias(output, mean_of_stacks(weights["output_bias"]))
 
         return forward

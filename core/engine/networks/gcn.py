@@ -34,6 +34,6 @@ class GCNNetwork(Network[GCN]):
             hidden = propagate(inner, features.project(weights["hidden"]))
             hidden = self.ops.activate(hidden, weights["hidden_bias"], dropout(self.spec.dropout))
             output = self.ops.transform(hidden, weights["output"])
-            return outer.multiply(output) + weights["output_bias"]
+            return self.ops.add_bias(outer.multiply(output), weights["output_bias"])
 
         return forward

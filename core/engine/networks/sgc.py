@@ -26,6 +26,6 @@ class SGCNetwork(Network[SGC]):
 
         def forward(weights: Weights, dropout: Dropout) -> Tensor:
             output = propagate(field.steps, features.project(weights["output"]))
-            return output + weights["output_bias"]
+            return self.ops.add_bias(output, weights["output_bias"])
 
         return forward

@@ -12,7 +12,7 @@ from scipy import sparse
 from graphlabel.core.engine.constants import propagate
 from graphlabel.core.engine.cpu import threads
 from graphlabel.core.engine.cpu.ops import CompiledOps
-from graphlabel.core.engine.dropout import Mask
+from graphlabel.core.engine.dropout import Mask, Masks
 from graphlabel.core.engine.graph import receptive_field
 from graphlabel.core.engine.ops import AdamStep, Ops
 
@@ -73,7 +73,8 @@ def assert_forms_agree(seed, function, *shapes):
         tolerance = 2e-5 * max(1, expected.abs().max().item())
         torch.testing.assert_close(found, expected, atol=tolerance, rtol=0)
     with sharing_every_call():
-        torch.testing.assert_close(output_and_gradients(FORMS[0]), compiled, atol=0, rtol=0)
+        # Short of denormals, which training threads flush to zero.
+        torch.testing.assert_close(output_and_gradients(FORMS[0]), compiled, atol=1e-30, rtol=0)
 
 
 @for_all_shapes(columns=st.sampled_from([1, 4, 90]), rate=RATES, dense=st.booleans())
@@ -85,6 +86,31 @@ def test_projection(seed, rows, runs, width, columns, rate, dense):
         return constant.project(weights, mask_for(seed, runs, rate))
 
     assert_forms_agree(seed, project, (runs, columns, width))
+
+
+@for_all_shapes(classes=st.sampled_from([2, 8, 19]), rates=st.tuples(RATES, RATES, RATES))
+def test_perceptron(seed, rows, runs, width, classes, rates):
+    matrix = uneven_matrix(seed, rows, 40)
+    masks = Masks(*(mask_for(seed + number, runs, rate) for number, rate in enumerate(rates)))
+    shapes = {
+        "hidden": (runs, 40, width),
+        "hidden_bias": (runs, width),
+        "output": (runs, width, classes),
+        "output_bias": (runs, classes),
+    }
+
+    def perceptron(ops, *weights):
+        features, named = ops.sparse_constant(matrix), dict(zip(shapes, weights, strict=True))
+        output = ops.perceptron(features, named, masks)
+        detached = {name: values.detach() for name, values in named.items()}
+        assert torch.equal(ops.perceptron(features, detached, masks), output)
+        return output
+
+    assert_forms_agree(seed, perceptron, *shapes.values())
+
+
+def test_a_sum_over_many_rows():
+    assert_forms_agree(0, lambda ops, values: ops.sum_rows(values), (5000, 3, 7))
 
 
 @for_all_shapes(hops=st.integers(1, 4), teleport=st.sampled_from([0, 0.1, 1]), whole=st.booleans())
