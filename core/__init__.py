@@ -2,6 +2,7 @@
 
 from graphlabel.core.conversion import from_arrays, from_pyg
 from graphlabel.core.dataset import Dataset
+from graphlabel.core.embedding import embed
 from graphlabel.core.errors import GraphLabelError, InvalidInputError, TrainingError
 from graphlabel.core.labeling import label, warm_up
 from graphlabel.core.model_specs import Backbone
@@ -14,6 +15,7 @@ __all__ = [
     "InvalidInputError",
     "Result",
     "TrainingError",
+    "embed",
     "from_arrays",
     "from_pyg",
     "label",
