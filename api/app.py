@@ -9,7 +9,6 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CollectorRegistry, ProcessCollector
 from starlette.exceptions import HTTPException
@@ -24,6 +23,7 @@ from graphlabel.api.middleware.observation import Observation
 from graphlabel.api.openapi import DESCRIPTION, PROBLEM_RESPONSES, TAGS, complete_document
 from graphlabel.api.routes import datasets, jobs, label, metrics, operations, results, review
 from graphlabel.api.service import Probes, Service
+from graphlabel.api.web import add_web_page
 from graphlabel.settings import Settings
 from graphlabel.store import Store
 
@@ -61,7 +61,7 @@ def create_app(
     # Routes are tried in order, and jobs are polled.
     for routes in (jobs, label, datasets, results, review, metrics, operations):
         app.include_router(routes.router)
-    app.add_route("/", lambda _: RedirectResponse("docs"), include_in_schema=False)
+    add_web_page(app)
     complete_document(app)
     return app
 

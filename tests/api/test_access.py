@@ -8,7 +8,7 @@ from graphlabel.store import Role
 from tests.support.api import answer, problem
 from tests.support.processes import HOST
 
-PUBLIC = ["/healthz", "/readyz", "/docs", "/openapi.json", "/docs/static/swagger-ui.css"]
+PUBLIC = ["/", "/healthz", "/readyz", "/docs", "/openapi.json", "/docs/static/swagger-ui.css"]
 
 
 def bearer(key):
