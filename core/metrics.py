@@ -50,9 +50,6 @@ class TrainingCurve(Figures):
     epochs_per_point: int = 1
     train_loss: list[float]
     val_loss: list[float] | None
-    val_accuracy: list[float] | None = Field(
-        default=None, description="In place of `val_loss`, where accuracy chooses the epoch."
-    )
     mean_epochs: float = Field(description="The epochs that a run trained for, on average.")
     stopped_early: int = Field(description="The runs that early stopping ended.")
 

@@ -58,6 +58,7 @@ class _Record:
             "best_score": torch.full((runs,), torch.inf, device=device),
             "train_losses": unknown(),
             "val_scores": unknown(),
+            "stop_scores": unknown(),
         }
         for name in recipe.network.traced:
             self._rows[f"trace/{name}"] = unknown(*learner.weights[name].shape[1:])
@@ -77,12 +78,13 @@ class _Record:
             rows[f"trace/{name}"][:, epoch] = weights[name]
         if self._recipe.validation is None:
             return
-        scores = rows["val_scores"][:, epoch] = self._learner.validate()
+        scores, rows["stop_scores"][:, epoch] = self._learner.validate()
+        rows["val_scores"][:, epoch] = scores
         improved = (scores < rows["best_score"]) & self.active
         network.ops.copy_runs(rows["best_score"], scores, improved)
         for name, values in weights.items():
             network.ops.copy_runs(rows[f"weight/{name}"], values, improved)
-        stopping = self._recipe.validation.should_stop(rows["val_scores"][:, : epoch + 1].T)
+        stopping = self._recipe.validation.should_stop(rows["stop_scores"][:, : epoch + 1].T)
         if stopping is not None:
             rows["active"] &= ~stopping
             self.any_may_have_stopped = True

@@ -37,8 +37,9 @@ class Learner:
     def _set_runs(self, runs: Ints) -> None:
         self.runs = runs
         self._loss = self._recipe.objective.for_runs(runs)
-        if self._recipe.validation:
-            self._score = self._recipe.validation.score.for_runs(runs)
+        if validation := self._recipe.validation:
+            self._score = validation.score.for_runs(runs)
+            self._stop_score = validation.stop_score and validation.stop_score.for_runs(runs)
 
     def step(self, epoch: int) -> Tensor:
         """Train for one epoch, and give each run's loss. Runs share no weight, so losses add."""
@@ -53,9 +54,12 @@ class Learner:
         return losses.detach()
 
     @torch.no_grad()
-    def validate(self) -> Tensor:
+    def validate(self) -> tuple[Tensor, Tensor]:
+        """Each run's score for choosing its best epoch, and its score for stopping."""
         assert self._validation_pass is not None
-        return self._score(self._validation_pass(self.weights, NO_DROPOUT))
+        logits = self._validation_pass(self.weights, NO_DROPOUT)
+        scores = self._score(logits)
+        return scores, self._stop_score(logits) if self._stop_score else scores
 
     def keep(self, positions: Ints) -> None:
         """Go on with only these of the present runs."""

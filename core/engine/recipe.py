@@ -19,6 +19,8 @@ class Validation:
 
     score: Objective
     should_stop: StopRule
+    stop_score: Objective | None = None
+    """What `should_stop` reads in place of `score`. It must ask about the same rows."""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from graphlabel.core.errors import Notice
 from graphlabel.core.labels import UNLABELED
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome, TrainedStage
-from graphlabel.core.metrics import Laplacians, LaplacianWeights, TrainingCurve
+from graphlabel.core.metrics import Laplacians, LaplacianWeights
 from graphlabel.core.multi_view import Sources, union
 from graphlabel.core.ranking import expand_by_margin
 from graphlabel.core.scoring import Answers
@@ -41,7 +41,10 @@ def co_gcn(task: Task, spec: MultiViewSpec, context: Context) -> Outcome:
         first_stage_probabilities=probabilities,
         expansion=expand_by_margin(task.train, probabilities, spec.alpha),
         answers=[Answers("first", spec.method, by_run.argmax(2)), *(s.answers() for s in stages)],
-        figures={"curves": [*map(_curve, stages)], "laplacians": _laplacians(sources, trained)},
+        figures={
+            "curves": [stage.curve() for stage in stages],
+            "laplacians": _laplacians(sources, trained),
+        },
         warnings=_empty_graphs(sources),
     )
 
@@ -75,7 +78,10 @@ def train_views(
 ) -> dict[str, Trained]:
     loss, validation = CrossEntropy(train, context.ops), None
     if (val != UNLABELED).any():
-        validation = Validation(ErrorRate(val, context.ops), no_recent_best(spec.model.window))
+        # Accuracy ends the training, but the loss picks the epoch: accuracy peaks while a view is
+        # still unsure of itself, and Equation 3 would then follow weaker, surer views.
+        rule, errors = no_recent_best(spec.model.window), ErrorRate(val, context.ops)
+        validation = Validation(CrossEntropy(val, context.ops), rule, stop_score=errors)
     recipes = [
         Recipe(network, loss, validation, spec.runs, seed=(spec.seed, position))
         for position, network in enumerate(networks.values())
@@ -91,13 +97,6 @@ def aggregate(trained: Mapping[str, Trained]) -> Floats:
         np.maximum(greatest, log_probabilities, out=greatest)
     probabilities: Floats = softmax(greatest, axis=2)
     return probabilities
-
-
-def _curve(stage: TrainedStage) -> TrainingCurve:
-    """A view validates by its error rate, which the curve would otherwise call a loss."""
-    curve = stage.curve()
-    accuracies = curve.val_loss and [round(1 - errors, 5) for errors in curve.val_loss]
-    return curve.model_copy(update={"val_loss": None, "val_accuracy": accuracies})
 
 
 def _laplacians(sources: Sources, trained: Mapping[str, Trained]) -> Laplacians:

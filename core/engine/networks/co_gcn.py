@@ -6,7 +6,7 @@ would pull it back to 1/V. With one graph there is no π, and this is a plain GC
 
 import threading
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import torch
@@ -54,18 +54,14 @@ class Mixture:
         parts = [matrix[rows][:, columns] for matrix in self._matrices]
         return self.ops.sparse_constant(sparse.vstack(parts, format="csr"))
 
-    def whole(self) -> Layer:
-        """For all nodes, a graph at a time: a stack of them would multiply the memory."""
-        matrices = [self.ops.sparse_constant(matrix) for matrix in self._matrices]
+    @cached_property
+    def inner_transposes(self) -> list[Constant]:
+        parts = (matrix[self.input_nodes][:, self.hidden_nodes] for matrix in self._matrices)
+        return [self.ops.sparse_constant(part) for part in parts]
 
-        def layer(shares: Tensor, values: Tensor) -> Tensor:
-            values = values.contiguous()
-            total = torch.zeros_like(values)
-            for position, matrix in enumerate(matrices):
-                total.addcmul_(matrix.multiply(values), shares[:, position, None])
-            return total
-
-        return layer
+    @cached_property
+    def whole(self) -> list[Constant]:
+        return [self.ops.sparse_constant(matrix) for matrix in self._matrices]
 
     def unstack(self, stacked: Tensor) -> Tensor:
         """[graphs * rows, runs, width] to [runs, graphs, rows, width]."""
@@ -82,6 +78,15 @@ def _mix(shares: Tensor, terms: Tensor) -> Tensor:
     else:
         mixed = shares[:, None] @ terms.flatten(2)
     return mixed.reshape(runs, *terms.shape[2:]).transpose(0, 1)
+
+
+def _step(matrices: Sequence[Constant], shares: Tensor, values: Tensor) -> Tensor:
+    """Σ_w π_w Â_w values, a graph at a time, for when the terms need not be kept."""
+    values = values.contiguous()
+    total = matrices[0].multiply(values) * shares[:, :1]
+    for position, matrix in enumerate(matrices[1:], 1):
+        total.addcmul_(matrix.multiply(values), shares[:, position, None])
+    return total
 
 
 class _Projection(threading.local):
@@ -141,7 +146,7 @@ class CoGCNNetwork(Network[ViewTraining]):
         return forward
 
     def _whole_layers(self) -> tuple[Layer, Layer]:
-        features, step = self.graph.features_of(None), self.mixture.whole()
+        features, step = self.graph.features_of(None), partial(_step, self.mixture.whole)
 
         def first(shares: Tensor, weights: Tensor) -> Tensor:
             self._last.forget()
@@ -164,28 +169,26 @@ class CoGCNNetwork(Network[ViewTraining]):
     def _first_layer(self) -> Layer:
         mixture = self.mixture
         if not self._smooths_features:
-            features = self.graph.features_of(mixture.input_nodes)
-            return lambda shares, weights: _mix(shares, self._terms(features, weights))
+            return partial(self._project_first, self.graph.features_of(mixture.input_nodes))
         values = self.ops.tensor(to_dense(self.graph.features[mixture.input_nodes]))
         smoothed = mixture.unstack(mixture.inner.times(values[:, None]))
         return lambda shares, weights: self.ops.transform(_mix(shares, smoothed), weights)
 
-    def _terms(self, features: Constant, weights: Tensor) -> Tensor:
-        """Â_w X W₀ for each graph (Equation 10).
-
-        The π step, validation and the next W step all see the same W₀, so they share one product.
-        """
+    def _project_first(self, features: Constant, shares: Tensor, weights: Tensor) -> Tensor:
+        """The π step, validation and the next W step see the same W₀, so they share its terms."""
         last, mixture = self._last, self.mixture
-        terms = last.terms
-        if terms is None or last.weights is None or not last.weights.is_set_to(weights):
+        if last.terms is None or last.weights is None or not last.weights.is_set_to(weights):
             last.forget()
-            terms = mixture.unstack(mixture.inner.times(features.project(weights.detach())))
-            last.weights, last.terms = weights, (terms := terms.contiguous())
-        if weights.requires_grad:
-            last.forget()  # This pass is for a step that changes W₀ in place.
+            stacked = mixture.inner.times(features.project(weights.detach()))
+            last.weights, last.terms = weights, mixture.unstack(stacked).contiguous()
+        mixed = _mix(shares, last.terms)
+        if not weights.requires_grad:
+            return mixed
+        assert not shares.requires_grad, "W and π take turns."
+        last.forget()  # This pass is for a step that changes W₀ in place.
 
         def transposed(gradient: Tensor) -> Tensor:
-            projected = mixture.inner.transposed.times(gradient.flatten(1, 2).transpose(0, 1))
+            projected = _step(mixture.inner_transposes, shares, gradient)
             return features.transposed.times(projected).transpose(0, 1)
 
-        return apply_linear(weights, lambda _: terms, transposed)
+        return apply_linear(weights, lambda _: mixed, transposed)
