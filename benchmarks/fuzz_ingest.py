@@ -25,12 +25,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
+import pandas as pd
 from pydantic import ValidationError
 
 from graphlabel import ingest
 from graphlabel.core.errors import InvalidInputError
-from tests.support.exports import FORMATS, export
+from tests.ingest import test_edges, test_graph_files
+from tests.support.exports import FORMATS, export, saved
 from tests.support.ingesting import read, upload
 
 ROUND_SECONDS = 120
@@ -78,9 +79,19 @@ NODES_JSON = {
 def seeds():
     """Each is the files of one valid upload, by part, or one valid JSON body."""
     uploads = [export(name, seed)[1] for name in FORMATS for seed in range(2)]
+    typed = pd.read_csv(io.BytesIO(MIXED_NODES)).assign(
+        vector=[[1.5, 2], [3, 4], None, [0, 1]],
+        owns=[[3], [1, 2], [], [0]],
+        seen=pd.date_range("2020-01-01", periods=4),
+        home=[{"city": "Oslo", "floor": 2}] * 4,
+    )
+    pairs = np.array([[0, 1, 2], [1, 2, 3]])
     more = [
         {"nodes": MIXED_NODES, "edges": b"a b {'weight': 2}\nb c {}\n"},
         {"nodes": MIXED_NODES},
+        {"nodes": typed.to_json(orient="records", lines=True, date_format="iso").encode()},
+        {"nodes": typed.to_parquet(compression=None)},
+        {"graph": saved(np.savez, x=np.eye(4), edge_index=pairs, y=np.eye(4), idx_train=pairs[0])},
         {"features": b'{"a": [3, 1], "b": [2], "c": []}', "edges": b'{"a": ["b", "c"]}'},
         {"features": b'{"a": ["x"], "b": ["y", "x"]}', "labels": b'{"a": "cat", "b": 1}'},
         {"edges": b"% c\n1  2\n2  3 \n", "labels": b"node_id,label,source\n1,'=a,pseudo\n"},
@@ -93,6 +104,10 @@ def seeds():
         {"merge_labels": b'{"labels": [{"id": "a", "label": 1}, {"id": "b", "split": "val"}]}'},
         {"merge_file": b"id,label,split,source\na,dog,val,given\nd,cat,,pseudo\nb,,,\n"},
     ]
+    from_tools = [{"graph": graph} for graph in test_graph_files.ONE_GRAPH]
+    from_tools += [{"edges": text} for text in test_edges.ONE_PATH]
+    for files in from_tools:
+        uploads.append({part: upload(part, content).file.read() for part, content in files.items()})
     return uploads + more * 5
 
 
@@ -217,17 +232,22 @@ def record(folder, name, case, trace=""):
 
 def one_round(seed, folder):
     """Each input is put on disk first, so that the parent has it if this process dies."""
-    pa.set_memory_pool(pa.system_memory_pool())
     corpus, rng, base = seeds(), random.Random(seed), read(nodes=MIXED_NODES, edges="a,b\nb,c")
     size = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-    resource.setrlimit(resource.RLIMIT_AS, (size + MEMORY_BYTES,) * 2)
+    # Address space is only a backstop, as allocators reserve far more than they use.
+    resource.setrlimit(resource.RLIMIT_AS, (size + 4 * MEMORY_BYTES,) * 2)
     warnings.simplefilter("error", RuntimeWarning)
     end = time.monotonic() + ROUND_SECONDS
     while time.monotonic() < end:
         case = draw_case(corpus, rng)
         record(folder, "current", case)
         signal.setitimer(signal.ITIMER_PROF, INPUT_CPU_SECONDS)
-        print(attempt(case, base, folder), flush=True)
+        outcome = attempt(case, base, folder)
+        if resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 > MEMORY_BYTES:
+            record(folder, f"memory-{seed}", case)
+            return print("finding")
+        print(outcome, flush=True)
+    return None
 
 
 def main():

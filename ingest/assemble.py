@@ -43,6 +43,7 @@ def assemble(pieces: Pieces, readings: Sequence[Reading], limits: Limits) -> Ing
             positions(end.distinct, ids)[end.codes] for end in (edges.sources, edges.targets)
         )
         relations[name] = to_relation(edges, sources, targets, len(ids))
+    _warn_of_stray_rows(pieces, in_edges)
     views = {name: _to_view(view, ids, in_edges) for name, view in pieces.views.items()}
     dataset = Dataset(ids.to_pylist(), views, relations, combine(ids, pieces.labels))
     warnings = [warning for reading in readings for warning in reading.warnings]
@@ -61,6 +62,10 @@ def _union(arrays: Iterable[pa.Array]) -> pa.Array:
     return pc.unique(pa.chunked_array(list(arrays), pa.string()))
 
 
+def _without(ids: pa.Array, others: pa.Array) -> pa.Array:
+    return ids.filter(pa.array(~is_among(ids, others)))
+
+
 def _described(pieces: Pieces) -> list[pa.Array]:
     order = [] if pieces.order is None else [pieces.order]
     return order + pieces.listed + [view.ids for view in pieces.views.values()]
@@ -70,7 +75,7 @@ def _number_nodes(pieces: Pieces, in_edges: pa.Array) -> pa.Array:
     """Tables keep their order. Other ids follow, shortest first, which sorts numbers."""
     described = _union(_described(pieces))
     named = _union([in_edges, *(rows.ids.distinct for rows in pieces.labels)])
-    rest = named.filter(pa.array(~is_among(named, described)))
+    rest = _without(named, described)
     keys = pa.table({"length": pc.binary_length(rest), "id": rest})
     order = pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])
     return pa.concat_arrays([described, rest.take(order)])
@@ -99,7 +104,7 @@ def _check_labels_match(pieces: Pieces, in_edges: pa.Array) -> None:
     known = _union([in_edges, *(view.ids for view in pieces.views.values())])
     for rows in pieces.labels:
         labeled = rows.ids.distinct.take(np.unique(rows.ids.codes[rows.is_labeled]))
-        strangers = labeled.filter(pa.array(~is_among(labeled, known)))
+        strangers = _without(labeled, known)
         if len(strangers) == len(labeled) > 0:
             raise InvalidInputError(
                 "labels_match_nothing",
@@ -118,7 +123,7 @@ def _check_labels_match(pieces: Pieces, in_edges: pa.Array) -> None:
 def _unmatched_edges(pieces: Pieces, in_edges: pa.Array) -> list[Notice]:
     if not _described(pieces):
         return []
-    strangers = in_edges.filter(pa.array(~is_among(in_edges, _union(_described(pieces)))))
+    strangers = _without(in_edges, _union(_described(pieces)))
     if not len(strangers):
         return []
     detail = (
@@ -126,6 +131,24 @@ def _unmatched_edges(pieces: Pieces, in_edges: pa.Array) -> list[Notice]:
         f"({examples(strangers)}). They became nodes. Check their spelling."
     )
     return [Notice(code="unmatched_ids", detail=detail)]
+
+
+def _warn_of_stray_rows(pieces: Pieces, in_edges: pa.Array) -> None:
+    """A node without edges is usual. A table of features that fits nothing else is not."""
+    for view in pieces.views.values():
+        others = [
+            in_edges,
+            *pieces.listed,
+            *(v.ids for v in pieces.views.values() if v is not view),
+        ]
+        if view.id_column and view.reading.part == "features" and any(map(len, others)):
+            strangers = _without(view.ids, _union(others))
+            if len(strangers) > (0 if pieces.listed else len(view.ids) / 2):
+                view.reading.warn(
+                    "unmatched_ids",
+                    f"no other file names {count(len(strangers), 'id')} of it "
+                    f"({examples(strangers)}). Check their spelling, and the option id_column.",
+                )
 
 
 def _to_view(rows: ViewRows, ids: pa.Array, in_edges: pa.Array) -> View:

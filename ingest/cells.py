@@ -64,10 +64,13 @@ class Coded:
     @classmethod
     def of(cls, cells: Cells) -> "Coded":
         """Null becomes the empty text."""
-        coded = pc.dictionary_encode(as_text(cells).fill_null(""))
+        text = as_text(cells).fill_null("")
+        # Numbers hash several times faster than text, which tells on millions of edges.
+        is_numbered = len(text) > 10_000 and _are_plain_integers(text)
+        coded = pc.dictionary_encode(text.cast(pa.int32()) if is_numbered else text)
         if isinstance(coded, pa.ChunkedArray):
             coded = coded.combine_chunks()
-        return cls(coded.dictionary, np.asarray(coded.indices))
+        return cls(coded.dictionary.cast(pa.string()), np.asarray(coded.indices))
 
     def recoded(self, distinct: pa.Array) -> "Coded":
         """With each distinct value replaced, which may make some of them equal."""
@@ -81,6 +84,15 @@ class Coded:
 
     def __getitem__(self, row: int) -> str:
         return str(self.distinct[self.codes[row]])
+
+
+def _are_plain_integers(text: Cells) -> bool:
+    """Whether each would be spelled the same after a trip through int32, as 007 would not."""
+    if not pc.all(pc.ascii_is_decimal(text)).as_py():
+        return False
+    lengths = pc.binary_length(text)
+    is_padded = pc.and_(pc.starts_with(text, "0"), pc.greater(lengths, 1))
+    return pc.max(lengths).as_py() < 10 and not pc.any(is_padded).as_py()
 
 
 def read_names(column: Column, limits: Limits) -> Coded:

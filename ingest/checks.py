@@ -52,7 +52,7 @@ def _label_faults(dataset: Dataset) -> Iterator[tuple[str, str]]:
     if alike := _look_alikes(pa.array(labels.classes, pa.string())):
         yield (
             "similar_labels",
-            f"The labels {examples(alike)} differ only in case, spaces or Unicode form, and are "
+            f"The labels {examples(alike)} differ only in case, spaces or the like, and are "
             "separate classes. Spell them alike if they are one.",
         )
     odd = [name for name in labels.classes if name.casefold() in _PLACEHOLDERS]
@@ -82,14 +82,15 @@ def similar_ids(ids: pa.Array) -> list[Notice]:
     if not (alike := _look_alikes(ids)):
         return []
     detail = (
-        f"The ids {examples(alike)} differ only in case, spaces or Unicode form, and are separate "
+        f"The ids {examples(alike)} differ only in case, spaces or the like, and are separate "
         "nodes. Spell them alike if they are one."
     )
     return [Notice(code="similar_ids", detail=detail)]
 
 
 def _look_alikes(names: pa.Array) -> list[str]:
-    bare = pc.replace_substring_regex(pc.utf8_normalize(names, "NFKC"), r"[\s\x{200b}\x{feff}]", "")
+    ignored = r"[\s\x{200b}\x{feff}]|\.0*$"
+    bare = pc.replace_substring_regex(pc.utf8_normalize(names, "NFKC"), ignored, "")
     codes = Coded.of(pc.utf8_lower(bare)).codes
     shared = np.flatnonzero(np.bincount(codes)[codes] > 1)
     return list(names.take(shared[np.argsort(codes[shared], kind="stable")][:10]).to_pylist())

@@ -24,6 +24,8 @@ from graphlabel.ingest.numerals import (
     is_number,
     looks_like_dates,
     parse_numbers,
+    plain_booleans,
+    plain_numbers,
 )
 from graphlabel.ingest.reading import Reading
 
@@ -36,16 +38,23 @@ _EMPTY = "It is empty."
 _ID_LIKE = "It is unique to each node, as an id or a name is. The option feature_columns uses it."
 
 
-def choose(column: Column, reading: Reading, is_wanted: bool) -> Choice:
-    """A column that the user asked for is never taken for an id."""
-    if column.is_list:
-        return _choose_for_lists(column, reading)
+def choose_quickly(column: Column, is_wanted: bool) -> Choice | None:
+    """For booleans and plain numbers, of which a table may have tens of thousands."""
+    if column.is_list or (not is_wanted and _is_named_as_id(column)):
+        return None
     if pa.types.is_boolean(column.cells.type):
         return Numbers(kind="boolean", column=column.name)
-    if not is_wanted and column.table.header and _is_named_as_id(column):
+    if (numbers := plain_numbers(column)) is not None:
+        return _EMPTY if np.isnan(numbers).all() else Numbers(kind="number", column=column.name)
+    return None if plain_booleans(column) is None else Numbers(kind="boolean", column=column.name)
+
+
+def choose(column: Column, reading: Reading, is_wanted: bool) -> Choice:
+    """For the other columns. One that the user asked for is never taken for an id."""
+    if column.is_list:
+        return _choose_for_lists(column, reading)
+    if not is_wanted and _is_named_as_id(column):
         return _ID_LIKE if _is_unique(column) else _as_category(column)
-    if _holds_plain_numbers(column):
-        return Numbers(kind="number", column=column.name)
     text = as_text(column.cells)
     counted = pc.value_counts(text.filter(pa.array(~matches(text.fill_null(""), MISSING))))
     values, counts = counted.field("values"), np.asarray(counted.field("counts"))
@@ -71,14 +80,6 @@ def choose(column: Column, reading: Reading, is_wanted: bool) -> Choice:
     if column.name.endswith("[]") or matches(values, _LIST).all():
         return _choose_for_lists(column, reading)
     return _choose_for_text(column, values, int(counts.sum()), is_wanted)
-
-
-def _holds_plain_numbers(column: Column) -> bool:
-    try:
-        numbers = column.cells.cast(pa.float64(), safe=False)
-    except pa.ArrowInvalid:
-        return False
-    return not np.isnan(np.asarray(numbers)).all()
 
 
 def _is_named_as_id(column: Column) -> bool:
@@ -121,7 +122,10 @@ def _choose_for_lists(column: Column, reading: Reading) -> Choice:
     parsed = parse_numbers(items)
     numbers = parsed.values
     is_numeric = 2 * parsed.readable > len(rows) - items.cells.null_count
-    is_counting = bool(((numbers >= 0) & (numbers == np.floor(numbers))).all())
+    is_count = (numbers >= 0) & (numbers == np.floor(numbers)) & np.isfinite(numbers)
+    is_counting = bool(is_count.all())
+    if column.table.has_feature_lists and is_count.mean() > 0.9 and lengths.min() < lengths.max():
+        items.refuse(~is_count, "invalid_feature", "{} is not the number of a feature. Remove it.")
     is_even = np.bincount(lengths).max() > 0.6 * len(lengths)
     if is_counting and column.table.has_feature_lists:
         # Nobody lists a feature twice, but a vector often holds a value twice.

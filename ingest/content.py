@@ -13,6 +13,8 @@ from graphlabel.core.arrays import Bools, Ints, Sparse
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.messages import quote
 
+MAX_NAME = 500
+
 Cells: TypeAlias = pa.Array | pa.ChunkedArray
 AnyMatrix: TypeAlias = NDArray[Any] | Sparse
 
@@ -41,9 +43,11 @@ class Table:
 
     def __post_init__(self) -> None:
         for name in self.cells:
-            if "\0" in name:
+            if "\0" in name or len(name) > MAX_NAME:
                 raise InvalidInputError(
-                    "nul_character", f"{self.file}: take the NUL out of the name {quote(name)}."
+                    "invalid_name",
+                    f"{self.file}: rename the column {quote(name)}. A name has at most "
+                    f"{MAX_NAME} characters, and no NUL.",
                 )
 
     def __len__(self) -> int:

@@ -12,7 +12,7 @@ from graphlabel.ingest import names
 from graphlabel.ingest.cells import Coded, as_text, is_among, matches, read_ids
 from graphlabel.ingest.content import Array, Column, Table
 from graphlabel.ingest.messages import count, examples
-from graphlabel.ingest.numerals import FLOAT32_MAX, parse_numbers
+from graphlabel.ingest.numerals import FLOAT32_MAX, parse_numbers, plain_numbers
 from graphlabel.ingest.reading import Reading, column_report
 
 _ABOUT_EDGES = ("id", "label", "type", "key", "time", "timestamp", "date", "interaction")
@@ -56,8 +56,9 @@ def _find_ends(table: Table, reading: Reading, taken: list[str]) -> tuple[str, s
     if table.header:
         source = source or names.find(free, names.SOURCE)[:1]
         target = target or names.find(free, names.TARGET)[:1]
-        free = [name for name in free if name not in source + target]
-        for spare in (names.WEIGHT, names.ROW_INDEX, _ABOUT_EDGES):
+        named = source + target + names.find(free, names.WEIGHT)
+        free = [name for name in free if name not in named]
+        for spare in (names.ROW_INDEX, _ABOUT_EDGES):
             rest = [name for name in free if names.plain(name) not in spare]
             free = rest if len(rest + source + target) >= 2 else free
     unknown = len(free + source + target)
@@ -86,11 +87,7 @@ def _find_weight(table: Table, others: list[str]) -> list[str]:
 def read_weights(column: Column, reading: Reading) -> Floats:
     parsed = parse_numbers(column)
     gaps = np.isnan(parsed.values)
-    is_nan = (
-        matches(column.cells.cast(pa.string()), "nan")
-        if gaps.any() and not column.is_list
-        else False
-    )
+    is_nan = gaps.any() and not column.is_list and matches(column.cells.cast(pa.string()), "nan")
     column.refuse(
         parsed.unreadable | is_nan | (parsed.values < 0) | (parsed.values > FLOAT32_MAX),
         "invalid_weight",
@@ -129,10 +126,11 @@ def adjacency_in(table: Table, reading: Reading) -> tuple[Array, Column | None] 
             return None
     elif names.count_usual(titles):
         return None
-    columns = [parse_numbers(table[name]) for name in titles]
-    if any(column.unreadable.any() for column in columns):
+    columns = [plain_numbers(table[name]) for name in titles]
+    numbers = [column for column in columns if column is not None]
+    if len(numbers) < len(columns):
         return None
-    matrix = np.column_stack([column.values for column in columns])
+    matrix = np.column_stack(numbers)
     matrix[np.isnan(matrix)] = 0
     # A few rows of numbers could as well be edges.
     is_plain = nodes > 2 and np.array_equal(matrix, matrix.T) and not matrix.diagonal().any()

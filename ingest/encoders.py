@@ -34,9 +34,9 @@ class Numbers(BaseModel):
     kind: Literal["number", "boolean", "date", "vector"]
     column: str
     day_first: bool = False
-    fill: list[float] = []
-    center: list[float] = []
-    scale: list[float] = []
+    fill: list[float] = Field(default_factory=list)
+    center: list[float] = Field(default_factory=list)
+    scale: list[float] = Field(default_factory=list)
 
     def parse(self, column: Column) -> Parsed:
         """The values have a row for each cell."""

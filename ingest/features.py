@@ -7,12 +7,11 @@ import pyarrow as pa
 
 from graphlabel.core.arrays import Matrix, count_nonzero
 from graphlabel.ingest.cells import as_text
-from graphlabel.ingest.column_kinds import choose
+from graphlabel.ingest.column_kinds import choose, choose_quickly
 from graphlabel.ingest.content import Table
 from graphlabel.ingest.encoders import (
     Category,
     Encoder,
-    Members,
     Numbers,
     Text,
     ViewEncoding,
@@ -84,15 +83,15 @@ def _choose_encoders(table: Table, roles: Roles, reading: Reading) -> list[Encod
         for name, column in roles.items()
         if column.role in REPEATS and not table[name].is_list
     }
-    encoders: list[Numbers | Category | Text | Members] = []
-    for name in table.cells if len(table) else ():
-        if name in roles:
-            continue
-        choice = (
-            "The option feature_columns leaves it out."
-            if is_limited and name not in wanted
-            else choose(table[name], reading, name in wanted)
-        )
+    for name in table.cells:
+        if is_limited and name not in wanted:
+            roles.setdefault(name, column_report(name, "ignored", "feature_columns leaves it out."))
+    free = [name for name in table.cells if name not in roles and len(table)]
+    quick = {name: choose_quickly(table[name], name in wanted) for name in free}
+    reading.limits.check("text_columns", sum(kind is None for kind in quick.values()), table.file)
+    encoders: list[Encoder] = []
+    for name in free:
+        choice = quick[name] or choose(table[name], reading, name in wanted)
         # In a tiny table, or among hundreds of columns, numbers equal the labels by chance.
         could_be_copy = isinstance(choice, Category | Text) or (
             len(table) > 20 and len(table.cells) < 200

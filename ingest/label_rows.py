@@ -143,7 +143,9 @@ def combine(node_ids: pa.Array, parts: Sequence[LabelRows], base: Labels | None 
         split_names = [split.name.lower() for split in Split]
         _record(stated["split"], at, part.splits, part, "split", split_names)
 
-    base = base or Labels.from_names([None] * nodes)
+    base = base or Labels(
+        (), np.full(nodes, UNLABELED), np.zeros(nodes, np.int8), np.zeros(nodes, bool)
+    )
     renumbered = np.append(
         positions(pa.array(base.classes, pa.string()), pa.array(classes, pa.string())), UNLABELED
     )

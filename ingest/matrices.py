@@ -140,7 +140,7 @@ def label_cells(array: Array) -> pa.Array:
     values = array.values
     if isinstance(values, np.ndarray) and values.size == max(values.shape, default=0) > 0:
         return _cells(values.ravel(), array.file)
-    if values.ndim == 2 and values.dtype.kind in "biuf":
+    if values.ndim == 2 and all(values.shape) and values.dtype.kind in "biuf":
         rows, classes = values.nonzero()
         if len(np.unique(rows)) == len(rows) and values.sum() == len(rows):
             labels = np.full(values.shape[0], -1)

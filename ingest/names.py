@@ -29,7 +29,7 @@ _TYPE_SUFFIX = re.compile(
 )
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 15)
 def plain(name: str) -> str:
     """`Node ID` as nodeid, `~from` as from, `personId:ID(Person)` as id, `age:int` as age."""
     role = _NEO4J_ROLE.search(name[-200:])

@@ -27,7 +27,8 @@ def assign_roles(table: Table, reading: Reading, id_name: str | None = None) -> 
     labels = [] if reading.part == "features" else reading.chosen("label_column", table)
     ids = [id_name] if id_name else reading.chosen("id_column", table)
     wanted = [] if reading.part == "labels" else reading.chosen("feature_columns", table)
-    free = [name for name in table.cells if name not in (*roles, *labels, *ids, *wanted)]
+    taken = {*roles, *labels, *ids, *wanted}
+    free = [name for name in table.cells if name not in taken]
     ids = ids or _find_id(table, free, reading)
     if ids and ids == labels:
         raise InvalidInputError(
@@ -74,19 +75,20 @@ def _find_id(table: Table, free: list[str], reading: Reading) -> list[str]:
     overlaps = {name: _overlap(table, name, reading) for name in candidates}
     # pandas' index matches numbered nodes by accident when a column beside it holds the ids.
     named = [name for name in candidates if not names.is_row_index(name)]
-    for name in [name for name in named if names.looks_like_id(name)] + candidates[:1]:
-        if overlaps[name] > 0.5 and name in named:
+    for name in filter(names.looks_like_id, named):
+        if overlaps[name] > 0.5:
             return [name]
-    is_indexed = names.is_row_index(free[0]) and len(free) > 2 and _is_counter(table, free[0])
-    if is_indexed and free[1] in named and (overlaps[free[1]] > 0.9 or reading.part == "labels"):
-        return [free[1]]
-    if overlaps and max(overlaps.values()) > 0.5:
+    first, *rest = free
+    is_index = names.is_row_index(first) and _is_counter(table, first)
+    if is_index and len(rest) > 1 and rest[0] in named:
+        is_beside_ids = overlaps[rest[0]] > 0.9 or reading.part == "labels"
+        first = rest[0] if is_beside_ids else first
+    if overlaps.get(first, 0) <= 0.5 < max(overlaps.values(), default=0):
         return [max(overlaps, key=overlaps.__getitem__)]
-    if reading.part != "features" or names.is_row_index(free[0]) or names.looks_like_id(free[0]):
-        return free[:1]
-    is_text = not table[free[0]].is_list and not is_number(as_text(table.cells[free[0]])).all()
-    is_alone = not len(reading.others.distinct)
-    return free[:1] if free[0] in candidates and (is_text or is_alone) else []
+    if reading.part != "features" or overlaps.get(first, 0) > 0.5 or names.looks_like_id(first):
+        return [first]
+    is_text = not is_number(as_text(table.cells[first])).all()
+    return [first] if first in candidates and (is_text or not len(reading.others.distinct)) else []
 
 
 def _could_be_ids(table: Table, name: str, reading: Reading) -> bool:

@@ -17,7 +17,8 @@ MISSING = r"^\s*(|n/?a|nan|nat|<na>|null|none|\\N|\?|-|\.|#[a-z/0]+[!?]|#n/a)\s*
 TRUE, FALSE = r"^\s*(true|yes|t|y)\s*$", r"^\s*(false|no|f|n)\s*$"
 FLOAT32_MAX = float(np.finfo(np.float32).max)
 
-_NUMERIC_DATE = r"^\s*(?P<first>\d\d?)(?P<mark>[/.-])(?P<second>\d\d?)[/.-](\d{4}|\d\d)\b"
+_USUAL_GAPS = pa.array(["", "NA", "NULL", "\\N"])
+_NUMERIC_DATE = r"^\s*(?P<first>\d\d?)(?P<mark>[/.-])(?P<second>\d\d?)[/.-]\d\d"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = (
     rf"^\s*(\d{{4}}[/.-]\d\d?[/.-]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{{4}}|\d\d?/\d\d?/\d\d"
@@ -65,13 +66,26 @@ def _read_with(cells: Cells, decimal: str) -> Floats:
     return np.asarray(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
 
 
-def parse_numbers(column: Column) -> Parsed:
+def plain_numbers(column: Column) -> Floats | None:
+    """The quick way, which serves unless some cell is spelled in an unusual one."""
     cells = column.cells
-    if column.table.decimal == "." or not column.is_text:
-        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            values = np.asarray(cells.cast(pa.float64(), safe=False))
-            return Parsed(values, np.zeros(len(cells), bool))
-    coded = Coded.of(cells)
+    if column.is_text and column.table.decimal != ".":
+        if pc.any(pc.match_substring(cells, ".")).as_py():
+            return None
+        cells = pc.replace_substring(cells, ",", ".") if column.table.decimal else cells
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return np.asarray(cells.cast(pa.float64(), safe=False))
+    if column.is_text:
+        with suppress(pa.ArrowInvalid):
+            filled = pc.if_else(pc.is_in(cells, value_set=_USUAL_GAPS), None, cells)
+            return np.asarray(filled.cast(pa.float64()))
+    return None
+
+
+def parse_numbers(column: Column) -> Parsed:
+    if (values := plain_numbers(column)) is not None:
+        return Parsed(values, np.zeros(len(values), bool))
+    coded = Coded.of(column.cells)
     bare = _bare(coded.distinct)
     point, comma = _read_with(bare, "."), _read_with(bare, ",")
     mark = decimal_mark(bare) or column.table.decimal
@@ -85,7 +99,17 @@ def parse_numbers(column: Column) -> Parsed:
     return _spread(np.where(np.isnan(likely), other, likely), coded)
 
 
+def plain_booleans(column: Column) -> Floats | None:
+    if column.is_list:
+        return None
+    with suppress(pa.ArrowInvalid):
+        return np.asarray(as_text(column.cells).cast(pa.bool_()).cast(pa.float64()))
+    return None
+
+
 def parse_booleans(column: Column) -> Parsed:
+    if (values := plain_booleans(column)) is not None:
+        return Parsed(values, np.zeros(len(values), bool))
     coded = Coded.of(column.cells)
     true, false = (matches(coded.distinct, pattern) for pattern in (f"{TRUE}|^1$", f"{FALSE}|^0$"))
     return _spread(np.select([true, false], [1.0, 0.0], np.nan), coded)
@@ -98,7 +122,7 @@ def looks_like_dates(cells: Cells) -> Bools:
 def days_come_first(column: Column) -> bool:
     """Whether 01/02/2024 is in February, judged by the column's other dates."""
     coded = Coded.of(column.cells)
-    parts = pc.extract_regex(coded.distinct, _NUMERIC_DATE.replace(r"(\d{4}", r"(?:\d{4}"))
+    parts = pc.extract_regex(coded.distinct, _NUMERIC_DATE)
     first, second = (
         np.asarray(pc.struct_field(parts, name).cast(pa.float64())) for name in ("first", "second")
     )

@@ -77,11 +77,12 @@ class Limits(BaseModel):
     max_document_bytes: int = Field(
         512 << 20, description="The same for JSON, XML, GML and xlsx, which take more memory."
     )
-    max_document_cells: int = Field(50_000_000, description="Rows times columns in those.")
+    max_document_cells: int = Field(25_000_000, description="Rows times columns in those.")
     max_compression: int = Field(500, description="How many times a large file may expand.")
     max_nodes: int = 10_000_000
     max_edges: int = Field(100_000_000, description="Rows of edges in a relation.")
-    max_columns: int = Field(50_000, description="Columns in a table.")
+    max_columns: int = Field(30_000, description="Columns in a table.")
+    max_text_columns: int = Field(1_000, description="Those of them that are not plain numbers.")
     max_dimensions: int = Field(5_000_000, description="Features in a view.")
     max_values: int = Field(1_000_000_000, description="Stored values in a table or a matrix.")
     max_classes: int = 10_000

@@ -1,5 +1,6 @@
 """The reading of one file: its options, the files beside it, and what there is to report."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,7 +14,7 @@ from graphlabel.core.arrays import Bools
 from graphlabel.core.errors import Notice
 from graphlabel.ingest import names
 from graphlabel.ingest.cells import as_text, is_among
-from graphlabel.ingest.content import Cells, Table
+from graphlabel.ingest.content import MAX_NAME, Cells, Table
 from graphlabel.ingest.options import ColumnRef, FileOptions, Limits
 from graphlabel.ingest.report import ColumnReport, FileReport, Part, Role
 
@@ -73,15 +74,16 @@ class Reading:
 
     def names_a_column(self, cells: list[str]) -> bool:
         wanted = (ref for option in COLUMN_OPTIONS for ref in self.options.references(option))
-        return any(_resolve(r, cells) for r in wanted if isinstance(r, str) and not r.isdigit())
+        words: list[ColumnRef] = [ref for ref in wanted if not str(ref).lstrip("-").isdigit()]
+        return bool(_resolve(words, [cell[:MAX_NAME] for cell in cells]))
 
     def chosen(self, option: str, table: Table) -> list[str]:
         """The columns of `table` that an option picks."""
-        columns = table.names
-        found = {ref: _resolve(ref, columns) for ref in self.options.references(option)}
-        self.matched |= {(option, ref) for ref, name in found.items() if name is not None}
-        self.seen += columns if found else []
-        return [name for name in found.values() if name is not None]
+        references = self.options.references(option)
+        found = _resolve(references, table.names)
+        self.matched |= {(option, reference) for reference in found}
+        self.seen += table.names if references else []
+        return list(found.values())
 
     def describe(self, table: Table, roles: dict[str, ColumnReport], otherwise: str) -> None:
         """Record the role of each column. `otherwise` says why the rest were ignored."""
@@ -105,17 +107,21 @@ def column_report(name: str, role: Role, note: str | None = None) -> ColumnRepor
     return ColumnReport(name=name, role=role, note=note)
 
 
-def _resolve(reference: ColumnRef, columns: list[str]) -> str | None:
-    if isinstance(reference, int):
-        return columns[reference] if -len(columns) <= reference < len(columns) else None
-    if reference in columns:
-        return reference
-    for fold in (str.casefold, names.plain):
-        wanted = fold(reference)
-        alike = [name for name in columns if wanted and fold(name) == wanted]
-        if len(alike) == 1:
-            return alike[0]
-    return None
+def _resolve(references: list[ColumnRef], columns: list[str]) -> dict[ColumnRef, str]:
+    """A name matches as it is, else in any case, else without punctuation and type."""
+    found: dict[ColumnRef, str] = {
+        at: columns[at]
+        for at in references
+        if isinstance(at, int) and -len(columns) <= at < len(columns)
+    }
+    for fold in (str, str.casefold, names.plain):
+        if wanted := [name for name in references if isinstance(name, str) and name not in found]:
+            folded = [fold(name) for name in columns]
+            times, by_fold = Counter(folded), dict(zip(folded, columns, strict=True))
+            found |= {
+                name: by_fold[key] for name in wanted if (key := fold(name)) and times[key] == 1
+            }
+    return found
 
 
 def _shortened(columns: list[ColumnReport]) -> Iterator[ColumnReport]:

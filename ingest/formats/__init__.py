@@ -5,7 +5,6 @@ import io
 import re
 import tempfile
 import zipfile
-from collections.abc import Callable
 from typing import IO
 
 from graphlabel.core.errors import InvalidInputError
@@ -81,10 +80,10 @@ def _read_plain(file: IO[bytes], reading: Reading) -> Content:
     markup = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     if markup.startswith((b"<?xml", b"<!", b"<graphml", b"<gexf")):
         reading.limits.check("document_bytes", size, reading.file)
-        if root := re.search(rb"<(?:\w+:)?(graphml|gexf)\b|<!DOCTYPE", markup):
-            return (read_gexf if b"<gexf" in markup and root[1] != b"graphml" else read_graphml)(
-                file, reading
-            )
+        if re.search(rb"<(\w+:)?gexf\b", markup):
+            return read_gexf(file, reading)
+        if re.search(rb"<(\w+:)?graphml\b|<!DOCTYPE", markup):
+            return read_graphml(file, reading)
         raise InvalidInputError(
             "unknown_format", f"{reading.file} is XML, but neither GraphML nor GEXF. Export either."
         )
@@ -94,16 +93,12 @@ def _read_plain(file: IO[bytes], reading: Reading) -> Content:
 def _read_any_text(text: str, reading: Reading) -> Content:
     if not text or text.isspace():
         raise InvalidInputError("empty_file", f"{reading.file} is empty. Export it again.")
-    documents: list[tuple[Callable[[str], bool], Callable[[str, Reading], Content]]] = [
-        (is_json, read_json_file),
-        (is_gml, read_gml),
-    ]
-    for is_this, read in documents:
-        if is_this(text):
-            reading.limits.check("document_bytes", len(text), reading.file)
-            return read(text, reading)
-    if re.search(r"\.(jsonl?|ndjson)(\.gz)?$", reading.file, re.IGNORECASE):
-        return read_json_file(text, reading)
+    # Named as one, a damaged document gets an error about its own format.
+    extension = reading.file.lower().removesuffix(".gz").rpartition(".")[2]
+    is_any_json = is_json(text) or extension in ("json", "jsonl", "ndjson")
+    if is_any_json or is_gml(text) or extension == "gml":
+        reading.limits.check("document_bytes", len(text), reading.file)
+        return (read_json_file if is_any_json else read_gml)(text, reading)
     if is_matrix_market(text):
         return read_matrix_market(text, reading)
     if reading.part in ("edges", "graph") and is_networkx_edges(text):

@@ -24,7 +24,9 @@ from graphlabel.ingest.reading import Reading
 _FORMATS = {",": "csv", ";": "csv", "|": "csv", "\t": "tsv", " ": "space-separated text"}
 # `#python` may be a node, so a comment's mark is followed by a space or another mark.
 _COMMENT = r"(?:[#%](?:[ #%][^\n]*)?|// [^\n]*|sep=.|```\w*)(?=\n)"
+_MARKS = "\t;,|"
 _HEAD = 1 << 20
+_MOST_SKIPPED = 1_000_000
 
 # A cell may hold a whole document.
 csv.field_size_limit(2**31 - 1)
@@ -47,22 +49,22 @@ def read_delimited(text: str, reading: Reading) -> Table:
 
 
 def _sample_lines(text: str) -> list[str]:
-    lines = (match[0] for match in re.finditer(r"[^\n]+", text))
-    used = (line[:_HEAD] for line in lines if line.strip() and not re.match(_COMMENT, f"{line}\n"))
-    return list(islice(used, SAMPLE_ROWS))
+    lines = re.finditer(rf"(?m)^(?!{_COMMENT})[^\S\n]*+\S.*", text)
+    return [line[0][:_HEAD] for line in islice(lines, SAMPLE_ROWS)]
 
 
 def _detect_delimiter(text: str) -> str:
-    lines = [re.sub(r'"[^"]*"', "text", line)[:300] for line in _sample_lines(text)]
+    lines = [re.sub(r'"[^"]*"|[^\t;,|"]{99,}', "text", line)[:300] for line in _sample_lines(text)]
     if not lines or (names.plain(lines[0]) in names.ID and lines[0].replace("_", "").isalpha()):
         return ","
+
+    def titles_between(mark: str) -> int:
+        return max(names.count_usual(line.split(mark)) * (mark in line) for line in lines[:10])
+
     # Names hold spaces, so a space separates only where nothing else does.
-    marks = [
-        mark
-        for mark in "\t;,|"
-        if 2 * sum(mark in line for line in lines) > len(lines)
-        or any(names.count_usual(line.split(mark)) > 1 for line in lines)
-    ] or [" "]
+    common = [mark for mark in _MARKS if 2 * sum(mark in line for line in lines) > len(lines)]
+    named = [mark for mark in _MARKS if titles_between(mark) > (mark not in common)]
+    marks = named or common or [" "]
     if len(marks) == 1:
         return marks[0]
     shapes = re.sub(r"[^\d\s;,|.-]+", "a", "\n".join(lines))
@@ -188,7 +190,8 @@ def _parse(text: str, delimiter: str, start: int, width: int, reading: Reading) 
     ragged: list[pyarrow.csv.InvalidRow] = []
 
     def skip_or_stop(row: pyarrow.csv.InvalidRow) -> str:
-        if row.text.strip(f' \t"{delimiter}') and not row.text.lstrip().startswith(("#", "%")):
+        has_data = row.text.strip(f' \t"{delimiter}') and row.text.lstrip()[:1] not in "#%"
+        if has_data or len(skipped) > _MOST_SKIPPED:
             ragged.append(row)
             return "error"
         skipped.append(row.number - 1)

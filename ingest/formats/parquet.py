@@ -22,7 +22,7 @@ def read_parquet(file: IO[bytes], reading: Reading) -> Table:
         chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
         values = sum(chunk.num_values for chunk in chunks)
         limits.check("values", max(values, metadata.num_rows), reading.file)
-        size = values + sum(chunk.total_uncompressed_size for chunk in chunks)
+        size = 8 * values + sum(chunk.total_uncompressed_size for chunk in chunks)
         limits.check_expansion(len(packed), size, reading.file)
         # Text stays in its dictionary until its full size is known.
         texts = list({c.path_in_schema for c in chunks if c.physical_type == "BYTE_ARRAY"})

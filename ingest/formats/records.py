@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from graphlabel.ingest.cells import spell
-from graphlabel.ingest.content import Graph, Table
+from graphlabel.ingest.content import MAX_NAME, Graph, Table
 from graphlabel.ingest.reading import Reading
 
 Record = dict[str, Any]
@@ -18,16 +19,11 @@ def to_cells(values: Sequence[Any]) -> pa.Array:
     """Values of one type keep it. A mixture becomes text."""
     kinds = set(map(type, values)) - {type(None)}
     if kinds == {list}:
-        items = to_cells(
-            [item for value in values for item in value or ()]
-            if _are_flat(values)
-            else [spell(item) for value in values for item in value or ()]
-        )
-        offsets = [0]
-        for value in values:
-            offsets.append(offsets[-1] + len(value or ()))
+        items = [item for value in values for item in value or ()]
+        cells = to_cells(list(map(spell, items)) if list in map(type, items) else items)
+        offsets = np.cumsum([0, *(len(value or ()) for value in values)], dtype=np.int32)
         absent = pa.array([value is None for value in values])
-        return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), items, mask=absent)
+        return pa.ListArray.from_arrays(offsets, cells, mask=absent)
     if kinds in ({bool}, {int}, {float}, {int, float}):
         with suppress(pa.ArrowInvalid, OverflowError):
             return pa.array(values)
@@ -35,8 +31,9 @@ def to_cells(values: Sequence[Any]) -> pa.Array:
     return pa.array([text and text.encode(errors="replace") for text in texts], pa.string())
 
 
-def _are_flat(lists: Iterable[list[Any] | None]) -> bool:
-    return not any(list in map(type, value) for value in lists if value)
+def text_length(values: Iterable[object]) -> int:
+    """A default or a shared string is short in a file, and long once every row has its copy."""
+    return sum(len(value) for value in values if isinstance(value, str))
 
 
 def flatten(record: Mapping[str, Any], prefix: str = "") -> Record:
@@ -44,7 +41,8 @@ def flatten(record: Mapping[str, Any], prefix: str = "") -> Record:
     flat = {prefix + key: value for key, value in record.items() if not isinstance(value, dict)}
     for key, value in record.items():
         if isinstance(value, dict):
-            inner = flatten(value, prefix if key in _WRAPPERS else f"{prefix}{key}.")
+            outer = prefix if key in _WRAPPERS else f"{prefix}{key}."
+            inner = flatten(value, outer[: MAX_NAME + 1])
             for name, item in inner.items():
                 flat[f"{key}.{name}" if name in flat else name] = item
     return flat
@@ -57,6 +55,8 @@ def to_table(
     keys = dict.fromkeys(first) | {key: None for record in records for key in record}
     reading.limits.check("columns", len(keys), reading.file)
     reading.limits.check("document_cells", len(keys) * len(records), reading.file)
+    letters = text_length(value for record in records for value in record.values())
+    reading.limits.check("document_bytes", letters, reading.file)
     cells = {key: to_cells([record.get(key) for record in records]) for key in keys}
     return Table(reading.file, cells, row_noun=row_noun, decimal=reading.options.decimal or ".")
 

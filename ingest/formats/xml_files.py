@@ -14,12 +14,22 @@ from graphlabel.ingest.messages import library_errors
 from graphlabel.ingest.reading import Reading
 
 
+@dataclass(frozen=True)
+class _LargeReads:
+    """expat starts an unfinished tag again after each read, which makes a long one quadratic."""
+
+    file: IO[bytes]
+
+    def read(self, size: int) -> bytes:
+        return self.file.read(max(size, 2 << 20))
+
+
 def elements(file: IO[bytes], reading: Reading) -> Iterator[Element]:
     """Each element once it is complete, its tag freed of any namespace."""
     depth = 0
     with library_errors(reading.file, "XML"):
         try:
-            for event, element in iterparse(file, events=("start", "end")):
+            for event, element in iterparse(_LargeReads(file), events=("start", "end")):
                 depth += 1 if event == "start" else -1
                 if depth > reading.limits.max_nesting:
                     reading.limits.check("nesting", depth, reading.file)

@@ -11,42 +11,42 @@ PATH = {("1", "2"): 1, ("2", "3"): 1}
 NAMED_PATH = {("ann", "bo"): 1, ("bo", "cy"): 1}
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "1,2\n2,3",
-        "  1   2\n  2\t3  \n",
-        "From,To\n1,2\n2,3\n",
-        "person,friend\n1,2\n2,3\n",
-        "source, target\n1, 2\n2, 3\n",
-        "source ,target \n1,2\n2,3\n",
-        "source,target,\n1,2,\n2,3,\n,,\n",
-        "source,target\n1,2,\n2,3,\n",
-        "source,target\n1,2\n   \n2,3\n",
-        "source,target\n1,2\nsource,target\n2,3\n",
-        "source,target\n1,2\n#3,4\n# see, below\n2,3\n",
-        "sep=;\nsource;target\n1;2\n2;3\n",
-        "Friends,\n,\nsource,target\n1,2\n2,3\n",
-        "Exported by,Ann\nRows,2\n\nsource,target\n1,2\n2,3\n",
-        "Edge list\nsource target\n1 2\n2 3\n",
-        "Our edge list\n1,2\n2,3\n",
-        "% sym unweighted\n% 2 3 3\n1 2 \n2 3 \n",
-        "# Directed graph\n# FromNodeId\tToNodeId\n1\t2\n2\t3\n",
-        '"","from","to"\n"1",1,2\n"2",2,3\n',
-        '"from" "to"\n"1" 1 2\n"2" 2 3\n',
-        ",a,b\n0,1,2\n1,2,3\n",
-        "Source,Target,Type,Id,Label,timeset,Weight\n1,2,Undirected,0,,,1\n2,3,Undirected,1,,,1\n",
-        "source,target,distance\n1,2,40\n2,3,50\n",
-        "1 2 knows\n2 3 likes\n",
-        "1 2 {}\n2 3 {'since': 2020, 'kind': 'a b'}\n",
-        "[[1, 2], [2.0, 3]]",
-        '{"1": [2], "2": [3]}',
-        '{"source": [1, 2], "target": [2, 3]}',
-        '{"columns": ["source", "target"], "index": [0, 1], "data": [[1, 2], [2, 3]]}',
-        ";1;2;3\n1;0;1;0\n2;1;0;1\n3;0;1;0\n",
-        "```csv\nsource,target\n1,2\n2,3\n```\n",
-    ],
-)
+ONE_PATH = [
+    "1,2\n2,3",
+    "  1   2\n  2\t3  \n",
+    "From,To\n1,2\n2,3\n",
+    "person,friend\n1,2\n2,3\n",
+    "source, target\n1, 2\n2, 3\n",
+    "source ,target \n1,2\n2,3\n",
+    "source,target,\n1,2,\n2,3,\n,,\n",
+    "source,target\n1,2,\n2,3,\n",
+    "source,target\n1,2\n   \n2,3\n",
+    "source,target\n1,2\nsource,target\n2,3\n",
+    "source,target\n1,2\n#3,4\n# see, below\n2,3\n",
+    "sep=;\nsource;target\n1;2\n2;3\n",
+    "Friends,\n,\nsource,target\n1,2\n2,3\n",
+    "Exported by,Ann\nRows,2\n\nsource,target\n1,2\n2,3\n",
+    "Edge list\nsource target\n1 2\n2 3\n",
+    "Our edge list\n1,2\n2,3\n",
+    "% sym unweighted\n% 2 3 3\n1 2 \n2 3 \n",
+    "# Directed graph\n# FromNodeId\tToNodeId\n1\t2\n2\t3\n",
+    '"","from","to"\n"1",1,2\n"2",2,3\n',
+    '"from" "to"\n"1" 1 2\n"2" 2 3\n',
+    ",a,b\n0,1,2\n1,2,3\n",
+    "Source,Target,Type,Id,Label,timeset,Weight\n1,2,Undirected,0,,,1\n2,3,Undirected,1,,,1\n",
+    "source,target,distance\n1,2,40\n2,3,50\n",
+    "1 2 knows\n2 3 likes\n",
+    "1 2 {}\n2 3 {'since': 2020, 'kind': 'a b'}\n",
+    "[[1, 2], [2.0, 3]]",
+    '{"1": [2], "2": [3]}',
+    '{"source": [1, 2], "target": [2, 3]}',
+    '{"columns": ["source", "target"], "index": [0, 1], "data": [[1, 2], [2, 3]]}',
+    ";1;2;3\n1;0;1;0\n2;1;0;1\n3;0;1;0\n",
+    "```csv\nsource,target\n1,2\n2,3\n```\n",
+]
+
+
+@pytest.mark.parametrize("text", ONE_PATH)
 def test_spellings_of_one_path(text):
     ingested = read(edges=text)
     assert edges_of(ingested) == PATH
@@ -58,6 +58,7 @@ def test_spellings_of_one_path(text):
     [
         ({"edges": "ann,bo\nbo,cy\n"}, NAMED_PATH),
         ({"edges": "person,friend\nann,bo\nbo,cy\n"}, NAMED_PATH),
+        ({"edges": f"{'a' * 400}1,b\nb,d"}, {(f"{'a' * 400}1", "b"): 1, ("b", "d"): 1}),
         ({"edges": "a,b\nc,d\n"}, {("a", "b"): 1, ("c", "d"): 1}),
         ({"edges": "node1,node2\nnode3,node4\n"}, {("node1", "node2"): 1, ("node3", "node4"): 1}),
         ({"edges": "source,target\nsource,sink\n"}, {("sink", "source"): 1}),
@@ -100,6 +101,13 @@ def test_ids_are_text():
 )
 def test_weights(text, options):
     assert edges_of(read(options, edges=text)) == {("1", "2"): 2.5}
+
+
+@pytest.mark.parametrize("odd", ["7", "007", "12345678901"])
+def test_a_long_list_of_numbered_nodes_keeps_its_spelling(odd):
+    rows = "".join(f"{node},0\n" for node in range(1, 11_000))
+    ids = read(edges=f"{rows}{odd},1\n").dataset.node_ids
+    assert set(ids) == {odd, *map(str, range(11_000))}
 
 
 def test_merging_and_dropping_are_reported():
@@ -154,6 +162,7 @@ def test_each_file_is_a_relation_with_options_of_its_own():
         ("source,target\n1,\n", "missing_id", "row 2, column 'target'"),
         ("source,target\n1,2\n1,a\0\n", "nul_character", "row 3"),
         (json.dumps([["a", "b\0"]]), "nul_character", "row 1"),
+        ("target,weight\n1,2\n", "unknown_columns", "source_column"),
         ("a,b,c\n1,2,3\n", "unknown_columns", "source_column"),
         ("0 1 2 3 4 5 6\n1 2 3 4 5 6 0\n", "unknown_columns", "a row for each edge"),
         (":START_ID(Person),:END_ID(Film)\n1,1\n", "ambiguous_ids", "prefix"),

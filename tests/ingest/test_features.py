@@ -3,6 +3,7 @@ import json
 from functools import partial
 
 import numpy as np
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -65,7 +66,9 @@ def test_evenly_spaced_dates_become_evenly_spaced_numbers(cells, options):
     assert np.allclose(values_of(column(*cells, **options)), np.sqrt(1.5) * np.c_[[-1, 0, 1]])
 
 
-@pytest.mark.parametrize("form", ["[{}, {}, {}]", "[{} {} {}]", "{};{};{}", "{{{},{},{}}}"])
+@pytest.mark.parametrize(
+    "form", ["[{}, {}, {}]", "[{} {} {}]", "{};{};{}", "{},{},{}", "{{{},{},{}}}"]
+)
 def test_vectors_written_as_text(form):
     vectors = [[0.5, 2, -1], [3, 0, 4]]
     assert values_of(column(*(form.format(*vector) for vector in vectors))) == vectors
@@ -161,6 +164,28 @@ def test_whole_numbers_are_ids_only_if_other_files_agree():
     assert features_of(read(features=table, edges="31,45")) == {"31": [1.5], "45": [1.75]}
 
 
+def test_pandas_index_is_no_id_beside_named_nodes():
+    ingested = read(nodes="id\nb\na\n", features=",x,y\n0,1,2\n1,3,4\n")
+    assert features_of(ingested) == {"b": [1, 2], "a": [3, 4]}
+
+
+def test_features_that_fit_no_other_file_are_a_warning():
+    ingested = read(nodes="id\nb\na\n", features="id,x\nn1,1\nn2,3\n")
+    assert "'n1'" in warnings_of(ingested)["unmatched_ids"]
+
+
+def test_a_workbook_with_notes_first_and_numbers_typed_as_text():
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Table")
+    for row in (["id", "x", "y", "z"], [7.0, "1.250", "0,5", 1.125], ["b", "2.500", "3", 2]):
+        sheet.append(row)
+    ingested = read(nodes=saved(book.save))
+    assert features_of(ingested) == {"7": [1250, 0.5, 1.125], "b": [2500, 3, 2]}
+    assert "'Table'" in warnings_of(ingested)["sheet_chosen"]
+    assert refusal({"sheet": "Other"}, nodes=saved(book.save)).code == "unknown_sheet"
+
+
 def test_a_row_of_totals_is_not_a_node():
     ingested = read(nodes="id,x\na,1\nb,2\nTotal,3\n")
     assert ingested.dataset.node_ids == ["a", "b"]
@@ -180,6 +205,11 @@ HUGE = np.array([[1, 2], [3, 1e39]])
         ({"features": saved(np.save, HUGE)}, "invalid_feature", "row 1, column 1"),
         ({"features": saved(sparse.save_npz, sparse.csr_array(HUGE))}, "invalid_feature", "row 1"),
         ({"features": '{"a": [0.5, 1], "b": [1, 2], "c": [1]}'}, "ragged_row", "entry 3"),
+        (
+            {"features": json.dumps({"a": [*range(20)], "b": [np.inf]})},
+            "invalid_feature",
+            "entry 2",
+        ),
         ({"nodes": "id,x\na,01/02/2024\nb,03/02/2024\n"}, "ambiguous_date", "day_first"),
         ({"nodes": "id,x\na,1\nb,2\na,3\n"}, "repeated_id", "row 4"),
         ({"nodes": "id,x,x\na,1,2\n"}, "repeated_column", "'x'"),

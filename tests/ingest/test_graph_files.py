@@ -38,21 +38,20 @@ CYTOSCAPE = {
 APOC = "_id,class,_start,_end,weight\né,1,,,\nb,1,,,\nc,2,,,\n,,é,b,2\n,,c,b,\n"
 
 
-@pytest.mark.parametrize(
-    "graph",
-    [
-        GRAPHML,
-        GRAPHML.replace("UTF-8", "UTF-16").encode("utf-16"),
-        GRAPHML.replace("UTF-8", "windows-1252").encode("cp1252"),
-        OLD_GEXF,
-        GML,
-        json.dumps(D3),
-        json.dumps(CYTOSCAPE),
-        json.dumps({"nodes": NODES, "edges": [["é", "b", 2], ["c", "b"]]}).encode("utf-16"),
-        APOC,
-    ],
-    ids=range(9),
-)
+ONE_GRAPH = [
+    GRAPHML,
+    GRAPHML.replace("UTF-8", "UTF-16").encode("utf-16"),
+    GRAPHML.replace("UTF-8", "windows-1252").encode("cp1252"),
+    OLD_GEXF,
+    GML,
+    json.dumps(D3),
+    json.dumps(CYTOSCAPE),
+    json.dumps({"nodes": NODES, "edges": [["é", "b", 2], ["c", "b"]]}).encode("utf-16"),
+    APOC,
+]
+
+
+@pytest.mark.parametrize("graph", ONE_GRAPH, ids=range(len(ONE_GRAPH)))
 def test_one_graph_from_many_tools(graph):
     ingested = read(graph=graph)
     assert edges_of(ingested) == {("b", "é"): 2, ("b", "c"): 1}

@@ -38,6 +38,7 @@ def zipped(file, name, content):
         ({"max_nodes": 200}, {"edges": EDGES}),
         ({"max_edges": 199}, {"edges": EDGES}),
         ({"max_columns": 2}, {"nodes": "id,x,y\na,1,2\n"}),
+        ({"max_text_columns": 1}, {"nodes": "id,x,y,z\na,p,q,1\n"}),
         ({"max_dimensions": 2}, {"features": saved(np.save, np.eye(3))}),
         ({"max_values": 8}, {"features": saved(np.save, np.eye(3))}),
         ({"max_classes": 1}, {"labels": "id,label\na,x\nb,y\n"}),
@@ -72,6 +73,12 @@ SMALL_FILES_OF_HUGE_THINGS = {
     "market rows": lambda: market("9000000 9000000 1\n1 1 1\n"),
     "market array": lambda: market("90000 90000\n1\n", "array real general"),
     "empty lines": lambda: "id" + ",1" * 9000 + "\n" * 200_000,
+    "xml default": lambda: (
+        f'<graphml><key id="k"><default>{"x" * 99_999}</default></key>'
+        + '<node id="a"/>' * 9999
+        + "</graphml>"
+    ),
+    "columns of text": lambda: "1" + " a" * 3000,
     "json": lambda: "[" * 100_000,
     "xml": lambda: "<graphml>" + "<graph>" * 100_000,
     "gml": lambda: "graph [ " * 100_000,

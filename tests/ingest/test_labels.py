@@ -111,6 +111,7 @@ def test_a_labels_file_beats_a_databases_own_labels():
     ("labels", "code", "named"),
     [
         ("id,label\na,cat\nb,cat \nc,dog\n", "similar_labels", "'cat', 'cat '"),
+        ("id,label\na,1\nb,1.0\n", "similar_labels", "'1', '1.0'"),
         ("id,label\na,cat\nb,Cat\n", "similar_labels", "'Cat', 'cat'"),
         ("id,label\na,cat\nb,cat\nc,dog\n", "single_label_classes", "'dog'"),
         ("id,label,split\na,cat,train\nb,dog,test\n", "untrained_classes", "'dog'"),
