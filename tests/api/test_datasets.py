@@ -3,6 +3,7 @@ import pytest
 from tests.support.api import (
     EDGES_CSV,
     PROPAGATE,
+    WAIT,
     answer,
     every_item,
     form,
@@ -90,7 +91,7 @@ def test_changed_labels_make_a_child_that_outlives_its_parent(client):
     assert client.delete(route).status_code == 204
     problem(client.get(route), 404, "dataset_not_found")
     request = {"dataset_id": child["id"], "spec": PROPAGATE}
-    job = answer(client.post("/v1/jobs", json=request, headers={"Prefer": "wait=60"}), 202)
+    job = answer(client.post("/v1/jobs", json=request, headers=WAIT), 202)
     assert (
         answer(client.get(job["labels_url"], params={"node_id": "b"}))["items"][0]["label"] == "fox"
     )

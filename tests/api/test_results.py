@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.api import (
     PROPAGATE,
+    WAIT,
     answer,
     every_item,
     problem,
@@ -101,7 +102,7 @@ def test_an_expanded_set_uploads_again_as_it_was(client, file_format):
     child = answer(client.post(f"/v1/datasets/{first['dataset_id']}/labels", files=upload), 201)
     assert (child["classes"], child["labeled"]["train"]) == (["=SUM(A1)", "NA"], len(names))
     request = {"dataset_id": child["id"], "spec": PROPAGATE}
-    second = answer(client.post("/v1/jobs", json=request, headers={"Prefer": "wait=60"}), 202)
+    second = answer(client.post("/v1/jobs", json=request, headers=WAIT), 202)
     pairs = [(row["node_id"], row["label"]) for row in every_item(client, second["labels_url"])]
     assert pairs == [(name, "NA" if i % 2 else "=SUM(A1)") for i, name in enumerate(names)]
 
@@ -153,3 +154,10 @@ def test_rows_that_a_worker_must_compute_are_first_pending(client, route):
     response = client.get(f"/v1/jobs/{succeeded_job(client, two_chains())['id']}/{route}")
     assert answer(response, 202)["status"] == "pending"
     assert int(response.headers["retry-after"]) > 0
+
+
+def test_an_embedding_can_be_waited_for(client, job):
+    page = answer(client.get(f"/v1/jobs/{job['id']}/embedding", headers=WAIT))
+    assert [list(row) for row in page["items"]] == [["node_id", "x", "y", "label"]] * 6
+    labels = {row["node_id"]: row["label"] for row in job["labels"]}
+    assert {row["node_id"]: row["label"] for row in page["items"]} == labels
