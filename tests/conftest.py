@@ -70,3 +70,12 @@ def deployment(tmp_path):
     with Deployment(tmp_path) as deployment:
         yield deployment
         print(deployment.logs())
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """One embedded service that tests share. None of them may create a key in it."""
+    from tests.support.service import Deployment
+
+    with Deployment(tmp_path_factory.mktemp("service")) as deployment:
+        yield deployment.serve()

@@ -15,13 +15,6 @@ from graphlabel.settings import Settings
 from graphlabel.store import Store
 from tests.support.api import succeeded_job, two_chains
 from tests.support.processes import HOST
-from tests.support.service import Deployment
-
-
-@pytest.fixture(scope="session")
-def service(tmp_path_factory):
-    with Deployment(tmp_path_factory.mktemp("service")) as deployment:
-        yield deployment.serve()
 
 
 @pytest.fixture(scope="session")
