@@ -1,0 +1,21 @@
+"""A typed, synchronous client of the service. See docs/client.md."""
+
+from graphlabel.client.client import Client
+from graphlabel.client.errors import ApiError, JobFailedError, UnreachableError
+from graphlabel.client.records import Dataset, Job
+from graphlabel.client.result import Result
+from graphlabel.client.rows import Rows
+from graphlabel.core.errors import GraphLabelError, InvalidInputError
+
+__all__ = [
+    "ApiError",
+    "Client",
+    "Dataset",
+    "GraphLabelError",
+    "InvalidInputError",
+    "Job",
+    "JobFailedError",
+    "Result",
+    "Rows",
+    "UnreachableError",
+]

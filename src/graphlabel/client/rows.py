@@ -1,0 +1,69 @@
+"""A job's rows, as records, as a data frame or as an Arrow table."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+import pyarrow as pa
+
+from graphlabel.client.records import Record
+from graphlabel.client.terminal import printable
+from graphlabel.core.errors import Notice
+
+if TYPE_CHECKING:
+    import pandas
+
+Row = TypeVar("Row", bound=Record)
+
+_SPREAD = "probabilities."
+_SHOWN = 10
+
+
+class Rows(Sequence[Row]):
+    """Kept as columns, so a million rows cost little until they are read one by one."""
+
+    def __init__(self, kind: type[Row], table: pa.Table, warnings: Sequence[Notice] = ()) -> None:
+        self._kind = kind
+        self._table = table
+        self.warnings = list(warnings)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """Ids and labels stay text. Probabilities are the columns `probabilities.CLASS`."""
+        return self._table.to_pandas()
+
+    def to_arrow(self) -> pa.Table:
+        return self._table
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __iter__(self) -> Iterator[Row]:
+        for batch in self._table.to_batches(1000):
+            yield from map(self._record, batch.to_pylist())
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Rows[Row]": ...
+    def __getitem__(self, index: int | slice) -> "Row | Rows[Row]":
+        chosen = range(len(self))[index]
+        if isinstance(chosen, int):
+            return self._record(self._table.slice(chosen, 1).to_pylist()[0])
+        return Rows(self._kind, self._table.take(pa.array(chosen, pa.int64())), self.warnings)
+
+    def __repr__(self) -> str:
+        shown = self._table.slice(0, _SHOWN).to_pydict()
+        columns = [[_cell(each) for each in (name, *values)] for name, values in shown.items()]
+        padded = [[cell.ljust(max(map(len, cells))) for cell in cells] for cells in columns]
+        lines = ["  ".join(cells).rstrip() for cells in zip(*padded, strict=True)]
+        more = [f"… {len(self):,} rows in all"] if len(self) > _SHOWN else []
+        return "\n".join(lines + more + [f"Warning: {printable(w.detail)}" for w in self.warnings])
+
+    def _record(self, cells: dict[str, Any]) -> Row:
+        spread = {name.removeprefix(_SPREAD): cells[name] for name in cells if _SPREAD in name}
+        return self._kind.model_validate(cells | {"probabilities": spread or None})
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return "" if value is None else printable(value)

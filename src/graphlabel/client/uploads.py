@@ -1,0 +1,214 @@
+"""Whatever a caller holds, as the files of an upload. The service reads them like any others."""
+
+import io
+import json
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from scipy import sparse
+
+from graphlabel.client import values
+from graphlabel.core.conversion import from_pyg
+from graphlabel.core.errors import InvalidInputError
+from graphlabel.core.labels import Split
+
+EDGE_COLUMNS = ("source", "target", "weight")
+_COLUMNS_BY_POSITION = {"edges": EDGE_COLUMNS, "labels": ("id", "label", "split")}
+
+
+class File(NamedTuple):
+    part: str
+    name: str
+    content: IO[bytes]
+
+
+@contextmanager
+def files_of(**given: Any) -> Iterator[list[File]]:
+    """Open, seekable files for `graph`, `nodes`, `edges`, `features`, `labels` and `splits`."""
+    parts = {part: value for part, value in given.items() if value is not None}
+    if values.is_a(parts.get("graph"), "torch_geometric.data", "Data"):
+        held = _pyg_parts(parts.pop("graph"), with_labels="labels" not in parts)
+        parts = held | parts
+    if "labels" in parts or "splits" in parts:
+        parts["labels"] = _labels(parts.get("labels"), parts.pop("splits", None))
+    if not parts:
+        raise InvalidInputError(
+            "empty_dataset", "There is no data. Give edges, features, labels, nodes or a graph."
+        )
+    with ExitStack() as opened:
+        yield [
+            _file(part, name, content, opened)
+            for part, value in parts.items()
+            for name, content in _named(part, value)
+        ]
+
+
+def edge_table(edges: Any) -> pa.Table:
+    """From (source, target) and (source, target, weight) rows."""
+    rows = [tuple(row) if np.iterable(row) and not isinstance(row, str) else () for row in edges]
+    for number, row in enumerate(rows):
+        if len(row) not in (2, 3):
+            raise InvalidInputError(
+                "invalid_edges",
+                f"edges[{number}] must be (source, target) or (source, target, weight).",
+            )
+    # networkx gives an edge's attributes in place of a weight.
+    thirds = ((*row, None)[2] for row in rows)
+    weights = [each.get("weight") if isinstance(each, Mapping) else each for each in thirds]
+    columns = [row[0] for row in rows], [row[1] for row in rows], weights
+    return pa.table([values.name_column(column) for column in columns], names=EDGE_COLUMNS)
+
+
+def _is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def _named(part: str, value: Any) -> list[tuple[str | None, Any]]:
+    """Relations and views may be several: a mapping by name, or a list of whole ones."""
+    if part in ("edges", "features"):
+        if _is_by_name(value):
+            return [(str(name), each) for name, each in value.items()]
+        if isinstance(value, list | tuple) and value and all(map(_is_whole, value)):
+            return [
+                (None if _is_path(each) else f"{part}{number}", each)
+                for number, each in enumerate(value, 1)
+            ]
+    return [(None, value)]
+
+
+def _is_by_name(value: Any) -> bool:
+    # networkx's view of its edges is a mapping too.
+    return values.is_mapping(value) and not hasattr(value, "data")
+
+
+def _is_whole(value: Any) -> bool:
+    return _is_path(value) or len(getattr(value, "shape", ())) == 2
+
+
+def _file(part: str, name: str | None, value: Any, opened: ExitStack) -> File:
+    if _is_path(value):
+        path = Path(value).expanduser()
+        content: IO[bytes] = opened.enter_context(path.open("rb"))
+        if not content.seekable():  # A pipe, which a retry could not read again.
+            content = io.BytesIO(content.read())
+        filename = path.name if name is None else name + (path.suffix or ".data")
+        return File(part, filename.encode(errors="replace").decode(), content)
+    content = opened.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    extension = _write(_sendable(part, value), content)
+    content.flush()
+    return File(part, f"{name or part}.{extension}", content)
+
+
+def _sendable(part: str, value: Any) -> Any:
+    """A table, a matrix, or a graph as node-link JSON."""
+    value = values.without_torch(value)
+    if part == "graph" and values.is_a(value, "networkx", "Graph"):
+        return _node_link(value)
+    if values.is_frame(value):
+        return _titled(values.frame_table(value), _COLUMNS_BY_POSITION.get(part, ()))
+    if part == "graph" or not np.iterable(value):
+        raise InvalidInputError(
+            "invalid_input",
+            f"`{part}` cannot be a {type(value).__name__}. `graph` takes a path, a networkx graph "
+            "or a PyG Data. The other parts take paths, data frames or arrays.",
+        )
+    if part == "nodes":
+        return pa.table({"id": values.name_column(value)})
+    is_numbers = sparse.issparse(value) or (
+        isinstance(value, np.ndarray) and value.dtype.kind in "biuf"
+    )
+    if part == "edges" and not is_numbers:
+        return edge_table(value)
+    return values.matrix(value, f"`{part}`")
+
+
+def _titled(table: pa.Table, titles: tuple[str, ...]) -> pa.Table:
+    """A frame that was made from rows has numbers for titles."""
+    if table.column_names in (["0", "1"], ["0", "1", "2"]) and titles:
+        return table.rename_columns(titles[: table.num_columns])
+    return table
+
+
+def _write(content: Any, file: IO[bytes]) -> str:
+    if isinstance(content, pa.Table):
+        pq.write_table(content, file)
+        return "parquet"
+    if isinstance(content, dict):
+        file.write(json.dumps(content).encode())
+        return "json"
+    if sparse.issparse(content):
+        sparse.save_npz(file, content, compressed=False)
+        return "npz"
+    np.save(file, content, allow_pickle=False)
+    return "npy"
+
+
+def _labels(labels: Any, splits: Any) -> Any:
+    """Labels by id or by position, as one table with their splits."""
+    labels = values.without_torch(labels)
+    if _is_whole(labels) or not np.iterable(labels):
+        if splits is not None:
+            raise InvalidInputError(
+                "invalid_input",
+                "`splits` goes with `labels` that are a mapping or a list. In a table of labels, "
+                "add a column named split.",
+            )
+        return labels
+    ids, cells = _by_node(labels)
+    columns = {"label": cells} if ids is None else {"id": ids, "label": cells}
+    if splits is not None:
+        split_ids, split_cells = _by_node(splits)
+        if ids is not None and split_ids is not None:
+            if pc.index_in(split_ids, ids).null_count:
+                raise InvalidInputError("unknown_id", "`splits` has an id that `labels` lacks.")
+            split_cells = split_cells.take(pc.index_in(ids, split_ids))
+        elif ids is not None or split_ids is not None or len(split_cells) != len(cells):
+            raise InvalidInputError(
+                "row_count_mismatch",
+                "`labels` and `splits` must both be mappings, or lists of the same length.",
+            )
+        columns["split"] = split_cells
+    return pa.table(columns)
+
+
+def _by_node(column: Any) -> tuple[pa.Array | None, pa.Array]:
+    """The ids, unless the values go by position, and the values."""
+    if isinstance(column, Mapping):
+        return values.name_column(column.keys()), values.name_column(column.values())
+    if values.is_a(column, "pandas", "Series") and not values.counts_rows(column.index):
+        return values.name_column(column.index), values.name_column(column)
+    return None, values.name_column(column)
+
+
+def _node_link(graph: Any) -> dict[str, Any]:
+    nodes = [
+        {"attributes": values.plain(attributes), "id": values.name_text(node)}
+        for node, attributes in graph.nodes(data=True)
+    ]
+    links = [
+        values.plain(attributes) | {"source": values.name_text(u), "target": values.name_text(v)}
+        for u, v, attributes in graph.edges(data=True)
+    ]
+    return {"nodes": nodes, "links": links}
+
+
+def _pyg_parts(data: Any, with_labels: bool) -> dict[str, Any]:
+    dataset = from_pyg(data)
+    labels = dataset.labels
+    parts: dict[str, Any] = {
+        "nodes": dataset.node_ids,
+        "edges": dict(dataset.relations),
+        "features": {name: view.values for name, view in dataset.views.items()},
+    }
+    if with_labels:
+        parts["labels"] = labels.names()
+        parts["splits"] = [Split(split).name.lower() for split in labels.splits]
+    return parts
