@@ -2,7 +2,7 @@
 
 import typer
 
-from graphlabel.cli import keys, service
+from graphlabel.cli import jobs, keys, label, service
 
 app = typer.Typer(
     help="Turn a few labels into many. Settings are GRAPHLABEL_* environment variables.",
@@ -11,7 +11,9 @@ app = typer.Typer(
     # Typer's tracebacks can show local variables, which may hold passwords.
     pretty_exceptions_enable=False,
 )
+app.command()(label.label)
 app.command()(service.serve)
 app.command()(service.worker)
 app.command()(service.migrate)
+app.add_typer(jobs.app, name="jobs")
 app.add_typer(keys.app, name="keys")

@@ -1,0 +1,65 @@
+"""Labelling with no service, through the service's own readers and writers."""
+
+import json
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import IO, Any, cast
+
+import pyarrow as pa
+
+from graphlabel import core, ingest
+from graphlabel.api.downloads import FORMATS
+from graphlabel.api.validation import parse_json
+from graphlabel.cli.summary import Summary
+from graphlabel.client.output import format_of, replacing
+from graphlabel.client.uploads import files_of
+from graphlabel.core.admission import check_job, check_memory
+from graphlabel.core.resources import usable_memory
+from graphlabel.core.result import Progress
+from graphlabel.core.specs import parse_spec
+from graphlabel.settings import Settings
+from graphlabel.store import Rows, result_tables
+from graphlabel.store.files import Files
+from graphlabel.store.folder import Folder
+
+
+def label_in_process(
+    parts: Mapping[str, Any],
+    options: Mapping[str, Any],
+    spec: Mapping[str, Any],
+    settings: Settings,
+    output: Path,
+    probabilities: bool,
+    progress: Progress,
+) -> Summary:
+    parsed = parse_spec(spec)
+    progress("reading", 0)
+    with files_of(**parts) as files:
+        read = ingest.read_files(
+            [ingest.Upload(cast(ingest.Part, part), name, file) for part, name, file in files],
+            parse_json(ingest.Options, json.dumps(options).encode(), "options"),
+            ingest.Limits(**settings.upload_limits),
+        )
+    shape = read.dataset.shape()
+    check_job(shape, parsed)
+    check_memory(shape, parsed, settings.memory_limit_bytes or usable_memory())
+    result = core.label(read.dataset, parsed, device=settings.device, progress=progress)
+    labels = result_tables.label_table(result_tables.node_id_array(read.dataset), result)
+    with replacing(output) as file:
+        _write(file, output, labels, result, probabilities)
+    return Summary(parsed.method, labels, result.metrics, [*read.warnings, *result.warnings])
+
+
+def _write(
+    file: IO[bytes], name: Path, labels: pa.Table, result: core.Result, probabilities: bool
+) -> None:
+    """By way of a stored result, so that the bytes are those of a download."""
+    with tempfile.TemporaryDirectory(prefix="graphlabel-") as root:
+        folder = Folder(Files(root), "result")
+        folder.write_table("labels", labels)
+        if probabilities:
+            folder.write_matrix("probabilities", result.probabilities)
+        folder.write_manifest()
+        rows = Rows(folder, "labels", probability_classes=result.classes if probabilities else ())
+        file.writelines(FORMATS[format_of(name)].write(rows.schema, rows.batches()))

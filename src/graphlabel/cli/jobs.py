@@ -1,0 +1,99 @@
+"""`graphlabel jobs`. These commands talk to a running service."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from graphlabel.cli.options import ApiKey, Output, Probabilities, Quiet, Server
+from graphlabel.cli.outcomes import explaining_errors
+
+if TYPE_CHECKING:
+    from graphlabel.client import Client
+
+app = typer.Typer(
+    help="List, watch, cancel and download the jobs of a service, by default the local one.",
+    no_args_is_help=True,
+)
+
+JobId = Annotated[str, typer.Argument(help="The job's id.")]
+
+
+class RowKind(StrEnum):
+    LABELS = "labels"
+    EXPANDED = "expanded"
+    SUSPECTS = "suspects"
+    SUGGESTIONS = "suggestions"
+
+
+@app.command("list")
+def list_jobs(
+    status: Annotated[
+        str | None, typer.Option(help="queued, running, succeeded, failed or canceled.")
+    ] = None,
+    dataset: Annotated[str | None, typer.Option(help="Only this dataset's, by its id.")] = None,
+    method: Annotated[str | None, typer.Option(help="Only this method's.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=10**9, help="The most jobs to show.")] = 20,
+    as_json: Annotated[bool, typer.Option("--json", help="A JSON object a line.")] = False,
+    server: Server = None,
+    api_key: ApiKey = None,
+) -> None:
+    """Show each job's id, status, progress, creation time, method and dataset, newest first."""
+    with _connected(server, api_key) as client:
+        jobs = list(islice(client.jobs(status=status, dataset=dataset, method=method), limit))
+    from graphlabel.client.terminal import printable
+
+    for job in jobs:
+        line = (
+            f"{job.id}  {job.status:9}  {job.progress.fraction:4.0%}  "
+            f"{job.created_at:%Y-%m-%dT%H:%M:%SZ}  {job.spec['method']:18}  "
+            f"{job.dataset_name or job.dataset_id}"
+        )
+        typer.echo(json.dumps(job.model_dump(mode="json")) if as_json else printable(line))
+
+
+@app.command()
+def watch(job: JobId, server: Server = None, api_key: ApiKey = None, quiet: Quiet = False) -> None:
+    """Follow a job to its end, and sum it up. Ctrl-C leaves it running."""
+    with _connected(server, api_key) as client:
+        from graphlabel.cli.summary import Summary
+
+        Summary.of(client.wait(job, progress=not quiet)).show(quiet=quiet)
+
+
+@app.command()
+def cancel(job: JobId, server: Server = None, api_key: ApiKey = None) -> None:
+    """Stop a queued or running job."""
+    with _connected(server, api_key) as client:
+        typer.echo(f"Canceled the job {client.cancel(job).id}.")
+
+
+@app.command()
+def download(
+    job: JobId,
+    output: Output,
+    rows: Annotated[RowKind, typer.Option(help="What to download.")] = RowKind.LABELS,
+    probabilities: Probabilities = False,
+    server: Server = None,
+    api_key: ApiKey = None,
+    quiet: Quiet = False,
+) -> None:
+    """Write a job's rows to a file, once it has ended."""
+    with _connected(server, api_key) as client:
+        from graphlabel.client.output import check_writable
+
+        check_writable(output)
+        client.wait(job, progress=not quiet).save(output, rows.value, probabilities=probabilities)
+
+
+@contextmanager
+def _connected(server: str | None, api_key: str | None) -> Iterator["Client"]:
+    with explaining_errors():
+        from graphlabel.client import Client
+
+        with Client(server, api_key) as client:
+            yield client

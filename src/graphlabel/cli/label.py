@@ -1,0 +1,98 @@
+"""`graphlabel label`."""
+
+import json
+import signal
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from graphlabel.cli.options import ApiKey, Output, Probabilities, Quiet, Server
+from graphlabel.cli.outcomes import Exit, explaining_errors
+from graphlabel.cli.service import Device
+from graphlabel.cli.startup import fail, load_settings
+
+
+def _data(description: str) -> Any:
+    return typer.Option(help=description, rich_help_panel="Data")
+
+
+def _job(description: str, **more: Any) -> Any:
+    return typer.Option(help=description, rich_help_panel="Job", **more)
+
+
+def label(
+    output: Output,
+    edges: Annotated[list[Path] | None, _data("A table of edges, or a matrix. May repeat.")] = None,
+    features: Annotated[list[Path] | None, _data("A table or a matrix. May repeat.")] = None,
+    labels: Annotated[Path | None, _data("A table of id, label and any split.")] = None,
+    nodes: Annotated[Path | None, _data("One table of ids, labels and features.")] = None,
+    graph: Annotated[Path | None, _data("A whole graph in one file.")] = None,
+    options: Annotated[str, _data('How to read the files, as in {"label_column": "club"}.')] = "{}",
+    name: Annotated[str | None, _data("The dataset's name on the service.")] = None,
+    method: Annotated[str | None, _job("The method.", show_default="auto")] = None,
+    effort: Annotated[str | None, _job("fast, balanced or best.", show_default="balanced")] = None,
+    seed: Annotated[int | None, _job("On a CPU, it fixes the labels.", show_default="0")] = None,
+    spec: Annotated[str, _job('Any other fields, as in {"alpha": 0.2}.')] = "{}",
+    probabilities: Probabilities = False,
+    server: Server = None,
+    api_key: ApiKey = None,
+    device: Device = None,
+    quiet: Quiet = False,
+) -> None:
+    """Label files: in this process, or on a service with --server. Ctrl-C cancels the job."""
+    parts = {"edges": edges, "features": features, "labels": labels, "nodes": nodes, "graph": graph}
+    parts = {part: paths for part, paths in parts.items() if paths}
+    flags = {"method": method, "effort": effort, "seed": seed}
+    job_spec = _json_object("--spec", spec) | {k: v for k, v in flags.items() if v is not None}
+    read_options = _json_object("--options", options)
+    if server and device:
+        fail("A service trains on its own device. Leave out --device or --server.", Exit.BAD_INPUT)
+    # Schedulers stop a command with SIGTERM, and its job should not outlive it.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+    with explaining_errors():
+        from graphlabel.cli.summary import Summary
+        from graphlabel.client import Client
+        from graphlabel.client.terminal import showing_progress
+
+        _check_output(output, [*(edges or ()), *(features or ()), labels, nodes, graph])
+        if server:
+            with Client(server, api_key) as client:
+                given: dict[str, Any] = parts | {"name": name, "options": read_options}
+                result = client.label(**given, spec=job_spec, progress=not quiet)
+                try:
+                    result.save(output, probabilities=probabilities)
+                    summary = Summary.of(result)
+                except BaseException as error:
+                    error.add_note(f"`graphlabel jobs download {result.job.id}` gets the labels.")
+                    raise
+        else:
+            from graphlabel.cli.in_process import label_in_process
+
+            settings = load_settings(device=device)
+            with showing_progress(not quiet) as progress:
+                summary = label_in_process(
+                    parts, read_options, job_spec, settings, output, probabilities, progress
+                )
+        summary.show(quiet=quiet)
+
+
+def _json_object(flag: str, text: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text)
+    except ValueError as error:
+        fail(f"{flag} is not JSON: {error}. Put it in single quotes.", Exit.BAD_INPUT)
+    if not isinstance(value, dict):
+        fail(f'{flag} must be a JSON object, such as {{"name": "value"}}.', Exit.BAD_INPUT)
+    return value
+
+
+def _check_output(output: Path, inputs: list[Path | None]) -> None:
+    """Before the job, which may take hours."""
+    from graphlabel.client import InvalidInputError
+    from graphlabel.client.output import check_writable
+
+    check_writable(output)
+    if output.exists() and any(path and output.samefile(path) for path in inputs):
+        raise InvalidInputError("cannot_write", f"{output} is an input. Choose another --output.")

@@ -1,0 +1,65 @@
+"""What a job found, in a few lines."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import pyarrow as pa
+from rich.table import Column, Table
+
+from graphlabel.client import Result
+from graphlabel.client.terminal import plain_console, printable
+from graphlabel.core.errors import Notice
+from graphlabel.core.metrics import Metrics
+
+_SOURCES = ("given", "pseudo", "predicted")
+_MOST_CLASSES = 20
+
+
+@dataclass(frozen=True)
+class Summary:
+    method: str
+    labels: pa.Table
+    metrics: Metrics
+    warnings: Sequence[Notice]
+    job_id: str | None = None
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        job, labels = result.job, result.labels().to_arrow()
+        return cls(job.spec["method"], labels, result.metrics, result.warnings, job.id)
+
+    def show(self, *, quiet: bool) -> None:
+        for warning in self.warnings:
+            plain_console(stderr=True).out(f"Warning: {printable(warning.detail)}")
+        if not quiet:
+            console = plain_console()
+            console.print(self._classes())
+            console.out("", *map(printable, self._facts()), sep="\n")
+
+    def _classes(self) -> Table:
+        groups = self.labels.group_by(["label", "source"], use_threads=False)
+        counts: dict[str, dict[str, int]] = {}
+        for row in groups.aggregate([([], "count_all")]).to_pylist():
+            counts.setdefault(row["label"], {})[row["source"]] = row["count_all"]
+        largest = sorted(counts, key=lambda label: (-sum(counts[label].values()), label))
+        numbers = (Column(title, justify="right", no_wrap=True) for title in (*_SOURCES, "all"))
+        table = Table(Column("class", overflow="fold"), *numbers, box=None, pad_edge=False)
+        for label in largest[:_MOST_CLASSES]:
+            cells = [counts[label].get(source, 0) for source in _SOURCES]
+            table.add_row(printable(label), *(f"{cell:,}" for cell in (*cells, sum(cells))))
+        if len(largest) > _MOST_CLASSES:
+            table.add_row(f"and {len(largest) - _MOST_CLASSES:,} more")
+        return table
+
+    def _facts(self) -> list[str]:
+        job = f", as the job {self.job_id}" if self.job_id else ""
+        facts = [f"Labelled {len(self.labels):,} nodes with {self.method}{job}."]
+        if estimate := self.metrics.estimate:
+            interval = f"{estimate.low:.1%} to {estimate.high:.1%}"
+            facts.append(f"Estimated accuracy: {estimate.accuracy:.1%} ({interval}).")
+        return facts + [
+            f"Accuracy on {score.support:,} {score.split} labels: {score.accuracy:.1%}."
+            for score in self.metrics.stages
+            if score.stage == "final" and score.split in ("val", "test")
+        ]
