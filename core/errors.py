@@ -1,5 +1,7 @@
 """What can go wrong, and what is merely worth a warning."""
 
+from collections.abc import Sequence
+
 from pydantic import BaseModel, ConfigDict, Field
 
 
@@ -33,3 +35,8 @@ class Notice(BaseModel):
 
     code: str = Field(description="A stable name for this kind of warning.")
     detail: str = Field(description="What was found, and what to do about it.")
+
+
+def list_names(names: Sequence[str]) -> str:
+    """The first few, quoted, for a message."""
+    return ", ".join(map(repr, names[:5])) + (" and more" if len(names) > 5 else "")

@@ -4,12 +4,16 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from graphlabel.core.auto_metrics import (
+    CandidateScore,
+    Estimate,
+    ExpansionEstimate,
+    Figures,
+    SelfTrainingGain,
+)
+
 Stage = Literal["first", "second", "final"]
 SplitName = Literal["train", "val", "test", "estimate"]
-
-
-class Figures(BaseModel):
-    model_config = ConfigDict(frozen=True)
 
 
 class Scored(Figures):
@@ -74,26 +78,15 @@ class Laplacians(Figures):
     weights: list[LaplacianWeights] = Field(description="Empty unless the method learns them.")
 
 
-class ClassEstimate(Figures):
-    label: str
-    accuracy: float = Field(description="Of the nodes that were given this label.")
-    low: float
-    high: float
+class Metrics(BaseModel):
+    model_config = ConfigDict(frozen=True)
 
-
-class Estimate(Figures):
-    """The accuracy over all nodes without a train label, with a 90% interval."""
-
-    accuracy: float
-    low: float
-    high: float
-    per_class: list[ClassEstimate] = []
-
-
-class Metrics(Figures):
     stages: list[StageScore] = []
     per_class: list[ClassScore] = []
     confusion: list[Confusion] = []
     curves: list[TrainingCurve] = []
     laplacians: Laplacians | None = None
     estimate: Estimate | None = None
+    candidates: list[CandidateScore] = []
+    self_training: SelfTrainingGain | None = None
+    expansion: ExpansionEstimate | None = None

@@ -55,6 +55,19 @@ def expand(
     return Expansion(nodes, answers[nodes], scores[nodes])
 
 
+def expand_by_class(
+    train: Ints, answers: Ints, scores: Floats, alpha: float, eligible: Bools
+) -> Expansion:
+    """The top share of each class. One ranking of all nodes fills up with the easy classes."""
+    ranked = top_ranked(scores, 1, eligible & (train == UNLABELED))
+    quotas = np.ceil(alpha * np.bincount(answers[train == UNLABELED]))
+    chosen = np.zeros(len(ranked), bool)
+    for target, quota in enumerate(quotas):
+        chosen[np.flatnonzero(answers[ranked] == target)[: int(quota)]] = True
+    nodes = ranked[chosen]
+    return Expansion(nodes, answers[nodes], scores[nodes])
+
+
 def expand_by_margin(
     train: Ints, probabilities: Floats, alpha: float, eligible: Bools | None = None
 ) -> Expansion:

@@ -3,17 +3,19 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
 
 from graphlabel.core.co_gcn_specs import ViewModel, ViewModelSpec
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.core.model_specs import APPNP, ARMA, GCN, SGC, ModelSpec, Strict
 
-DEFAULT_METHOD = "rank_aggregation"
+DEFAULT_METHOD = "auto"
+_ALPHA = 0.4
 
 Runs = Annotated[
     int, Field(ge=1, le=1000, description="Networks trained from different random weights.")
 ]
+Effort = Literal["fast", "balanced", "best"]
 Normalize = Literal["none", "rows", "auto"]
 Metric = Literal["cosine", "euclidean", "auto"]
 
@@ -23,7 +25,7 @@ class MethodSpec(Strict):
 
     seed: int = Field(0, ge=0, lt=2**63, description="On a CPU, a seed fixes the labels.")
     alpha: float = Field(
-        0.4, ge=0, le=1, description="The share of all nodes ranked into the expanded set."
+        _ALPHA, ge=0, le=1, description="The share of all nodes ranked into the expanded set."
     )
     normalize: Normalize = Field(
         "auto",
@@ -39,6 +41,34 @@ class MethodSpec(Strict):
     sigma: Annotated[float, Field(gt=0)] | Literal["auto"] = Field(
         "auto", description="A built edge weighs exp(-distance / sigma²). `auto` fits the data."
     )
+
+
+class Auto(MethodSpec):
+    """Train varied candidates, and weigh them by how well they predict held-out labels."""
+
+    method: Literal["auto"] = "auto"
+    effort: Effort = "balanced"
+    target_precision: Annotated[float, Field(gt=0, lt=1)] | None = Field(
+        default=None,
+        description="Expand the labels as far as the evidence supports this precision.",
+    )
+    alpha: Annotated[float, Field(ge=0, le=1)] | None = Field(  # type: ignore[assignment]
+        default=_ALPHA,
+        description="The share of each class ranked into the expanded set. "
+        "Not with `target_precision`.",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _choose_one_limit(cls, spec: Any) -> Any:
+        if not isinstance(spec, Mapping):
+            return spec
+        alpha = spec.get("alpha")
+        if spec.get("target_precision") is None:
+            return {**spec, "alpha": _ALPHA if alpha is None else alpha}
+        if alpha is not None:
+            raise ValueError("`alpha` and `target_precision` both size the expanded set: give one")
+        return {**spec, "alpha": None}
 
 
 class Supervised(MethodSpec):
@@ -104,7 +134,8 @@ def _with_method(spec: Any) -> Any:
 
 
 Spec = Annotated[
-    Supervised
+    Auto
+    | Supervised
     | RankSelfTraining
     | RankAggregation
     | CoGCN

@@ -1,8 +1,8 @@
 """The labelling methods. Each turns a task and a spec into an outcome."""
 
 from graphlabel.core import specs
-from graphlabel.core.methods import self_training
-from graphlabel.core.methods.co_gcn import co_gcn
+from graphlabel.core.methods import co_gcn, self_training
+from graphlabel.core.methods.auto.method import label_automatically
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.label_propagation import label_propagation
 from graphlabel.core.methods.outcome import Outcome
@@ -11,6 +11,8 @@ from graphlabel.core.task import Task
 
 def run_method(task: Task, spec: specs.Spec, context: Context) -> Outcome:
     match spec:
+        case specs.Auto():
+            return label_automatically(task, spec, context)
         case specs.Supervised():
             return self_training.supervised(task, spec, context)
         case specs.RankSelfTraining():
@@ -18,6 +20,6 @@ def run_method(task: Task, spec: specs.Spec, context: Context) -> Outcome:
         case specs.RankAggregation():
             return self_training.rank_aggregation(task, spec, context)
         case specs.CoGCN() | specs.GCNFusion() | specs.GCNCombined():
-            return co_gcn(task, spec, context)
+            return co_gcn.co_gcn(task, spec, context)
         case specs.LabelPropagation():
             return label_propagation(task, spec, context)

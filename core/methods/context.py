@@ -1,7 +1,7 @@
 """Where a method runs, and who is watching."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from graphlabel.core.engine.ops import Ops
 from graphlabel.core.engine.recipe import Recipe, Trained
@@ -15,11 +15,15 @@ class Context:
     threads: int
     progress: Progress
 
+    def within(self, stage: str, start: float, stop: float) -> "Context":
+        """For one stage of a job, which reports its own progress from 0 to 1."""
+        return replace(
+            self, progress=lambda _, done: self.progress(stage, start + done * (stop - start))
+        )
+
     def train(
         self, recipes: Sequence[Recipe], stage: str, span: tuple[float, float]
     ) -> list[Trained]:
         """`span` is the part of the job's progress that this training covers."""
-        start, stop = span
-        return train(
-            recipes, self.threads, lambda done: self.progress(stage, start + done * (stop - start))
-        )
+        progress = self.within(stage, *span).progress
+        return train(recipes, self.threads, lambda done: progress(stage, done))

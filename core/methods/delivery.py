@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphlabel.core.errors import Notice
+from graphlabel.core.errors import Notice, list_names
 from graphlabel.core.labels import UNLABELED, Labels
 from graphlabel.core.methods.outcome import Outcome
 from graphlabel.core.result import Expansion, Result, Source
@@ -48,6 +48,5 @@ def _untrained_classes(task: Task, labels: Labels) -> list[Notice]:
     missing = sorted(set(labels.classes) - set(task.classes))
     if not missing:
         return []
-    shown = ", ".join(map(repr, missing[:5])) + (" and more" if len(missing) > 5 else "")
-    detail = f"No train label has the class {shown}, so no node can be given it. Add one."
+    detail = f"No train label has the class {list_names(missing)}, so no node gets it. Add one."
     return [Notice(code="class_without_train_labels", detail=detail)]

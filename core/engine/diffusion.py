@@ -1,0 +1,39 @@
+"""Propagation of plain arrays, for the models that are solved rather than trained."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from graphlabel.core.arrays import Floats, Sparse
+from graphlabel.core.edges import normalize_adjacency
+from graphlabel.core.engine.constants import propagate
+from graphlabel.core.engine.cpu.threads import using_threads
+from graphlabel.core.engine.graph import receptive_field
+from graphlabel.core.engine.ops import Ops
+
+# Propagation holds three copies of what it spreads, so a wide array goes a slice at a time.
+_COLUMNS_AT_ONCE = 32
+_EDGES_WORTH_THREADS = 1_000_000
+
+
+class Diffusion:
+    def __init__(self, adjacency: Sparse, ops: Ops, threads: int) -> None:
+        self._ops, self._threads = ops, threads if adjacency.nnz > _EDGES_WORTH_THREADS else 1
+        matrix = normalize_adjacency(adjacency, self_loops=True)
+        (self._step,) = receptive_field(matrix, None, 1, ops).steps
+
+    def __call__(self, values: Floats, hops: int, teleport: float) -> Floats:
+        """Personalised PageRank of `values`, which have a row a node."""
+        # On a thread of its own, so that the caller's floating-point mode is left alone.
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(self._diffuse, values, hops, teleport).result()
+
+    def _diffuse(self, values: Floats, hops: int, teleport: float) -> Floats:
+        columns = values.reshape(len(values), 1, -1)
+        out = np.empty(columns.shape, np.float32)
+        with using_threads(self._threads):
+            for first in range(0, columns.shape[2], _COLUMNS_AT_ONCE):
+                part = np.s_[:, :, first : first + _COLUMNS_AT_ONCE]
+                start = self._ops.tensor(columns[part].astype(np.float32, copy=False))
+                out[part] = propagate([self._step] * hops, start, teleport).cpu().numpy()
+        return out.reshape(values.shape)

@@ -1,0 +1,153 @@
+"""The accuracy estimate, and the expanded set with its estimated precision."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from graphlabel.core.arrays import Bools, Floats
+from graphlabel.core.auto_metrics import (
+    ClassEstimate,
+    ClassPrecision,
+    Estimate,
+    ExpansionEstimate,
+    PrecisionPoint,
+)
+from graphlabel.core.errors import Notice, list_names
+from graphlabel.core.labels import UNLABELED
+from graphlabel.core.methods.auto.evidence import Evidence, Rate
+from graphlabel.core.ranking import expand_by_class
+from graphlabel.core.result import Expansion
+from graphlabel.core.task import Task
+
+_CURVE_POINTS = 50
+
+
+class Assessment:
+    def __init__(self, task: Task, probabilities: Floats, known: Bools, evidence: Evidence) -> None:
+        """`known` marks the nodes about which the data says anything."""
+        self._task, self._known, self._evidence = task, known, evidence
+        self._answers, self._confidence = probabilities.argmax(1), probabilities.max(1)
+        self._unlabeled = task.train == UNLABELED
+        pool = np.flatnonzero(self._unlabeled & known)
+        self._ranked = pool[np.argsort(-self._confidence[pool], kind="stable")]
+        sizes = np.unique(np.ceil(np.linspace(0, len(pool), _CURVE_POINTS + 1)).astype(int))[1:]
+        self._rates = {int(size): self._rate_of_surest(size) for size in sizes}
+
+    def _rate_of_surest(self, size: int) -> Rate:
+        confidence = self._confidence[self._ranked[:size]]
+        return self._evidence.rate(confidence, self._evidence.confidence >= confidence[-1])
+
+    def _coverage(self, size: int) -> float:
+        return size / max(1, int(self._unlabeled.sum()))
+
+    def estimate(self) -> Estimate:
+        evidence = self._evidence
+        per_class = []
+        for target, label in enumerate(self._task.classes):
+            confidence = self._confidence[self._unlabeled & (self._answers == target)]
+            if len(confidence):
+                figures = _figures(evidence.rate(confidence, evidence.answers == target))
+                per_class.append(ClassEstimate(label=label, nodes=len(confidence), **figures))
+        rate = evidence.rate(self._confidence[self._unlabeled], np.ones_like(evidence.right))
+        return Estimate(checked=len(evidence.right), per_class=per_class, **_figures(rate))
+
+    def expand_by_share(self, alpha: float) -> Expansion:
+        train = self._task.train
+        return expand_by_class(train, self._answers, self._confidence, alpha, self._known)
+
+    def expand_to_precision(self, target: float) -> Expansion:
+        supported = (size for size, rate in self._rates.items() if rate.lower_bound() >= target)
+        nodes = self._ranked[: max(supported, default=0)]
+        return Expansion(nodes, self._answers[nodes], self._confidence[nodes])
+
+    def describe(self, expansion: Expansion, *, one_threshold: bool) -> ExpansionEstimate:
+        evidence, size = self._evidence, len(expansion.nodes)
+        # A held-out answer is like the set's if it is as sure as the set's least sure.
+        thresholds = np.full(len(self._task.classes), np.inf)
+        np.minimum.at(thresholds, expansion.targets, expansion.scores)
+        if one_threshold:
+            thresholds[:] = thresholds.min()
+        alike = evidence.confidence >= thresholds[evidence.answers]
+
+        def precision(scores: Floats, like: Bools) -> tuple[float | None, float | None]:
+            rate = evidence.rate(scores, like)
+            return (rate.value, rate.lower_bound()) if len(scores) else (None, None)
+
+        per_class = []
+        for target, label in enumerate(self._task.classes):
+            scores = expansion.scores[expansion.targets == target]
+            value, low = precision(scores, alike & (evidence.answers == target))
+            per_class.append(
+                ClassPrecision(label=label, nodes=len(scores), precision=value, low=low)
+            )
+        value, low = precision(expansion.scores, alike)
+        return ExpansionEstimate(
+            nodes=size,
+            coverage=self._coverage(size),
+            precision=value,
+            low=low,
+            per_class=per_class,
+            curve=self._curve(),
+        )
+
+    def _curve(self) -> list[PrecisionPoint]:
+        return [
+            PrecisionPoint(
+                min_confidence=float(self._confidence[self._ranked[size - 1]]),
+                coverage=self._coverage(size),
+                precision=rate.value,
+                low=rate.lower_bound(),
+            )
+            for size, rate in self._rates.items()
+        ]
+
+    def warnings(self, expansion: ExpansionEstimate, target: float | None) -> list[Notice]:
+        if expansion.nodes:
+            return _class_warnings(expansion.per_class, target)
+        return [self._too_little_evidence(target)] if target and self._rates else []
+
+    def _too_little_evidence(self, target: float) -> Notice:
+        checked = len(self._evidence.right)
+        factors = [_more_trials(rate, target) for rate in self._rates.values() if rate.trials]
+        factor = min(factors, default=math.inf)
+        if math.isfinite(factor):
+            mend = f"About {math.ceil((factor - 1) * checked):,} more labels would be needed"
+        else:
+            # Even if the surer half were always right, it takes this many checks to show it.
+            least = max(checked, 2 * math.ceil(math.log(0.1) / math.log(target)))
+            mend = f"None looks that good yet: at least {least:,} more labels would be needed"
+        return Notice(
+            code="target_precision_unsupported",
+            detail=f"The {checked:,} labels that could be checked show no set with a precision "
+            f"of {target:g}, so no node was pseudo-labelled. {mend}, or a lower target.",
+        )
+
+
+def _figures(rate: Rate) -> dict[str, float]:
+    low, high = rate.interval()
+    return {"accuracy": rate.value, "low": low, "high": high}
+
+
+def _more_trials(rate: Rate, target: float) -> float:
+    """How many times as many checks, with the same outcome, would show the target to be met."""
+    factors = map(float, 1.1 ** np.arange(1, 50))
+    enough = (f for f in factors if replace(rate, trials=f * rate.trials).lower_bound() >= target)
+    return next(enough, math.inf)
+
+
+def _class_warnings(classes: Sequence[ClassPrecision], target: float | None) -> list[Notice]:
+    absent = [each.label for each in classes if each.precision is None]
+    missing = [c.label for c in classes if c.precision is not None and c.precision < (target or 0)]
+    warnings = []
+    if absent:
+        detail = f"The expanded set has no pseudo-label of the class {list_names(absent)}."
+        warnings.append(Notice(code="class_not_expanded", detail=f"{detail} Label more of it."))
+    if missing:
+        detail = (
+            f"The expanded set as a whole meets the target, but its class {list_names(missing)} "
+            "is estimated to miss it. Label more of that class."
+        )
+        warnings.append(Notice(code="class_misses_target_precision", detail=detail))
+    return warnings

@@ -1,0 +1,194 @@
+"""`auto`, from start to end."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.sparse.csgraph import connected_components
+from threadpoolctl import threadpool_limits
+
+from graphlabel.core.arrays import Bools, Floats
+from graphlabel.core.auto_metrics import CandidateScore, SelfTrainingGain
+from graphlabel.core.engine.diffusion import Diffusion
+from graphlabel.core.errors import Notice
+from graphlabel.core.inputs import joined_graph
+from graphlabel.core.labels import UNLABELED
+from graphlabel.core.methods.auto.assessment import Assessment
+from graphlabel.core.methods.auto.candidates import Candidate, Workbench
+from graphlabel.core.methods.auto.evidence import Evidence
+from graphlabel.core.methods.auto.folds import Folds
+from graphlabel.core.methods.auto.plan import Plan, make_plan
+from graphlabel.core.methods.auto.review import review
+from graphlabel.core.methods.auto.scores import center, label_counts, spread
+from graphlabel.core.methods.auto.spaces import Encoder, Spaces, positions, principal_axes
+from graphlabel.core.methods.auto.stacking import Stack, Stacker
+from graphlabel.core.methods.context import Context
+from graphlabel.core.methods.outcome import Outcome
+from graphlabel.core.scoring import Answers
+from graphlabel.core.specs import Auto
+from graphlabel.core.task import Task
+
+_FEW_CHECKS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """A fitted candidate. Its scores are centred, and divided by `spread`."""
+
+    candidate: Candidate
+    scores: Floats
+    held_out: Floats
+    arrays: Mapping[str, Floats]
+    spread: float
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    stack: Stack
+    probabilities: Floats
+    held_out: Floats
+    """Probabilities for the checked labels, from models and weights that never saw them."""
+
+
+def label_automatically(task: Task, spec: Auto, context: Context) -> Outcome:
+    # The products here are small and many. BLAS's own threads would mostly wait for each other.
+    with threadpool_limits(1, user_api="blas"):
+        return _label(task, spec, context)
+
+
+def _label(task: Task, spec: Auto, context: Context) -> Outcome:
+    random = np.random.default_rng(spec.seed)
+    plan = make_plan(task, spec.effort)
+    folds = Folds.of(task, plan.folds, random)
+    spaces = _spaces(task, spec, plan, context, random)
+    members = _fit(plan.candidates, Workbench(task, spec, spaces, folds.targets, context), folds)
+    context.progress("weighing", 0.97)
+    known = _known_nodes(task, spaces)
+    first = _weigh([m for m in members if not m.candidate.self_trained], task, folds, known)
+    final = _weigh(members, task, folds, known)
+    shares = final.probabilities.mean(0, np.float64)
+    evidence = Evidence.of(final.held_out, folds.truth, shares)
+    assessment = Assessment(task, final.probabilities, known, evidence)
+    if spec.target_precision is None:
+        expansion = assessment.expand_by_share(spec.alpha or 0)
+    else:
+        expansion = assessment.expand_to_precision(spec.target_precision)
+    described = assessment.describe(expansion, one_threshold=spec.target_precision is not None)
+    figures = {"estimate": assessment.estimate(), "expansion": described}
+    return Outcome(
+        model=spec.method,
+        probabilities=final.probabilities,
+        first_stage_probabilities=first.probabilities,
+        expansion=expansion,
+        answers=[
+            Answers("first", spec.method, first.probabilities.argmax(1)[None]),
+            Answers("second", spec.method, final.probabilities.argmax(1)[None]),
+        ],
+        figures=figures | _comparison(members, first, final, folds, shares),
+        warnings=[*_warnings(known, folds), *assessment.warnings(described, spec.target_precision)],
+        review=review(task, folds, final.held_out, final.probabilities, spaces.smoothed),
+    )
+
+
+def _spaces(task: Task, spec: Auto, plan: Plan, context: Context, random: Generator) -> Spaces:
+    adjacency = joined_graph(task, spec, context.threads)
+    if adjacency.nnz:
+        # A node's own voice counts as one edge, so the weights' unit must not matter.
+        adjacency = adjacency / np.float32(adjacency.data.mean(dtype=np.float64))
+    diffuse = Diffusion(adjacency, context.ops, context.threads)
+    features = axes = None
+    if task.views:
+        features = Encoder.fit(task.views, spec.normalize).apply(task.views)
+        axes = principal_axes(features, plan.dimensions, random)
+    return Spaces(
+        features,
+        axes,
+        lambda: positions(diffuse, task.nodes, plan.dimensions, random),
+        adjacency,
+        diffuse,
+        centers={},
+    )
+
+
+def _fit(candidates: Sequence[Candidate], bench: Workbench, folds: Folds) -> list[Member]:
+    ends = np.cumsum([1, *(candidate.cost for candidate in candidates)], dtype=float)
+    ends *= 0.97 / ends[-1]
+    members = []
+    for candidate, start, stop in zip(candidates, ends, ends[1:], strict=False):
+        context = bench.context.within(candidate.name, start, stop)
+        fit = candidate.fit(replace(bench, context=context))
+        scores, spreads = fit.scores, []
+        for run in scores:
+            run[:] = center(run)
+            spreads.append(spread(run))
+            run /= spreads[-1]
+        if candidate.teaches:
+            bench.teachers[candidate.name] = scores
+        held_out = folds.held_out(scores)
+        members.append(Member(candidate, scores[0].copy(), held_out, fit.arrays, spreads[0]))
+    return members
+
+
+def _weigh(members: Sequence[Member], task: Task, folds: Folds, known: Bools) -> Ensemble:
+    counts = label_counts(task.train, len(task.classes))
+    stacker = Stacker([member.candidate for member in members], counts)
+    held_out = np.stack([member.held_out for member in members])
+    stack = stacker.fit(held_out, folds.truth)
+    probabilities = stack.probabilities([member.scores for member in members])
+    # A blind guess, tilted just enough to name the commonest class.
+    probabilities[~known] = 0.99 / len(counts) + 0.01 * probabilities.mean(0, np.float64)
+    return Ensemble(stack, probabilities, stacker.cross_fit(held_out, folds.truth))
+
+
+def _known_nodes(task: Task, spaces: Spaces) -> Bools:
+    """Those with features, or with a path to a label."""
+    _, components = connected_components(spaces.adjacency, connection="strong")
+    known: Bools = np.isin(components, components[task.train != UNLABELED])
+    for view in task.views.values():
+        described = np.asarray((view.values != 0).sum(1) > 0)
+        described[view.missing] = False
+        known |= described
+    return known
+
+
+def _comparison(
+    members: Sequence[Member], first: Ensemble, final: Ensemble, folds: Folds, shares: Floats
+) -> dict[str, Any]:
+    def accuracy(held_out: Floats) -> float | None:
+        return Evidence.of(held_out, folds.truth, shares).accuracy()
+
+    weights = final.stack.weights / final.stack.weights.sum()
+    candidates = [
+        CandidateScore(
+            name=member.candidate.name,
+            uses_graph=member.candidate.uses_graph,
+            self_trained=member.candidate.self_trained,
+            held_out_accuracy=accuracy(member.held_out),
+            weight=weight,
+        )
+        for member, weight in zip(members, weights, strict=True)
+    ]
+    before, after, gain = accuracy(first.held_out), accuracy(final.held_out), None
+    if before is not None and after is not None:
+        weight = sum(candidate.weight for candidate in candidates if candidate.self_trained)
+        gain = SelfTrainingGain(before=before, after=after, weight=weight)
+    return {"candidates": candidates, "self_training": gain}
+
+
+def _warnings(known: Bools, folds: Folds) -> list[Notice]:
+    warnings = []
+    if not known.all():
+        detail = (
+            f"{np.count_nonzero(~known):,} of the nodes have no features and no path to a label, "
+            "so their labels are guesses with low confidence. Label one in each component."
+        )
+        warnings.append(Notice(code="unreached_nodes", detail=detail))
+    if len(folds.nodes) < _FEW_CHECKS:
+        detail = (
+            f"Only {len(folds.nodes)} labels could be held out and checked, so the confidence and "
+            "the estimate are rough. A class needs two labels before any of them can be."
+        )
+        warnings.append(Notice(code="few_labels_to_check", detail=detail))
+    return warnings

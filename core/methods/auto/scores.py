@@ -1,0 +1,43 @@
+"""Class scores, of [..., nodes, classes], on a scale that every candidate shares."""
+
+import numpy as np
+
+from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.labels import UNLABELED
+
+
+def _row_sums(values: Floats) -> Floats:
+    # A product is many times faster than numpy's sum over a short last axis.
+    sums: Floats = values @ np.ones((values.shape[-1], 1), values.dtype)
+    return sums
+
+
+def center(scores: Floats) -> Floats:
+    return scores - _row_sums(scores) / scores.shape[-1]
+
+
+def spread(centered: Floats) -> float:
+    """The root mean square, with a floor for scores that tell no classes apart."""
+    return max(float(np.sqrt(np.mean(np.square(centered), dtype=np.float64))), 1e-6)
+
+
+def standardize(scores: Floats) -> Floats:
+    """For one run."""
+    centered = center(scores)
+    return centered / spread(centered)
+
+
+def softmax(scores: Floats) -> Floats:
+    powers: Floats = np.exp(scores - scores.max(-1, keepdims=True))
+    powers /= _row_sums(powers)
+    return powers
+
+
+def label_counts(targets: Ints, classes: int) -> Ints:
+    return np.bincount(targets[targets != UNLABELED], minlength=classes)
+
+
+def class_weights(targets: Ints, classes: int) -> Floats:
+    """Halfway to balance: a rare class is learned, yet not taken to be as common as the rest."""
+    weights: Floats = np.maximum(label_counts(targets, classes), 1).astype(np.float32) ** -0.5
+    return weights

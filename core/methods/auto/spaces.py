@@ -1,0 +1,145 @@
+"""The descriptions of the nodes that `auto`'s candidates learn from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+from numpy.random import Generator
+from scipy import linalg, sparse
+from sklearn.utils.extmath import randomized_svd
+
+from graphlabel.core.arrays import Floats, Matrix, Sparse, count_nonzero, density, to_dense
+from graphlabel.core.dataset import View
+from graphlabel.core.engine.diffusion import Diffusion
+from graphlabel.core.inputs import side_by_side
+from graphlabel.core.normalization import Scaler, unit_rows
+from graphlabel.core.specs import Normalize
+
+Space = Literal["features", "compact", "smoothed", "neighborhood", "position"]
+
+HOPS, TELEPORT = 10, 0.1
+# Soft bins of log(1 + degree), up to a degree of about a thousand.
+_DEGREE_BINS = np.arange(0, 7.5, 0.5, dtype=np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """All views as one matrix of unit rows, in which each view has the same say."""
+
+    scalers: Mapping[str, Scaler]
+
+    @classmethod
+    def fit(cls, views: Mapping[str, View], mode: Normalize) -> Self:
+        return cls({name: Scaler.fit(view, mode) for name, view in views.items()})
+
+    def apply(self, views: Mapping[str, View]) -> Matrix:
+        parts = [_directions(scaler, views[name]) for name, scaler in self.scalers.items()]
+        joined = parts[0] if len(parts) == 1 else unit_rows(side_by_side(parts))
+        # The values decide the storage, so that a file's format cannot change a result.
+        return to_dense(joined) if density(joined) >= 0.5 else sparse.csr_array(joined)
+
+
+def _directions(scaler: Scaler, view: View) -> Matrix:
+    values = scaler.apply(view)
+    if scaler.standardizes:
+        # With a constant beside them, measurements keep their size in their direction.
+        constant = np.ones((len(values), 1), np.float32)
+        constant[view.missing] = 0
+        values = np.hstack([values, constant])
+    return unit_rows(values)
+
+
+def principal_axes(features: Matrix, dimensions: int, random: Generator) -> Floats:
+    """[columns, dimensions], turned at random so that dropout never hits a whole axis."""
+    if features.shape[1] <= dimensions:
+        return np.eye(features.shape[1], dtype=np.float32)
+    seed = int(random.integers(2**31))
+    axes = randomized_svd(features, min(dimensions, *features.shape), n_iter=3, random_state=seed)[
+        2
+    ]
+    turn = np.linalg.qr(random.standard_normal((len(axes), len(axes))))[0]
+    turned: Floats = (axes.T @ turn).astype(np.float32)
+    return turned
+
+
+def positions(diffuse: Diffusion, nodes: int, dimensions: int, random: Generator) -> Floats:
+    """Coordinates in which well-connected nodes lie close: the graph's smoothest directions."""
+    values: Floats = random.standard_normal((nodes, min(nodes, dimensions)), np.float32)
+    for _ in range(3):
+        values = linalg.qr(diffuse(values, HOPS, TELEPORT), mode="economic", overwrite_a=True)[0]
+    return diffuse(values, 3, 0)
+
+
+class Spaces:
+    """Each is made when it is first asked for."""
+
+    def __init__(
+        self,
+        features: Matrix | None,
+        axes: Floats | None,
+        positions: Callable[[], Floats],
+        adjacency: Sparse,
+        diffuse: Diffusion,
+        centers: dict[str, Floats],
+    ) -> None:
+        """`centers` holds the mean of each space, and gains those that it lacks."""
+        self._features, self.axes, self._positions = features, axes, positions
+        self.adjacency, self.diffuse, self.centers = adjacency, diffuse, centers
+
+    def __getitem__(self, space: Space) -> Matrix:
+        return getattr(self, space)
+
+    @cached_property
+    def positions(self) -> Floats:
+        return self._positions()
+
+    @cached_property
+    def compact(self) -> Floats:
+        """The features in few dimensions, or without features, the positions."""
+        if self._features is None or self.axes is None:
+            return unit_rows(self.positions)
+        if self.axes.shape[0] == self.axes.shape[1]:
+            return to_dense(self._features)
+        return self._features @ self.axes
+
+    @property
+    def features(self) -> Matrix:
+        return self.compact if self._features is None else self._features
+
+    @property
+    def network_input(self) -> Matrix:
+        """Sparse features as they are; otherwise the compact ones, which are faster."""
+        features = self.features
+        return features if count_nonzero(features) <= self.compact.size else self.compact
+
+    @cached_property
+    def smoothed(self) -> Floats:
+        return self._centered("smoothed", self.diffuse(self.compact, HOPS, TELEPORT))
+
+    @cached_property
+    def position(self) -> Floats:
+        return self._centered("position", self.diffuse(self.positions, HOPS, TELEPORT))
+
+    @cached_property
+    def neighborhood(self) -> Floats:
+        """A node's features, its neighbours' and its degree, kept apart.
+
+        Smoothing assumes that neighbours are alike. This space leaves the model to find out.
+        """
+        sizes = np.log1p(np.diff(self.adjacency.indptr), dtype=np.float32)[:, None]
+        degrees = np.exp(-4 * (np.minimum(sizes, _DEGREE_BINS[-1]) - _DEGREE_BINS) ** 2)
+        parts: Sequence[Floats] = [
+            self._centered("own", self.compact),
+            self._centered("neighbors", self.adjacency @ self.compact),
+            unit_rows(degrees) / 2,
+        ]
+        return np.hstack(parts)
+
+    def _centered(self, name: str, values: Floats) -> Floats:
+        """Directions from the mean direction. A row that says nothing stays zero."""
+        values = unit_rows(values)
+        center = self.centers.setdefault(name, values.mean(0, np.float64).astype(np.float32))
+        np.subtract(values, center, out=values, where=values.any(1)[:, None])
+        return unit_rows(values)
