@@ -1,6 +1,6 @@
 """The tables and the plot of `reproduce_co_gcn`, from whatever results there are so far."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from benchmarks.co_gcn_results import METRICS, NEIGHBORS, SETS, SHARES, Experiment, Results
+from benchmarks.reporting import table
 
 # Table 2 of Li, Li and Wang (2020), by share, in the order of SETS.
 PAPER = {
@@ -30,15 +31,10 @@ PAPER = {
 
 
 def write_report(results: Results, trials: int, folder: Path) -> None:
-    tables = f"{_accuracy_table(results, trials)}\n{_choice_table(results)}"
+    tables = f"{_accuracy_table(results, trials)}\n\n{_choice_table(results)}\n"
     (folder / "tables.md").write_text(tables)
     print(tables)
     _plot_neighbors(results).savefig(folder / "co-gcn-neighbors.png", dpi=90)
-
-
-def _table(rows: Iterable[list[str]], *titles: str) -> str:
-    header = [*titles, *SETS]
-    return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
 
 
 def _cells(cell: Callable[..., str], *arguments: object) -> list[str]:
@@ -64,7 +60,7 @@ def _accuracy_table(results: Results, trials: int) -> str:
         for share in SHARES
         for method, tuned in [*((method, False) for method in PAPER), ("co_gcn", True)]
     )
-    return _table(rows, "labelled", "method")
+    return table(["labelled", "method", *SETS], rows)
 
 
 def _choice_table(results: Results) -> str:
@@ -72,7 +68,7 @@ def _choice_table(results: Results) -> str:
         chosen = results.choose(dataset, share)
         return f"{chosen.neighbors}, {chosen.metric}, {chosen.sigma}"
 
-    return _table(([f"{share}%", *_cells(cell, share)] for share in SHARES), "labelled")
+    return table(["labelled", *SETS], ([f"{share}%", *_cells(cell, share)] for share in SHARES))
 
 
 def _plot_neighbors(results: Results) -> Figure:

@@ -1,6 +1,6 @@
 """Table 2 of the Co-GCN paper for its three GCN methods, and its study of k.
 
-    python -m benchmarks.reproduce_co_gcn --out dist/co-gcn
+    python -m benchmarks.reproduce_co_gcn --out OUT
 
 Each result goes to OUT/results.jsonl as it arrives, and a second call carries on from there.
 """
@@ -110,7 +110,7 @@ class Runner:
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--out", type=Path, default=Path("dist/co-gcn"))
+    parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--data", type=Path, default=DEFAULT_FOLDER)
     parser.add_argument("--device", default="cpu", help="cpu, cuda or cuda:N")
     parser.add_argument("--processes", type=int, default=usable_cores())

@@ -14,7 +14,7 @@ from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 from graphlabel.core.arrays import Floats, Ints, Matrix, Sparse
-from graphlabel.core.neighbors.exact import NOT_FOUND, exact_search
+from graphlabel.core.neighbors.exact import NOT_FOUND, exact_search, squared_norms
 
 TARGET_RECALL = 0.95
 MOST_POINTS_VISITED = 120_000
@@ -23,8 +23,9 @@ _SKETCH_CANDIDATES = 60
 _SKETCH_SAMPLE = 20_000
 _TRIAL_QUERIES = 400
 _POINTS_THAT_PLACE_A_CELL = 64
-_CANDIDATES_IN_A_BATCH = 2**22
-_MOST_QUERIES_IN_A_BATCH = 2**15
+_VISITS_IN_A_BATCH = 2**18
+_MOST_QUERIES_IN_A_BATCH = 2**13
+_MOST_POINTS_IN_A_PRODUCT = 2**10
 
 
 def approximate_search(queries: Matrix | None, points: Matrix, count: int, threads: int) -> Ints:
@@ -41,7 +42,7 @@ def approximate_search(queries: Matrix | None, points: Matrix, count: int, threa
         queries = points if queries is None else queries
         cells = _Cells(points)
         visits = cells.visits_needed(_sample(queries, _TRIAL_QUERIES), count)
-        step = min(_MOST_QUERIES_IN_A_BATCH, max(1, _CANDIDATES_IN_A_BATCH // (visits * count)))
+        step = min(_MOST_QUERIES_IN_A_BATCH, max(1, _VISITS_IN_A_BATCH // visits))
         batches = (queries[start : start + step] for start in range(0, len(queries), step))
         return np.vstack(list(pool.map(lambda batch: cells.search(batch, count, visits), batches)))
 
@@ -99,12 +100,32 @@ class _Cells:
 
     def search(self, queries: Floats, count: int, visits: int) -> Ints:
         visited = self._nearest_cells(queries, visits).ravel()
-        squares = np.full((len(visited), count), np.inf, np.float32)
-        found = np.full(squares.shape, NOT_FOUND, np.int32)
+        shortlist = _Shortlist(len(queries), count)
         for members, slots in zip(self._members, self._positions_by_cell(visited), strict=True):
-            if len(members) and len(slots):
-                taken = min(count, len(members))
-                near = faiss.knn(queries[slots // visits], self._points[members], taken)
-                squares[slots, :taken], found[slots, :taken] = near[0], members[near[1]]
-        best = np.argpartition(squares.reshape(len(queries), -1), count - 1, axis=1)[:, :count]
-        return np.take_along_axis(found.reshape(len(queries), -1), best, 1)
+            asking = slots // visits
+            for start in range(0, len(members) if len(asking) else 0, _MOST_POINTS_IN_A_PRODUCT):
+                offered = members[start : start + _MOST_POINTS_IN_A_PRODUCT]
+                # Half the squared distance, less the query's own part, which changes no order.
+                points = self._points[offered]
+                scores = queries[asking] @ -points.T
+                scores += squared_norms(points) / 2
+                shortlist.offer(asking, offered, scores)
+        return shortlist.found
+
+
+class _Shortlist:
+    """The lowest scores that each query has met so far, with the worst of them last."""
+
+    def __init__(self, queries: int, count: int) -> None:
+        self._scores = np.full((queries, count), np.inf, np.float32)
+        self.found = np.full((queries, count), NOT_FOUND, np.int32)
+
+    def offer(self, queries: Ints, points: Ints, scores: Floats) -> None:
+        # Most cells hold nothing better, and a minimum is far cheaper than a partition.
+        gaining = scores.min(1) < self._scores[queries, -1]
+        queries, count = queries[gaining], self.found.shape[1]
+        scores = np.hstack([self._scores[queries], scores[gaining]])
+        best = np.argpartition(scores, count - 1, axis=1)[:, :count]
+        kept = np.take_along_axis(self.found[queries], np.minimum(best, count - 1), 1)
+        self.found[queries] = np.where(best < count, kept, points[np.maximum(best - count, 0)])
+        self._scores[queries] = np.take_along_axis(scores, best, 1)
