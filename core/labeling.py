@@ -47,8 +47,12 @@ def label(
 
 def warm_up(device: str = "auto") -> None:
     """Load torch and the compiled kernels, so that the first job does not wait for them."""
+    from graphlabel.core.engine.devices import ops_for
+
+    ops_for(device).prepare()
     ring = np.arange(32)
     dataset = from_arrays(edges=np.c_[ring, np.roll(ring, 1)], labels={0: "a", 16: "b"})
     brief = [{"name": name, "epochs": 1} for name in ("gcn", "arma", "appnp")]
+    brief.append({"name": "appnp", "epochs": 1, "hidden": 32})  # As wide as `auto`'s networks.
     spec = {"method": "rank_aggregation", "models": brief, "final_model": brief[0], "runs": 1}
     label(dataset, spec, device=device)

@@ -36,6 +36,12 @@ def unit_rows(values: Matrix, order: int = 2) -> Matrix:
     return sparse.csr_array((scaled, values.indices, values.indptr), values.shape)
 
 
+def _blocks(values: Floats) -> list[slice]:
+    """Rows to work on in float64, of which all at once would take twice the matrix's memory."""
+    size = max(1, 2**17 // values.shape[1])
+    return [slice(first, first + size) for first in range(0, len(values), size)]
+
+
 @dataclass(frozen=True, eq=False)
 class Scaler:
     """Fitted on a view, and then the same for its rows and for new ones."""
@@ -52,7 +58,9 @@ class Scaler:
         if mode != "auto" or not is_measured(present):
             return cls(mode)
         dense = to_dense(present)
-        mean, spread = dense.mean(0, np.float64), dense.std(0, np.float64)
+        mean = dense.mean(0, np.float64)
+        squares = sum(np.square(dense[rows] - mean).sum(0) for rows in _blocks(dense))
+        spread = np.sqrt(squares / len(dense))
         return cls(mode, mean, np.where(dense.max(0) > dense.min(0), spread, 1))
 
     @property
@@ -62,10 +70,12 @@ class Scaler:
     def apply(self, view: View) -> Matrix:
         if self.mean is None or self.spread is None:
             return unit_rows(view.values, order=1) if self.mode == "rows" else view.values
-        centered = to_dense(view.values) - self.mean
-        centered /= self.spread
-        centered[view.missing] = 0
-        return centered.astype(np.float32)
+        dense = to_dense(view.values)
+        scaled = np.empty(dense.shape, np.float32)
+        for rows in _blocks(dense):
+            scaled[rows] = (dense[rows] - self.mean) / self.spread
+        scaled[view.missing] = 0
+        return scaled
 
 
 def normalize(view: View, mode: Normalize) -> Matrix:

@@ -47,6 +47,9 @@ class Ops:
     def __init__(self, device: torch.device) -> None:
         self.device = device
 
+    def prepare(self) -> None:
+        """Do ahead of the first job what it would otherwise wait for."""
+
     def tensor(self, values: ArrayLike) -> Tensor:
         return torch.from_numpy(np.require(values, requirements=["C", "W"])).to(self.device)
 

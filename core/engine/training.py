@@ -14,8 +14,8 @@ from graphlabel.core.engine.cpu.threads import using_threads
 from graphlabel.core.engine.fitting import fit
 from graphlabel.core.engine.recipe import Recipe, Trained
 
-# A block this large still fits a processor's last cache, and dwarfs the interpreter's overhead.
-_CPU_BLOCK_BYTES = 48 * 2**20
+# A block this large dwarfs the interpreter's overhead. A larger one only takes more memory.
+_CPU_BLOCK_BYTES = 96 * 2**20
 # Threads take turns in the interpreter between kernels, so a smaller share gains nothing.
 _BYTES_WORTH_A_THREAD = 4 * 2**20
 # A run this large gives every core enough to do, and two at once would double the memory.

@@ -1,15 +1,20 @@
 """Dense products on the compiled kernel."""
 
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import torch
+from scipy import sparse
 from torch import Tensor
 
 from graphlabel.core.engine.constants import Constant
 from graphlabel.core.engine.cpu.block_product import WIDEST_BLOCK, multiply_block
-from graphlabel.core.engine.cpu.buffers import empty
+from graphlabel.core.engine.cpu.buffers import as_flat, empty
 from graphlabel.core.engine.cpu.compile import Array, Kernel, kernel_by_width, tiles
+from graphlabel.core.engine.cpu.sparse import CompiledConstant
 from graphlabel.core.engine.cpu.threads import share
+from graphlabel.core.engine.dropout import Mask
 from graphlabel.core.engine.ops import DenseConstant
 
 # Runs alternate in memory, so a stretch that fits the cache is finished for all of them at once.
@@ -73,6 +78,22 @@ class CompiledDenseConstant(DenseConstant):
     def transpose(self) -> Constant:
         # A copy: walking down the columns of the original takes twice as long.
         return CompiledDenseConstant(self._matrix.T.contiguous(), self._ops)
+
+    def project_with_dropout(self, weights: Tensor, mask: Mask) -> Tensor:
+        return self.as_sparse.project_with_dropout(weights, mask)
+
+    @cached_property
+    def as_sparse(self) -> CompiledConstant:
+        """Under dropout, skipping the dropped entries beats a dense product at any density.
+
+        Zeros are stored too, so that each entry keeps its position in the mask.
+        """
+        rows, columns = self._matrix.shape
+        indices = np.tile(np.arange(columns, dtype=np.int32), rows)
+        offsets = np.arange(rows + 1, dtype=np.int32) * columns
+        return CompiledConstant(
+            sparse.csr_array((as_flat(self._matrix), indices, offsets), (rows, columns))
+        )
 
 
 def _transform(values: Tensor, weights: Tensor) -> Tensor:

@@ -95,53 +95,6 @@ def sum_rows(values: Array, out: Array) -> None:
 
 
 @kernel
-def subtract_largest(start: int, stop: int, values: Array, out: Array) -> None:
-    """From each row of [rows, classes], so that its exponentials cannot overflow."""
-    for row in range(np.uint64(start), np.uint64(stop)):
-        largest = values[row, 0]
-        for column in range(values.shape[1]):
-            largest = max(largest, values[row, column])
-        for column in range(values.shape[1]):
-            out[row, column] = values[row, column] - largest
-
-
-@kernel
-def scale_to_one(start: int, stop: int, values: Array, sums: Array) -> None:
-    """Divide each row of [rows, classes] by its sum, in place."""
-    for row in range(np.uint64(start), np.uint64(stop)):
-        total = np.float32(0)
-        for column in range(values.shape[1]):
-            total += values[row, column]
-        sums[row] = total
-        factor = np.float32(1) / total
-        for column in range(values.shape[1]):
-            values[row, column] *= factor
-
-
-@kernel
-def cross_entropy_backward(
-    start: int, stop: int, probabilities: Array, targets: Array, shares: Array, out: Array
-) -> None:
-    """out = shares * (probabilities - one_hot(targets)), over [rows, classes]."""
-    for row in range(np.uint64(start), np.uint64(stop)):
-        for column in range(out.shape[1]):
-            out[row, column] = probabilities[row, column] * shares[row]
-        out[row, targets[row]] -= shares[row]
-
-
-@kernel
-def softmax_backward(
-    start: int, stop: int, probabilities: Array, gradient: Array, out: Array
-) -> None:
-    for row in range(np.uint64(start), np.uint64(stop)):
-        shared = np.float32(0)
-        for column in range(out.shape[1]):
-            shared += probabilities[row, column] * gradient[row, column]
-        for column in range(out.shape[1]):
-            out[row, column] = probabilities[row, column] * (gradient[row, column] - shared)
-
-
-@kernel
 def adam(
     start: int, stop: int, weights: Array, gradient: Array, mean: Array, square: Array, step: Array
 ) -> None:

@@ -1,25 +1,27 @@
 """The operations again, on compiled kernels. Tests hold them equal to the portable ones."""
 
+import itertools
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 from torch import Tensor
 
 from graphlabel.core.arrays import Floats, Sparse
 from graphlabel.core.engine.constants import Constant, apply_linear
 from graphlabel.core.engine.cpu import dense_kernels
 from graphlabel.core.engine.cpu.buffers import (
-    as_array,
     as_flat,
     as_rows,
     empty,
     keep_freed_memory,
 )
-from graphlabel.core.engine.cpu.compile import WIDTHS, Array
+from graphlabel.core.engine.cpu.compile import WIDTHS
 from graphlabel.core.engine.cpu.dense import CompiledDenseConstant, Transform
 from graphlabel.core.engine.cpu.perceptron import Perceptron
+from graphlabel.core.engine.cpu.softmax import Softmax, Surprise
 from graphlabel.core.engine.cpu.sparse import CompiledConstant
 from graphlabel.core.engine.cpu.threads import share
 from graphlabel.core.engine.dropout import Mask, Masks
@@ -38,6 +40,15 @@ class CompiledOps(Ops):
     def __init__(self) -> None:
         super().__init__(torch.device("cpu"))
         keep_freed_memory()
+
+    def prepare(self) -> None:
+        """Runs and classes can add up to any width, so each is compiled."""
+        identity = np.eye(2, dtype=np.float32)
+        constants = self.dense_constant(identity), self.sparse_constant(csr_array(identity))
+        for width, constant in itertools.product(WIDTHS, constants):
+            constant.times(torch.zeros(2, 1, width))
+        logits = torch.zeros(2, 1, 2, requires_grad=True)
+        torch.autograd.grad(self.softmax(logits).sum(), logits)
 
     def dense_constant(self, matrix: Floats) -> Constant:
         return CompiledDenseConstant(self.tensor(matrix), self)
@@ -71,16 +82,18 @@ class CompiledOps(Ops):
         return apply_linear(values, _sum_rows, lambda gradient: gradient.expand(shape))
 
     def perceptron(self, features: Constant, weights: Mapping[str, Tensor], masks: Masks) -> Tensor:
+        if masks.entries and isinstance(features, CompiledDenseConstant):
+            features = features.as_sparse
         if not isinstance(features, CompiledConstant) or weights["hidden"].shape[2] > WIDTHS[-1]:
             return super().perceptron(features, weights, masks)
         fused = (weights[name] for name in ("hidden", "hidden_bias", "output"))
         return self.add_bias(_apply(Perceptron, features, masks, *fused), weights["output_bias"])
 
     def softmax(self, logits: Tensor) -> Tensor:
-        return _apply(_Softmax, logits)
+        return _apply(Softmax, logits)
 
     def cross_entropy(self, logits: Tensor, targets: Tensor, shares: Tensor) -> Tensor:
-        return _apply(_CrossEntropy, logits, targets, shares)
+        return self.sum_rows(_apply(Surprise, logits, targets) * shares)
 
     def adam(
         self, weights: Tensor, gradient: Tensor, mean: Tensor, square: Tensor, step: AdamStep
@@ -119,53 +132,3 @@ class _Activate(torch.autograd.Function):
         arguments = as_flat(gradient), as_flat(activated), context.scale, as_flat(out)
         share(dense_kernels.activate_backward, out.numel(), out.numel(), *arguments)
         return out, _sum_rows(out), None
-
-
-def _by_class(values: Tensor) -> Array:
-    return as_array(values).reshape(-1, values.shape[2])
-
-
-def _softmax(logits: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """The probabilities, the logits less their largest, and the sums of those exponentiated.
-
-    torch's own softmax is slow over a short last axis, but its exp over a whole array is fast.
-    """
-    shifted, sums = empty(*logits.shape), empty(*logits.shape[:2])
-    rows, work = sums.numel(), 4 * logits.numel()
-    share(dense_kernels.subtract_largest, rows, work, _by_class(logits), _by_class(shifted))
-    probabilities = shifted.exp()
-    share(dense_kernels.scale_to_one, rows, work, _by_class(probabilities), as_flat(sums))
-    return probabilities, shifted, sums
-
-
-class _Softmax(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, logits: Tensor) -> Tensor:
-        probabilities = _softmax(logits)[0]
-        context.save_for_backward(probabilities)
-        return probabilities
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> Tensor:
-        out = empty(*gradient.shape)
-        arrays = [_by_class(each) for each in (*context.saved_tensors, gradient, out)]
-        share(dense_kernels.softmax_backward, len(arrays[0]), 4 * out.numel(), *arrays)
-        return out
-
-
-class _CrossEntropy(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, logits: Tensor, targets: Tensor, shares: Tensor) -> Tensor:
-        probabilities, shifted, sums = _softmax(logits)
-        context.save_for_backward(probabilities, targets, shares)
-        losses = sums.log_().sub_(shifted.gather(2, targets[:, :, None])[:, :, 0])
-        return _sum_rows(losses.mul_(shares))
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        probabilities, targets, shares = context.saved_tensors
-        out = empty(*probabilities.shape)
-        arrays = _by_class(probabilities), as_flat(targets), as_flat(shares * gradient)
-        rows = targets.numel()
-        share(dense_kernels.cross_entropy_backward, rows, 4 * out.numel(), *arrays, _by_class(out))
-        return out, None, None

@@ -4,6 +4,7 @@ Both layers are finished for a short stretch of rows while it is in the nearest 
 layer is written once and read once, and its gradient never leaves that cache.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -29,21 +30,20 @@ def perceptron_forward(width: int) -> Kernel:
     def forward(
         start: int, stop: int, inputs: Array, weights: Array, hidden: Array, out: Array
     ) -> None:
-        matrices, row_keys, row_threshold, input_scale, keys, threshold, hidden_scale = inputs
+        matrices, input_scale, keys, threshold, hidden_scale = inputs
         first_layer, biases, second_layer = weights
         rows, runs, classes = out.shape
         _, columns, units = first_layer.shape
         factor, zero, room = np.float32(hidden_scale), np.float32(0), len(hidden) // runs
         for run in range(start, stop):
-            own, key, row_key = run % len(matrices[0]), keys[run], row_keys[run]
+            own, key = run % len(matrices[0]), keys[run]
             offsets, indices, values = matrices[0][own], matrices[1][own], matrices[2][own]
             bias = load(biases, run * units, units, width)
             for first in range(0, rows, _STRETCH):
                 count, at = min(_STRETCH, rows - first), run * room + first * units % room
                 for row in range(first, first + count):
                     total = zeros(width)
-                    kept = survives(row * SPREAD, row_key, row_threshold)
-                    for entry in range(offsets[row], offsets[row + kept]):
+                    for entry in range(offsets[row], offsets[row + 1]):
                         position = (run * columns + indices[entry]) * units
                         source = load(first_layer, position, units, width)
                         total = add_scaled(total, values[entry], source)
@@ -74,14 +74,14 @@ def perceptron_backward(width: int) -> Kernel:
     def backward(
         start: int, stop: int, inputs: Array, saved: Array, gradient: Array, outs: Array
     ) -> None:
-        matrices, row_keys, row_threshold, input_scale, _, _, hidden_scale = inputs
+        matrices, input_scale, _, _, hidden_scale = inputs
         hidden, second_layer, scratch = saved
         for_first, for_biases, for_second = outs
         rows, runs, classes = gradient.shape
         _, columns, units = for_first.shape
         factor, zero, row_step = np.float32(hidden_scale), np.float32(0), runs * classes
         for run in range(start, stop):
-            own, row_key, slopes = run % len(matrices[0]), row_keys[run], scratch[run]
+            own, slopes = run % len(matrices[0]), scratch[run]
             offsets, indices, values = matrices[0][own], matrices[1][own], matrices[2][own]
             for position in range(run * columns * units, (run + 1) * columns * units, units):
                 store(for_first, position, units, zeros(width))
@@ -113,8 +113,7 @@ def perceptron_backward(width: int) -> Kernel:
                     slope = load(slopes, (row - first) * units, units, width)
                     for_bias = add_scaled(for_bias, 1, slope)
                     slope = add_scaled(zeros(width), input_scale, slope)
-                    kept = survives(row * SPREAD, row_key, row_threshold)
-                    for entry in range(offsets[row], offsets[row + kept]):
+                    for entry in range(offsets[row], offsets[row + 1]):
                         position = (run * columns + indices[entry]) * units
                         total = load(for_first, position, units, width)
                         store(for_first, position, units, add_scaled(total, values[entry], slope))
@@ -129,15 +128,10 @@ class Perceptron(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, features: CompiledConstant, masks: Masks, *weights: Tensor) -> Tensor:
         runs, units, classes = weights[2].shape
-        matrices, every = features.by_run(masks.entries), Mask.keeping_all(runs)
+        matrices, by_unit = features.by_run(masks, runs), masks.hidden or Mask.keeping_all(runs)
         rows = matrices[0].shape[1] - 1
-        by_row, by_unit = masks.rows or every, masks.hidden or every
-        input_scale = by_row.scale * (masks.entries or every).scale
-        inputs = (
-            matrices,
-            *(by_row.keys.numpy(), by_row.threshold, input_scale),
-            *(by_unit.keys.numpy(), by_unit.threshold, by_unit.scale),
-        )
+        input_scale = math.prod((m.scale for m in (masks.entries, masks.rows) if m), start=1.0)
+        inputs = matrices, input_scale, by_unit.keys.numpy(), by_unit.threshold, by_unit.scale
         hidden = empty(runs * units * (rows if any(context.needs_input_grad) else _STRETCH))
         out = empty(rows, runs, classes)
         context.work = runs * units * (matrices[2].shape[1] + rows * classes) // 8

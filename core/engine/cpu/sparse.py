@@ -11,11 +11,19 @@ from graphlabel.core.arrays import Sparse
 from graphlabel.core.engine.constants import Constant, apply_linear
 from graphlabel.core.engine.cpu import sparse_kernels
 from graphlabel.core.engine.cpu.buffers import as_array, as_rows, by_tile, empty
-from graphlabel.core.engine.cpu.compile import Array
+from graphlabel.core.engine.cpu.compile import Array, tiles
 from graphlabel.core.engine.cpu.threads import share
-from graphlabel.core.engine.dropout import Mask
+from graphlabel.core.engine.dropout import Mask, Masks
 
 _NOTHING = np.empty((0, 0), np.float32)
+_NEAR_CACHE_BYTES, _FAR_CACHE_BYTES = 2**19, 2**22
+
+
+def _slab_width(rows: int) -> int:
+    """The columns that go through all steps together: few enough to stay in a cache, if any do."""
+    if 16 * 4 * rows > _FAR_CACHE_BYTES:
+        return 32
+    return 16 * int(np.clip(_NEAR_CACHE_BYTES // (16 * 4 * rows), 1, 5))
 
 
 class CompiledConstant(Constant):
@@ -40,33 +48,37 @@ class CompiledConstant(Constant):
         if not later and not teleport:
             return self.times(start)
         steps, given = (self, *later), as_rows(start)
-        rows, columns = given.shape
-        # Rows that start on a cache line are read and written much faster.
-        padded = 8 if columns <= 8 else -(-columns // 16) * 16
-        buffers = empty(3, max(rows, steps[-1]._rows), padded).numpy()
-        current = first = buffers[2, :rows]
-        first[:, :columns], first[:, columns:] = given, 0
-        for number, step in enumerate(steps):
-            out = buffers[number % 2, : step._rows]
-            step._multiply(current, first if teleport else _NOTHING, float(teleport), out)
-            current = out
-        return torch.from_numpy(current[:, :columns].copy()).view(-1, *start.shape[1:])
+        (rows, columns), last = given.shape, steps[-1]._rows
+        out = empty(last, *start.shape[1:])
+        for first, width in tiles(columns, _slab_width(max(rows, last))):
+            slab, count = np.s_[:, first : first + width], min(width, columns - first)
+            # Padded, since rows that start on a cache line are read and written much faster.
+            buffers = empty(3, max(rows, last), width).numpy()
+            current = origin = buffers[2, :rows]
+            origin[:, :count], origin[:, count:] = given[slab], 0
+            for number, step in enumerate(steps):
+                target = buffers[number % 2, : step._rows]
+                step._multiply(current, origin if teleport else _NOTHING, float(teleport), target)
+                current = target
+            as_rows(out)[slab] = current[:, :count]
+        return out
 
     def transpose(self) -> Constant:
         return CompiledConstant(self._source.T.tocsr())
 
-    def by_run(self, mask: Mask | None) -> tuple[Array, ...]:
-        """The CSR arrays that are left to each run. Without a mask, one row serves all runs."""
-        if mask is None:
+    def by_run(self, masks: Masks, runs: int) -> tuple[Array, ...]:
+        """The CSR arrays that are left to each run. Without masks, one row serves all runs."""
+        if not (masks.entries or masks.rows):
             return tuple(array[None] for array in self._csr)
-        keys = mask.keys.numpy()
-        kept = tuple(np.empty((len(keys), len(array)), array.dtype) for array in self._csr)
-        share(sparse_kernels.thin, len(keys), kept[2].size, self._csr, keys, mask.threshold, kept)
+        kept = tuple(np.empty((runs, len(array)), array.dtype) for array in self._csr)
+        entries, rows = (each or Mask.keeping_all(runs) for each in (masks.entries, masks.rows))
+        dropping = entries.keys.numpy(), entries.threshold, rows.keys.numpy(), rows.threshold
+        share(sparse_kernels.thin, runs, kept[2].size, self._csr, dropping, kept)
         return kept
 
     def project_with_dropout(self, weights: Tensor, mask: Mask) -> Tensor:
         runs, _, width = weights.shape
-        kept = self.by_run(mask)
+        kept = self.by_run(Masks(entries=mask), runs)
         work = kept[2].size
 
         def run(kernel_for: Any, dense: Tensor, out: Tensor) -> Tensor:

@@ -45,19 +45,21 @@ def product(width: int) -> Kernel:
 
 
 @kernel
-def thin(start: int, stop: int, matrix: Array, keys: Array, threshold: int, kept: Array) -> None:
+def thin(start: int, stop: int, matrix: Array, dropping: Array, kept: Array) -> None:
     """Write, for each run, the CSR matrix of the entries that survive its dropout."""
     offsets, indices, values = matrix
+    keys, threshold, row_keys, row_threshold = dropping
     surviving = np.empty(len(values), np.uint8)
     for run in range(start, stop):
         kept_offsets, kept_indices, kept_values = kept[0][run], kept[1][run], kept[2][run]
-        key = keys[run]
+        key, row_key = keys[run], row_keys[run]
         for entry in range(len(values)):
             surviving[entry] = survives(entry * SPREAD, key, threshold)
         count = np.uint64(0)
         kept_offsets[0] = 0
         for row in range(len(offsets) - 1):
-            for entry in range(offsets[row], offsets[row + 1]):
+            end = offsets[row + survives(row * SPREAD, row_key, row_threshold)]
+            for entry in range(offsets[row], end):
                 # A dropped entry is overwritten by the next: a branch here is a coin toss.
                 kept_indices[count] = indices[entry]
                 kept_values[count] = values[entry]

@@ -25,6 +25,7 @@ def using_threads(count: int) -> Iterator[None]:
     """Let the calling thread's kernels, and its torch operations, use `count` cores."""
     # Weights that only decay become denormal, which is many times slower to compute with.
     torch.set_flush_denormal(True)
+    torch_threads = torch.get_num_threads()
     torch.set_num_threads(count)
     with ThreadPoolExecutor(count, initializer=torch.set_flush_denormal, initargs=(True,)) as pool:
         _team.size, _team.pool = count, pool
@@ -32,6 +33,8 @@ def using_threads(count: int) -> Iterator[None]:
             yield
         finally:
             _team.size = 1
+            torch.set_num_threads(torch_threads)
+            torch.set_flush_denormal(False)
 
 
 def share(kernel: Kernel, count: int, work: int, *arguments: Any) -> None:

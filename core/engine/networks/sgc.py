@@ -3,11 +3,13 @@
 from numpy.random import Generator
 from torch import Tensor
 
-from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.arrays import Floats, Ints, density
 from graphlabel.core.engine.constants import propagate
 from graphlabel.core.engine.dropout import Dropout
 from graphlabel.core.engine.networks.base import Forward, Network, Weights, linear
 from graphlabel.core.model_specs import SGC
+
+SMOOTHED_FROM = 0.1
 
 
 class SGCNetwork(Network[SGC]):
@@ -19,8 +21,9 @@ class SGCNetwork(Network[SGC]):
         return linear(random, "output", self.graph.dimensions, self.classes)
 
     def forward_for(self, rows: Ints | None) -> Forward:
-        # Dense features are smoothed once. Sparse ones would fill in, so X W is smoothed instead.
-        smoothed_hops = self.spec.hops if self.graph.is_dense else 0
+        # X is smoothed once, unless it is so sparse that filling it in costs more than smoothing
+        # X W at every epoch.
+        smoothed_hops = self.spec.hops if density(self.graph.features) >= SMOOTHED_FROM else 0
         field = self.graph.field(rows, self.spec.hops - smoothed_hops)
         features = self.graph.features_of(field.nodes, smoothed_hops)
 

@@ -85,7 +85,7 @@ def assert_same_function(found, expected, weights):
         (SGC(), sgc),
         (SGC(hops=0), sgc),
         (APPNP(), appnp),
-        (APPNP(hidden=100, hops=1, teleport=0.3), appnp),
+        (APPNP(hidden=81, hops=1, teleport=0.3), appnp),
         (APPNP(hidden=5, hops=3, teleport=0), appnp),
         (ARMA(), arma),
         (ARMA(stacks=3, hidden=7), arma),
@@ -105,7 +105,7 @@ def test_outputs_and_gradients_equal_pygs(ops, spec, reference, density, rows):
 
 
 @pytest.mark.parametrize("density", [0.06, 1])
-@pytest.mark.parametrize("spec", [GCN(), APPNP(), APPNP(hidden=100), ARMA()], ids=repr)
+@pytest.mark.parametrize("spec", [GCN(), APPNP(), APPNP(hidden=81), ARMA()], ids=repr)
 def test_every_form_drops_the_same_values(ops, spec, density):
     def network_on(form):
         features = random_features(NODES, FEATURES, density)

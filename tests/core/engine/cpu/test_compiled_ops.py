@@ -19,15 +19,17 @@ from graphlabel.core.engine.ops import AdamStep, Ops
 FORMS = CompiledOps(), Ops(torch.device("cpu"))
 # Each side of every boundary between vector widths, and more than one tile.
 WIDTHS = st.sampled_from([1, 2, 7, 8, 9, 16, 17, 32, 33, 48, 49, 64, 65, 80, 81, 170])
+# For kernels that are slow to compile at each width.
+FEW_WIDTHS = st.sampled_from([1, 7, 17, 32, 49, 64, 81])
 RATES = st.sampled_from([0, 0.1, 0.5, 0.99])
 
 
-def for_all_shapes(**more):
+def for_all_shapes(width=WIDTHS, **more):
     cases = given(
         seed=st.integers(0, 2**16),
         rows=st.sampled_from([1, 2, 3, 5, 9, 70, 300]),
         runs=st.integers(1, 4),
-        width=WIDTHS,
+        width=width,
         **more,
     )
     seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
@@ -36,12 +38,9 @@ def for_all_shapes(**more):
 
 @contextlib.contextmanager
 def sharing_every_call():
-    before = torch.get_num_threads()
     with pytest.MonkeyPatch.context() as patch, threads.using_threads(2):
         patch.setattr(threads, "_WORK_WORTH_A_THREAD", 1)
         yield
-    torch.set_num_threads(before)
-    torch.set_flush_denormal(False)
 
 
 def uneven_matrix(seed, rows, columns, density=0.1):
@@ -51,6 +50,10 @@ def uneven_matrix(seed, rows, columns, density=0.1):
     stored[random.integers(rows)] = stored[:, random.integers(columns)] = True
     stored[random.random(rows) < 0.2] = stored[:, random.random(columns) < 0.2] = False
     return sparse.csr_array(stored * random.uniform(-1, 1, stored.shape), dtype=np.float32)
+
+
+def constant(ops, matrix, dense):
+    return ops.dense_constant(matrix.toarray()) if dense else ops.sparse_constant(matrix)
 
 
 def mask_for(seed, runs, rate):
@@ -77,19 +80,23 @@ def assert_forms_agree(seed, function, *shapes):
         torch.testing.assert_close(output_and_gradients(FORMS[0]), compiled, atol=1e-30, rtol=0)
 
 
-@for_all_shapes(columns=st.sampled_from([1, 4, 90]), rate=RATES, dense=st.booleans())
+@for_all_shapes(FEW_WIDTHS, columns=st.sampled_from([1, 4, 90]), rate=RATES, dense=st.booleans())
 def test_projection(seed, rows, runs, width, columns, rate, dense):
     matrix = uneven_matrix(seed, rows, columns)
 
     def project(ops, weights):
-        constant = ops.dense_constant(matrix.toarray()) if dense else ops.sparse_constant(matrix)
-        return constant.project(weights, mask_for(seed, runs, rate))
+        return constant(ops, matrix, dense).project(weights, mask_for(seed, runs, rate))
 
     assert_forms_agree(seed, project, (runs, columns, width))
 
 
-@for_all_shapes(classes=st.sampled_from([2, 8, 19]), rates=st.tuples(RATES, RATES, RATES))
-def test_perceptron(seed, rows, runs, width, classes, rates):
+@for_all_shapes(
+    width=FEW_WIDTHS,
+    classes=st.sampled_from([2, 8, 19]),
+    rates=st.tuples(RATES, RATES, RATES),
+    dense=st.booleans(),
+)
+def test_perceptron(seed, rows, runs, width, classes, rates, dense):
     matrix = uneven_matrix(seed, rows, 40)
     masks = Masks(*(mask_for(seed + number, runs, rate) for number, rate in enumerate(rates)))
     shapes = {
@@ -100,7 +107,7 @@ def test_perceptron(seed, rows, runs, width, classes, rates):
     }
 
     def perceptron(ops, *weights):
-        features, named = ops.sparse_constant(matrix), dict(zip(shapes, weights, strict=True))
+        features, named = constant(ops, matrix, dense), dict(zip(shapes, weights, strict=True))
         output = ops.perceptron(features, named, masks)
         detached = {name: values.detach() for name, values in named.items()}
         assert torch.equal(ops.perceptron(features, detached, masks), output)
