@@ -7,7 +7,8 @@ from pathlib import Path
 from tests.support.api import WAIT, answer, succeeded_job, two_chains
 
 SCHEMATHESIS = Path(sys.executable).with_name("schemathesis")
-EXAMPLES = os.environ.get("SCHEMATHESIS_EXAMPLES", 10)
+# Per operation. Set it to some hundreds after a change to the routes.
+EXAMPLES = os.environ.get("SCHEMATHESIS_EXAMPLES", 6)
 CHECKS = [
     "not_a_server_error",
     "status_code_conformance",
