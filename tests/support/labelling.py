@@ -7,6 +7,7 @@ from tests.support.processes import find_program, wait_until
 from tests.support.requirements import ROOT
 
 KARATE_NODES = 34
+PATIENCE_SECONDS = 240  # A worker's first start compiles kernels, perhaps on a busy machine.
 
 
 def training_for(epochs):
@@ -48,25 +49,26 @@ def submit(api, dataset_id, spec, **options):
     return answer(api.client.post("/v1/jobs", json=body, **options))["id"]
 
 
-def get_job(api, job_id):
-    return answer(api.client.get(f"/v1/jobs/{job_id}"))
+def get_job(api, job_id, **options):
+    return answer(api.client.get(f"/v1/jobs/{job_id}", **options))
 
 
-def wait_for_job(api, job_id, *statuses, timeout=180):
-    """The job once it has one of `statuses` or has ended."""
+def wait_for_job(api, job_id):
+    """The job once it has ended."""
 
-    def arrived():
-        job = get_job(api, job_id)
-        return job if job["status"] in statuses or job["finished_at"] else None
+    def ended():
+        job = get_job(api, job_id, headers={"Prefer": "wait=10"})
+        return job if job["finished_at"] else None
 
-    return wait_until(arrived, f"job {job_id} to be {statuses or 'over'}", timeout)
+    return wait_until(ended, f"job {job_id} to end", PATIENCE_SECONDS)
 
 
 def start_job(api, dataset_id, spec):
     """Submit a job, and return its id while a worker has it."""
-    job = wait_for_job(api, submit(api, dataset_id, spec), "running")
-    assert job["status"] == "running", job
-    return job["id"]
+    job_id = submit(api, dataset_id, spec)
+    wait_until(lambda: get_job(api, job_id)["attempt"], f"job {job_id} to start", PATIENCE_SECONDS)
+    assert get_job(api, job_id)["status"] == "running"
+    return job_id
 
 
 def download(api, job_id, rows="labels"):

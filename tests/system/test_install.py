@@ -13,6 +13,8 @@ from tests.support.labelling import KARATE_NODES, label_karate
 from tests.support.requirements import ROOT
 from tests.support.service import Deployment
 
+BUNDLED_FILES = ("/static/vendor/echarts/echarts.esm.min.js", "/static/example/edges.csv")
+
 
 def run(*command, cwd=None):
     finished = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
@@ -69,4 +71,5 @@ def test_installed_copy_labels_a_graph(source, repository, tmp_path):
     with Deployment(tmp_path, program=[environment / "bin" / "graphlabel"]) as service:
         api = service.serve()
         assert len(label_karate(api)["labels"]) == KARATE_NODES
-        assert api.client.get("/docs").is_success
+        for path in ("/", "/docs", *BUNDLED_FILES):
+            assert api.client.get(path).is_success, path
