@@ -4,7 +4,7 @@ from graphlabel.core.conversion import from_arrays, from_pyg
 from graphlabel.core.dataset import Dataset
 from graphlabel.core.embedding import embed
 from graphlabel.core.errors import GraphLabelError, InvalidInputError, TrainingError
-from graphlabel.core.labeling import label, warm_up
+from graphlabel.core.labeling import label, review, warm_up
 from graphlabel.core.model_specs import Backbone
 from graphlabel.core.result import Result
 
@@ -19,5 +19,6 @@ __all__ = [
     "from_arrays",
     "from_pyg",
     "label",
+    "review",
     "warm_up",
 ]

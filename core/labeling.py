@@ -10,7 +10,7 @@ from graphlabel.core.admission import check_job
 from graphlabel.core.conversion import from_arrays
 from graphlabel.core.dataset import Dataset
 from graphlabel.core.resources import usable_cores
-from graphlabel.core.result import Progress, Result
+from graphlabel.core.result import Progress, Result, Review
 from graphlabel.core.specs import Spec, parse_spec
 from graphlabel.core.task import Task
 
@@ -43,6 +43,20 @@ def label(
         outcome = run_method(task, parsed, context)
         context.progress("scoring", 1)
         return deliver(outcome, task, dataset.labels, context.ops.device.type)
+
+
+def review(
+    dataset: Dataset,
+    spec: Spec | Mapping[str, Any] | None = None,
+    *,
+    device: str = "auto",
+    threads: int | None = None,
+) -> Review:
+    """Suspect labels, and the nodes to label next, for a job whose method does not give them."""
+    quick = parse_spec(spec).preparation() | {"method": "auto", "effort": "fast"}
+    found = label(dataset, quick, device=device, threads=threads).review
+    assert found is not None
+    return found
 
 
 def warm_up(device: str = "auto") -> None:

@@ -42,6 +42,10 @@ class MethodSpec(Strict):
         "auto", description="A built edge weighs exp(-distance / sigma²). `auto` fits the data."
     )
 
+    def preparation(self) -> dict[str, Any]:
+        """The fields that another method needs to see the data as this one does."""
+        return self.model_dump(include={"seed", "normalize", "neighbors", "metric", "sigma"})
+
 
 class Auto(MethodSpec):
     """Train varied candidates, and weigh them by how well they predict held-out labels."""

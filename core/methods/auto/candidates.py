@@ -165,9 +165,8 @@ class MultiView(Candidate):
     """Co-GCN, made small."""
 
     def co_gcn_spec(self, spec: Auto, runs: int) -> CoGCN:
-        shared = spec.model_dump(include={"seed", "normalize", "neighbors", "metric", "sigma"})
         model = {"hidden": 32, "epochs": 60, "learning_rate": 0.01, "laplacian_learning_rate": 0.02}
-        return CoGCN.model_validate(shared | {"model": model, "runs": runs})
+        return CoGCN.model_validate(spec.preparation() | {"model": model, "runs": runs})
 
     def fit(self, bench: Workbench) -> Fit:
         context, spec = bench.context, self.co_gcn_spec(bench.spec, len(bench.targets))
