@@ -7,11 +7,12 @@ import pyarrow as pa
 from scipy import sparse
 from sqlalchemy import text
 
+from graphlabel.core.auto_metrics import Estimate
 from graphlabel.core.dataset import Dataset, View
 from graphlabel.core.edges import build_adjacency
 from graphlabel.core.errors import Notice
 from graphlabel.core.labels import Labels
-from graphlabel.core.metrics import ClassScore, Estimate, Metrics, StageScore
+from graphlabel.core.metrics import ClassScore, Metrics, StageScore
 from graphlabel.core.result import Expansion, Result, Review, Source, TrainedModel
 from graphlabel.core.specs import parse_spec
 from graphlabel.migrations import upgrade
@@ -89,7 +90,7 @@ def result_for(dataset, *, with_extras=True):
         metrics=Metrics(
             stages=[StageScore(**scored, accuracy=0.75, accuracy_std=None, macro_f1=0.5)],
             per_class=[ClassScore(**scored, label=label, precision=1, recall=0.5, f1=0.625)],
-            estimate=Estimate(accuracy=0.8, low=0.7, high=0.9),
+            estimate=Estimate(accuracy=0.8, low=0.7, high=0.9, checked=2, per_class=[]),
         ),
         warnings=(Notice(code="few_labels", detail="There are few labels."),),
         device="cpu",
