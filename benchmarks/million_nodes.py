@@ -19,7 +19,7 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.planted_graph import planted_graph
 from benchmarks.reporting import MIB, table
 from tests.support.cluster import cluster
-from tests.support.labelling import answer, label_karate, submit
+from tests.support.labelling import QUICK, answer, post_karate, submit, wait_for_job
 from tests.support.service import Deployment
 
 SPEC = {"method": "rank_self_training", "model": "sgc", "runs": 1}
@@ -96,7 +96,7 @@ def measure(nodes, options, folder):
         if options.mode == "celery":
             service.worker()
         api = service.serve()
-        label_karate(api)
+        wait_for_job(api, submit(api, post_karate(api), QUICK))
         figures = label_over_http(api, graph.write(folder), options.spec, downloaded)
     return figures | accuracies(graph, downloaded)
 
@@ -105,7 +105,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nodes", type=int, default=1_000_000)
     parser.add_argument("--mode", choices=["embedded", "celery"], default="celery")
-    parser.add_argument("--spec", type=json.loads, default=SPEC)
+    parser.add_argument("--spec", type=json.loads, default=SPEC, help='such as {"effort": "fast"}')
     parser.add_argument("--keep", type=Path, help="a new folder for the files and the results")
     options = parser.parse_args()
     sizes = options.nodes // 10, options.nodes

@@ -9,7 +9,7 @@ from pyarrow import csv
 
 from graphlabel.core import Dataset, from_arrays
 
-# Half the edges join two nodes of a class, and the rest join any two.
+# This share of the edges join two nodes of a class, and the rest join any two.
 EDGES_WITHIN_CLASS = 0.5
 # The length of each class's mean, beside noise of deviation 1 in every column.
 SIGNAL = 1.5

@@ -8,10 +8,13 @@ from pathlib import Path
 MIB = 2**20
 
 
+def row(cells):
+    return f"| {' | '.join(map(str, cells))} |"
+
+
 def table(header, rows):
     """In Markdown."""
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+    return "\n".join(map(row, [header, ["---"] * len(header), *rows]))
 
 
 def peak_memory(pid="self"):

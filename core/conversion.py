@@ -86,14 +86,15 @@ def from_pyg(data: Any) -> Dataset:
 
     def column(name: str) -> Any:
         values = array(name)
-        if values is None or values.size != data.num_nodes:
+        if values.size != data.num_nodes:
             raise InvalidInputError("invalid_labels", f"`{name}` must hold one value a node.")
         return values.ravel()
 
     names = [name for name in ("train", "val", "test") if f"{name}_mask" in data]
     # In this order, a node that is in several masks is kept out of training.
     splits = {int(row): name for name in names for row in np.flatnonzero(column(f"{name}_mask"))}
-    targets, edge_index = column("y"), array("edge_index")
+    targets = column("y") if "y" in data else np.empty(0)
+    edge_index = array("edge_index")
     labeled = (row for row in np.flatnonzero(targets >= 0) if row in splits or not names)
     return from_arrays(
         labels={row: targets[row] for row in labeled},

@@ -70,3 +70,4 @@ def warm_up(device: str = "auto") -> None:
     brief.append({"name": "appnp", "epochs": 1, "hidden": 32})  # As wide as `auto`'s networks.
     spec = {"method": "rank_aggregation", "models": brief, "final_model": brief[0], "runs": 1}
     label(dataset, spec, device=device)
+    label(dataset, {"method": "auto", "effort": "fast"}, device=device)

@@ -10,6 +10,9 @@ from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.labels import Labels, Split
 from graphlabel.core.metrics import ClassScore, Confusion, Metrics, Stage, StageScore
 
+MOST_CONFUSION_CLASSES = 1000
+"""Beyond this, the matrices would take gigabytes, and are left out."""
+
 
 @dataclass(frozen=True, eq=False)
 class Answers:
@@ -38,8 +41,9 @@ def score(all_answers: Iterable[Answers], classes: tuple[str, ...], labels: Labe
             tally = _Tally(truth, guesses, len(labels.classes))
             stages.append(tally.overall(key))
             per_class.extend(tally.by_class(key, labels.classes))
-            matrix = tally.confusion().tolist()
-            confusion.append(Confusion(**key, labels=list(labels.classes), matrix=matrix))
+            if len(labels.classes) <= MOST_CONFUSION_CLASSES:
+                matrix = tally.confusion().tolist()
+                confusion.append(Confusion(**key, labels=list(labels.classes), matrix=matrix))
     return Metrics(stages=stages, per_class=per_class, confusion=confusion)
 
 

@@ -137,7 +137,7 @@ class DenseConstant(Constant):
 
 class SparseConstant(Constant):
     def __init__(self, matrix: Sparse, ops: Ops) -> None:
-        self._source = matrix.sorted_indices()
+        self._source = matrix.astype(np.float32, copy=False).sorted_indices()
         self._ops = ops
         self._matrix = self._to_torch(self._source)
         self._diagonals: dict[int, tuple[Tensor, Tensor]] = {}

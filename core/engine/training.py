@@ -13,13 +13,10 @@ from graphlabel.core.arrays import Ints
 from graphlabel.core.engine.cpu.threads import using_threads
 from graphlabel.core.engine.fitting import fit
 from graphlabel.core.engine.recipe import Recipe, Trained
+from graphlabel.core.memory import BYTES_TO_SHARE_A_RUN, CPU_BLOCK_BYTES
 
-# A block this large dwarfs the interpreter's overhead. A larger one only takes more memory.
-_CPU_BLOCK_BYTES = 96 * 2**20
 # Threads take turns in the interpreter between kernels, so a smaller share gains nothing.
 _BYTES_WORTH_A_THREAD = 4 * 2**20
-# A run this large gives every core enough to do, and two at once would double the memory.
-_BYTES_TO_SHARE_A_RUN = 512 * 2**20
 # The portable operations make temporaries that `bytes_per_run` does not count.
 _GPU_HEADROOM = 12
 _SECONDS_BETWEEN_REPORTS = 0.1
@@ -59,7 +56,7 @@ def _count_workers(recipes: Sequence[Recipe], threads: int) -> int:
     if any(
         network.ops.device.type != "cpu"
         or not network.batches_runs
-        or network.bytes_per_run() > _BYTES_TO_SHARE_A_RUN
+        or network.bytes_per_run() > BYTES_TO_SHARE_A_RUN
         for network in networks
     ):
         return 1
@@ -69,7 +66,7 @@ def _count_workers(recipes: Sequence[Recipe], threads: int) -> int:
 
 def block_bytes(device: torch.device) -> int:
     if device.type == "cpu":
-        return _CPU_BLOCK_BYTES
+        return CPU_BLOCK_BYTES
     free, _ = torch.cuda.mem_get_info(device)
     cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
     return (free + cached) // _GPU_HEADROOM
@@ -102,7 +99,10 @@ def _run_blocks(
         cores = min(threads // workers, block.bytes // (4 * _BYTES_WORTH_A_THREAD))
         device = network.ops.device
         own_generator = torch.random.fork_rng([device] if device.type == "cuda" else [])
-        with using_threads(max(1, cores)), nullcontext() if network.batches_runs else own_generator:
+        with (
+            using_threads(max(1, cores), for_torch=not network.batches_runs),
+            nullcontext() if network.batches_runs else own_generator,
+        ):
             trained = fit(block.recipe, block.runs, on_epoch)
         block.share_done = 1
         return trained

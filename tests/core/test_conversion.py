@@ -91,8 +91,13 @@ def test_a_pyg_graph_keeps_its_weights_and_masks():
 
 
 @pytest.mark.parametrize(
-    ("fields", "name"), [({}, "y"), ({"y": torch.ones(3), "val_mask": torch.eye(3)}, "val_mask")]
+    ("fields", "name"),
+    [({"y": torch.eye(3)}, "y"), ({"y": torch.ones(3), "val_mask": torch.eye(3)}, "val_mask")],
 )
 def test_a_pyg_graph_needs_one_label_and_one_split_a_node(fields, name):
     with pytest.raises(InvalidInputError, match=f"`{name}` must hold one value a node"):
         from_pyg(Data(x=torch.eye(3), **fields))
+
+
+def test_a_pyg_graph_may_have_no_labels():
+    assert from_pyg(Data(x=torch.eye(3))).labels.names() == [None] * 3

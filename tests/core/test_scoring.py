@@ -36,3 +36,9 @@ def test_labels_from_an_earlier_job_never_score():
     labels = Labels.from_names(["b", "c", "c"], machine_made=np.array([False, False, True]))
     [row] = score([Answers("final", "gcn", np.array([[0, 1, 0]]))], ("b", "c"), labels).stages
     assert (row.support, row.accuracy) == (2, 1)
+
+
+def test_too_many_classes_get_every_figure_but_the_confusion_matrix():
+    labels = Labels.from_names([str(number) for number in range(1001)])
+    found = score([Answers("final", "gcn", labels.targets[None])], labels.classes, labels)
+    assert (found.stages[0].accuracy, len(found.per_class), found.confusion) == (1, 1001, [])

@@ -28,7 +28,7 @@ def _slab_width(rows: int) -> int:
 
 class CompiledConstant(Constant):
     def __init__(self, matrix: Sparse) -> None:
-        self._source = matrix
+        self._source = matrix = matrix.astype(np.float32, copy=False)
         self._rows = int(matrix.shape[0])
         # Unsigned, so that the kernels need not allow for negative positions.
         offsets, indices = (

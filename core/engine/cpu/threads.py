@@ -1,7 +1,7 @@
 """Sharing one kernel call between threads.
 
-Kernels release the interpreter lock, so plain threads do. A second OpenMP pool beside torch's
-would spin against it for the same cores.
+Kernels release the interpreter lock, so plain threads do. torch is held to one thread meanwhile:
+its idle OpenMP threads spin, and would take the cores that the kernels need.
 """
 
 import threading
@@ -21,12 +21,12 @@ _team = threading.local()
 
 
 @contextmanager
-def using_threads(count: int) -> Iterator[None]:
-    """Let the calling thread's kernels, and its torch operations, use `count` cores."""
+def using_threads(count: int, *, for_torch: bool = False) -> Iterator[None]:
+    """Let the calling thread's kernels use `count` cores, or else its torch operations."""
     # Weights that only decay become denormal, which is many times slower to compute with.
     torch.set_flush_denormal(True)
     torch_threads = torch.get_num_threads()
-    torch.set_num_threads(count)
+    torch.set_num_threads(count if for_torch else 1)
     with ThreadPoolExecutor(count, initializer=torch.set_flush_denormal, initargs=(True,)) as pool:
         _team.size, _team.pool = count, pool
         try:

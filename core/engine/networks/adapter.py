@@ -23,7 +23,11 @@ class AdaptedNetwork(Network[Backbone]):
 
     @property
     def width(self) -> int:
-        return self.classes
+        """A guess, which only decides how many threads the module is worth."""
+        return 64
+
+    def bytes_per_run(self) -> int:
+        return super().bytes_per_run() + 8 * int(self.graph.adjacency.nnz) * self.width
 
     @cached_property
     def _module(self) -> torch.nn.Module:

@@ -1,0 +1,42 @@
+"""The estimate's accuracy is shown by benchmarks/memory_estimate.py."""
+
+import pytest
+
+from graphlabel.core.dataset import DatasetShape, ViewShape
+from graphlabel.core.memory import estimate_memory
+from graphlabel.core.specs import parse_spec
+
+GIB = 2**30
+METHODS = ["auto", "supervised", "rank_aggregation", "co_gcn", "gcn_fusion", "label_propagation"]
+
+
+def estimate(spec, nodes=1_000_000, edges=10_000_000, dimensions=64, classes=10):
+    view = ViewShape(name="features", dimensions=dimensions, nonzeros=nodes * dimensions)
+    shape = DatasetShape(
+        nodes=nodes,
+        edges=edges,
+        relations=int(edges > 0),
+        views=(view,) if dimensions else (),
+        train_classes=classes,
+        train=nodes // 100,
+        val=0,
+        test=0,
+    )
+    return estimate_memory(shape, parse_spec(spec))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_small_job_fits_anywhere_and_each_size_counts(method):
+    spec = {"method": method}
+    assert estimate(spec, nodes=34, edges=78, dimensions=0, classes=2) < GIB
+    for larger in ({"edges": 10**8}, {"dimensions": 640}, {"classes": 500}, {"nodes": 10**7}):
+        assert estimate(spec, **larger) > estimate(spec), larger
+
+
+def test_one_run_of_sgc_on_a_million_nodes_is_admitted_in_six_gibibytes():
+    assert estimate({"method": "rank_self_training", "model": "sgc", "runs": 1}) < 6 * GIB
+
+
+def test_an_embedding_for_each_of_a_million_nodes_is_counted():
+    spec = {"method": "supervised", "runs": 100}
+    assert estimate(spec, dimensions=0) > 100 * 1_000_000 * 64 * 4
