@@ -15,9 +15,9 @@ _POLICY = (
     "default-src 'none'",
     *(f"{kind}-src 'self'" for kind in ("script", "style", "img", "connect")),
     *(f"{directive} 'none'" for directive in ("base-uri", "form-action", "frame-ancestors")),
-    # With these, the browser refuses to turn any text into markup.
+    # The browser then refuses to turn text into markup. charts.js has the default policy.
     "require-trusted-types-for 'script'",
-    "trusted-types 'none'",
+    "trusted-types default",
 )
 _HEADERS = {
     "Content-Security-Policy": "; ".join(_POLICY),

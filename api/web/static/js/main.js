@@ -1,0 +1,32 @@
+// Shows the screen that the address names.
+
+import { datasetScreen } from "./screens/dataset.js";
+import { jobScreen } from "./screens/job/index.js";
+import { jobsScreen } from "./screens/jobs.js";
+import { startScreen } from "./screens/start/index.js";
+import { beginScreen } from "./shared/lifetime.js";
+import { awaited, empty } from "./shared/widgets.js";
+
+const ROUTES = [
+  [/^\/?$/, jobsScreen],
+  [/^\/new$/, startScreen],
+  [/^\/datasets\/([\w-]+)$/, datasetScreen],
+  [/^\/jobs\/([\w-]+)(?:\/(\w+))?$/, jobScreen],
+];
+
+const main = document.querySelector("main");
+
+function show() {
+  beginScreen();
+  const [path, query] = location.hash.slice(1).split("?");
+  const [pattern, screen] = ROUTES.find(([each]) => each.test(path)) ?? [];
+  const open = () => screen(new URLSearchParams(query), ...pattern.exec(path).slice(1));
+  main.replaceChildren(screen ? awaited(open) : empty("There is no such page."));
+}
+
+addEventListener("hashchange", () => {
+  show();
+  main.focus({ preventScroll: true });
+  scrollTo(0, 0);
+});
+show();

@@ -1,0 +1,120 @@
+// A dataset: its jobs side by side, and a form to run another.
+
+import { get, post } from "../shared/api.js";
+import { classStyles } from "../shared/classes.js";
+import { datasetFacts, fileReport } from "../shared/datasets.js";
+import { fill, h, keepingFocus, setTitle } from "../shared/dom.js";
+import { datasetName, duration, moment, number, percent, splitName } from "../shared/format.js";
+import { heldOutSplit, isActive, keepFresh, progressBar, statusBadge } from "../shared/jobs.js";
+import { methodForm, methodName } from "../shared/methods.js";
+import { card, empty, table, text, warnings } from "../shared/widgets.js";
+
+const MOST_JOBS = 8;
+
+export async function datasetScreen(query, id) {
+  const dataset = await get(`datasets/${id}`);
+  setTitle(datasetName(dataset.name));
+  const versions = await withEarlierVersions(dataset);
+  const [comparison, outage] = [h("div.comparison"), h("div")];
+  const metricsByJob = new Map();
+
+  async function refresh() {
+    const entries = await recentJobs(versions, metricsByJob);
+    const content = entries.length ? compare(entries, dataset) : empty("No job has run on it yet.");
+    keepingFocus(() => fill(comparison, content));
+    return entries.some(({ job }) => isActive(job)) && 1;
+  }
+
+  keepFresh(outage, await refresh(), refresh);
+  const start = (spec) => post("jobs", { dataset_id: id, spec });
+  const earlier = versions.length > 1 ? ", with those from before the labels were changed" : "";
+  const file = (report) => h("section.file.stack.tight", h("h3", text(report.file)), fileReport(report));
+  return [
+    h("h1", text(datasetName(dataset.name))),
+    h("section.card.stack", datasetFacts(dataset), warnings(dataset.warnings)),
+    card("Jobs side by side", `The newest ${MOST_JOBS} at most${earlier}.`, outage, comparison),
+    card("Try another method", null, methodForm(start)),
+    dataset.files.length > 0 &&
+      h("details.card", h("summary", "How the files were read"), h("div.stack", dataset.files.map(file))),
+  ];
+}
+
+async function withEarlierVersions(dataset) {
+  const versions = [dataset];
+  while (versions.length < MOST_JOBS && versions.at(-1).parent_id) {
+    try {
+      versions.push(await get(`datasets/${versions.at(-1).parent_id}`));
+    } catch (error) {
+      if (error.status === 404) break;
+      throw error;
+    }
+  }
+  return versions;
+}
+
+async function recentJobs(versions, metricsByJob) {
+  const listed = versions.map(async (dataset) => {
+    const page = await get("jobs", { dataset_id: dataset.id, limit: MOST_JOBS });
+    return page.items.map((job) => ({ job, dataset }));
+  });
+  const entries = (await Promise.all(listed)).flat();
+  entries.sort((a, b) => Date.parse(b.job.created_at) - Date.parse(a.job.created_at));
+  const withMetrics = async ({ job, dataset }) => {
+    if (job.status === "succeeded" && !metricsByJob.has(job.id)) {
+      metricsByJob.set(job.id, await get(`jobs/${job.id}/metrics`));
+    }
+    return { job, dataset, metrics: metricsByJob.get(job.id) };
+  };
+  return Promise.all(entries.slice(0, MOST_JOBS).map(withMetrics));
+}
+
+function compare(entries, dataset) {
+  const { chip } = classStyles(dataset.classes);
+  const split = entries.map(({ metrics }) => metrics && heldOutSplit(metrics)).find(Boolean);
+  const delivered = (rows, label) =>
+    rows.find((row) => row.stage === "final" && row.split === split && row.label === label);
+  const plain = (name, read) => [name, ...entries.map(read)];
+  const scored = (name, read) => scoreRow(name, entries.map(({ metrics }) => metrics && read(metrics)));
+  const classRow = (label) =>
+    scored(h("span", "F1 of ", chip(label)), (metrics) => delivered(metrics.per_class, label)?.f1);
+  const rows = [
+    plain("Status", ({ job }) => (isActive(job) ? progressBar(job) : statusBadge(job))),
+    scored(`Accuracy on ${splitName(split)} labels`, (metrics) => delivered(metrics.stages)?.accuracy),
+    scored("Estimated accuracy", (metrics) => metrics.estimate?.accuracy),
+    scored("Macro F1", (metrics) => delivered(metrics.stages)?.macro_f1),
+    plain("Train labels", (entry) => number(entry.dataset.labeled.train)),
+    plain("Time", ({ job }) => duration(job)),
+    ...differingSettings(entries.map(({ job }) => job.spec)),
+    ...dataset.classes.map(classRow),
+  ];
+  return table(["", ...entries.map(({ job }) => heading(job))], rows.filter(Boolean));
+}
+
+function heading(job) {
+  const link = h("a", { href: `#/jobs/${job.id}`, "data-focus": job.id }, methodName(job.spec));
+  return [h("h3", link), moment(job.created_at)];
+}
+
+function scoreRow(name, values) {
+  const known = values.filter(Number.isFinite);
+  const best = new Set(known).size > 1 ? Math.max(...known) : NaN;
+  const cell = (value) => h(value === best ? "strong.best" : "span", percent(value));
+  return known.length > 0 && [name, ...values.map(cell)];
+}
+
+/** A row for each setting that has two values among the jobs of one method. */
+function differingSettings(specs) {
+  const settings = specs.map((spec) => new Map(flattened(spec)));
+  const differs = (name) =>
+    settings.some((one) =>
+      settings.some((other) => one.get("method") === other.get("method") && one.get(name) !== other.get(name)),
+    );
+  const names = new Set(settings.flatMap((each) => [...each.keys()]));
+  const row = (name) => [h("code", name), ...settings.map((each) => each.get(name) ?? "–")];
+  return [...names].filter(differs).map(row);
+}
+
+function flattened(value, path = []) {
+  if (value === null || typeof value !== "object") return [[path.join("."), String(value ?? "none")]];
+  return Object.entries(value).flatMap(([name, inner]) => flattened(inner, [...path, name]));
+}

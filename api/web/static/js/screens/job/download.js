@@ -1,0 +1,122 @@
+// Trading the number of labels against their precision, and downloading those that pass.
+
+import { download, get } from "../../shared/api.js";
+import { chart, line, themeColor, tooltip, valueAxis } from "../../shared/charts.js";
+import { fill, h } from "../../shared/dom.js";
+import { count, number, percent, wholePercent } from "../../shared/format.js";
+import { action, awaited, card, field } from "../../shared/widgets.js";
+
+const MOST_ROWS_READ = 10_000;
+const STEPS = 50;
+
+export function downloadCard(result, { expansion }) {
+  const title = "Take the labels";
+  if (expansion?.curve.length) {
+    const about = "Keep fewer labels, and more of them are right. The band reaches down to the 90% lower bound.";
+    return card(title, about, chooser(result, expansion.curve, expansion));
+  }
+  const about = "Keep all, or only the surest. This method does not estimate their precision; the automatic one does.";
+  return card(title, about, awaited(async () => chooser(result, await confidenceCurve(result.path))));
+}
+
+/** Coverage by confidence, from the first rows. */
+async function confidenceCurve(path) {
+  const { items } = await get(`${path}/labels`, { limit: MOST_ROWS_READ });
+  const sorted = items.filter((row) => row.source !== "given").map((row) => row.confidence);
+  sorted.sort((a, b) => b - a);
+  return Array.from({ length: STEPS }, (_, step) => {
+    const kept = Math.ceil((sorted.length * (step + 1)) / STEPS);
+    return { min_confidence: sorted[kept - 1] ?? 0, coverage: kept / sorted.length || 1 };
+  });
+}
+
+function chooser({ path, dataset }, curve, expansion) {
+  // A cut keeps all of a tie. It is rounded down, so that the node that sets it passes it.
+  const cuts = curve
+    .map((point) => ({ ...point, min_confidence: Math.floor(point.min_confidence * 1e7) / 1e7 }))
+    .filter((point, index, all) => point.min_confidence !== all[index + 1]?.min_confidence)
+    .reverse();
+  if (cuts[0].coverage < 1) cuts.unshift({ coverage: 1 });
+  cuts[0].min_confidence = 0;
+
+  const unlabeled = dataset.nodes - dataset.labeled.train;
+  const [outcome, problem] = [h("p", { role: "status" }), h("div")];
+  const slider = h("input", { type: "range", max: cuts.length - 1, value: 0, oninput: update });
+  const chosen = () => cuts[slider.valueAsNumber];
+  const [measure, label] = expansion
+    ? ["precision", "Precision against coverage"]
+    : ["min_confidence", "Confidence against coverage"];
+  const drawn = chart(label, 210, () => curveOption(curve, measure, chosen()));
+
+  function update() {
+    const { min_confidence, coverage, precision } = chosen();
+    const isAll = min_confidence === 0;
+    slider.ariaValueText = percent(min_confidence);
+    fill(
+      outcome,
+      isAll ? "All " : `A confidence of ${percent(min_confidence)} or more keeps about `,
+      h("strong", count(Math.round(coverage * unlabeled), "new label")),
+      !isAll && ` (${wholePercent(coverage)})`,
+      precision !== undefined && [", of which an estimated ", h("strong", percent(precision)), " are right"],
+      ".",
+    );
+    drawn.redraw();
+  }
+
+  const save = (route, query) => action(problem, () => download(`${path}/${route}`, { format: "csv", ...query() }));
+  const passing = save("labels", () => ({ min_confidence: chosen().min_confidence || null }));
+  update();
+  return [
+    drawn,
+    field("Least confidence", slider),
+    outcome,
+    h(
+      "div.row",
+      h("button.primary", { onclick: passing }, "Download CSV"),
+      h("button", { onclick: save("expanded", () => ({})) }, "Expanded set"),
+    ),
+    h("small", expandedSet(expansion)),
+    problem,
+  ];
+}
+
+function expandedSet(expansion) {
+  const picked = Number.isFinite(expansion?.precision)
+    ? `the ${number(expansion.nodes)} that the job picked, an estimated ${percent(expansion.precision)} of them right`
+    : "any that the job picked";
+  return `The expanded set ignores the slider. It holds your labels and ${picked}.`;
+}
+
+function curveOption(curve, measure, chosen) {
+  const accent = themeColor("accent");
+  const along = (read) => curve.map((point) => [point.coverage, read(point)]);
+  const quiet = { stack: "band", silent: true, showSymbol: false, lineStyle: { width: 0 } };
+  const band = () => [
+    line("Lower bound", along((point) => point.low), accent, quiet),
+    line("Band", along((point) => point.precision - point.low), accent, { ...quiet, areaStyle: { opacity: 0.14 } }),
+  ];
+  const markLine = {
+    silent: true,
+    precision: 4,
+    symbol: "none",
+    label: { show: false },
+    lineStyle: { color: themeColor("second"), type: "solid", width: 2 },
+    data: [{ xAxis: chosen.coverage }],
+  };
+  const isPrecision = measure === "precision";
+  const least = Math.min(...curve.map((point) => point.low ?? point[measure]));
+  return {
+    xAxis: valueAxis("Share of the nodes kept", wholePercent, { min: 0, max: 1, splitLine: { show: false } }),
+    yAxis: valueAxis(isPrecision ? "Precision" : "Confidence", wholePercent, {
+      min: Math.min(0.9, Math.floor(10 * least) / 10),
+      max: 1,
+      splitNumber: 4,
+    }),
+    tooltip: tooltip(([{ dataIndex }]) => {
+      const { coverage, min_confidence, precision, low } = curve[dataIndex];
+      const estimate = isPrecision ? [`Precision ${percent(precision)}, at least ${percent(low)}`] : [];
+      return [`The surest ${wholePercent(coverage)}`, `Confidence from ${percent(min_confidence)}`, ...estimate];
+    }, "axis"),
+    series: [line(measure, along((point) => point[measure]), accent, { markLine }), ...(isPrecision ? band() : [])],
+  };
+}

@@ -1,0 +1,71 @@
+// t-SNE of the input and of each stage's output, side by side.
+
+import { computedRows } from "../../shared/api.js";
+import { chart, tooltip } from "../../shared/charts.js";
+import { fill, h } from "../../shared/dom.js";
+import { number } from "../../shared/format.js";
+import { awaited, card } from "../../shared/widgets.js";
+
+const MOST_IN_LEGEND = 40;
+
+export function mapTab({ path, dataset, color, chip }) {
+  const charts = [];
+  const sampled = h("small");
+  let singledOut = null;
+
+  function panel(space, title) {
+    const draw = async () => {
+      const nodes = await computedRows(`${path}/embedding`, { space, limit: 10_000 });
+      if (nodes.length < dataset.nodes) {
+        fill(sampled, `Each map has the same ${number(nodes.length)} nodes, drawn at random from ${number(dataset.nodes)}.`);
+      }
+      charts.push(chart(`Map: ${title}`, 360, () => scatter(nodes, color, singledOut)));
+      return charts.at(-1);
+    };
+    return h("figure.stack.tight", h("h3", title), awaited(draw, "A worker is drawing this map…"));
+  }
+
+  const names = dataset.classes.slice(0, MOST_IN_LEGEND);
+  const buttons = names.map((name) =>
+    h("button.quiet", { "aria-pressed": "false", onclick: () => singleOut(name) }, chip(name)),
+  );
+
+  function singleOut(name) {
+    singledOut = singledOut === name ? null : name;
+    buttons.forEach((button, index) => (button.ariaPressed = String(names[index] === singledOut)));
+    for (const each of charts) each.redraw();
+  }
+
+  return card(
+    "How the classes come apart",
+    "Similar nodes lie close together (t-SNE), coloured by their delivered label. Choose a class to single it out.",
+    h("div.row.legend", buttons),
+    h(
+      "div.columns.small",
+      panel("input", dataset.views.length ? "Input features" : "Input edges"),
+      panel("first_stage", "After the first stage"),
+      panel("output", "Final output"),
+    ),
+    sampled,
+  );
+}
+
+function scatter(nodes, color, singledOut) {
+  const axis = { show: false, min: "dataMin", max: "dataMax" };
+  const point = ({ x, y, label }) => ({
+    value: [x, y],
+    itemStyle: { color: color(label), opacity: (singledOut ?? label) === label ? 0.85 : 0.07 },
+  });
+  return {
+    grid: { top: 12, right: 12, bottom: 12, left: 12 },
+    xAxis: axis,
+    yAxis: axis,
+    tooltip: tooltip(({ dataIndex }) => [`Node ${nodes[dataIndex].node_id}`, nodes[dataIndex].label]),
+    series: {
+      type: "scatter",
+      progressive: 0,
+      symbolSize: nodes.length > 300 ? 4 : 10,
+      data: nodes.map(point),
+    },
+  };
+}

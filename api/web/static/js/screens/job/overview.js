@@ -1,0 +1,59 @@
+// How good the labels are, first in one figure and then in detail.
+
+import { get } from "../../shared/api.js";
+import { h } from "../../shared/dom.js";
+import { count, duration, interval, number, percent, splitName } from "../../shared/format.js";
+import { leadingScore } from "../../shared/jobs.js";
+import { facts, warnings } from "../../shared/widgets.js";
+import { classesCard, confusionCard } from "./classes.js";
+import { downloadCard } from "./download.js";
+import { stagesCard } from "./stages.js";
+
+export async function overviewTab(result) {
+  const metrics = await get(`${result.path}/metrics`);
+  return [
+    headline(result, metrics),
+    warnings(result.job.warnings),
+    h("div.columns", downloadCard(result, metrics), stagesCard(metrics)),
+    h("div.columns", classesCard(result, metrics), confusionCard(metrics)),
+  ];
+}
+
+function headline({ job, dataset }, metrics) {
+  const [figure, name, ...details] = verdict(metrics, dataset.nodes - dataset.labeled.train);
+  return h(
+    "section.card.headline",
+    h("div", h("p", h("strong", figure), ` ${name}`), h("p.muted", details.filter(Boolean).join(" "))),
+    facts([
+      ["Labels given", number(dataset.labeled.train)],
+      ["Nodes", number(dataset.nodes)],
+      ["Classes", number(dataset.classes.length)],
+      ["Time", duration(job)],
+    ]),
+  );
+}
+
+function verdict({ stages, estimate }, unlabeled) {
+  const score = leadingScore(stages);
+  if (estimate && score?.split !== "test") {
+    const range = `The 90% interval is ${interval(estimate)}`;
+    return [percent(estimate.accuracy), "estimated accuracy", `${range}, if your labels resemble the other nodes.`];
+  }
+  if (!score) {
+    return [
+      number(unlabeled),
+      "nodes labelled",
+      "Their accuracy is unknown. Upload some labels with the split “test” to measure it, " +
+        "or run the automatic method, which estimates it.",
+    ];
+  }
+  const measured = `Measured on ${count(score.support, `${splitName(score.split)} label`)}`;
+  return [
+    percent(score.accuracy),
+    "accuracy",
+    score.split === "test"
+      ? `${measured} that training never saw.`
+      : `${measured}. They also guided training, so it may flatter.`,
+    estimate && `The job’s own estimate was ${percent(estimate.accuracy)} (${interval(estimate)}).`,
+  ];
+}

@@ -1,0 +1,82 @@
+// What each step of the method was worth.
+
+import { categoryAxis, chart, themeColor, tooltip, valueAxis } from "../../shared/charts.js";
+import { modelName, percent, points, splitName, stageName, wholePercent } from "../../shared/format.js";
+import { heldOutSplit } from "../../shared/jobs.js";
+import { card } from "../../shared/widgets.js";
+
+const isView = (row) => row.model.startsWith("view:");
+
+const best = (rows) => rows.reduce((one, other) => (other.accuracy > one.accuracy ? other : one));
+
+export function stagesCard(metrics) {
+  const split = heldOutSplit(metrics);
+  const rows = metrics.stages.filter((row) => row.split === split);
+  if (rows.length < 2) return metrics.self_training && heldOutGainCard(metrics.self_training);
+  const [title, about] = finding(rows);
+  return card(title, `${about} Scored on ${splitName(split)} labels.`, bars(rows));
+}
+
+/** Without val or test labels, `auto` still has its own cross-validation to go by. */
+function heldOutGainCard({ before, after }) {
+  const rows = [
+    { stage: "first", model: "auto", accuracy: before },
+    { stage: "second", model: "auto", accuracy: after },
+  ];
+  const [title, about] = finding(rows);
+  return card(title, `${about} Scored on given labels that were held out in turn.`, bars(rows));
+}
+
+function finding(rows) {
+  const [first, second, [final]] = ["first", "second", "final"].map((stage) =>
+    rows.filter((row) => row.stage === stage),
+  );
+  if (second.length && first.length) {
+    const after = best(second);
+    const before = first.find((row) => row.model === after.model) ?? best(first);
+    return [
+      `The second stage ${change(before, after)}`,
+      "It trains again, on your labels and the first stage’s surest answers.",
+    ];
+  }
+  if (first.some(isView)) {
+    const alone = best(first.filter(isView));
+    return [`Joining the views ${change(alone, final)}`, `That is against the best alone, ${modelName(alone.model)}.`];
+  }
+  return ["Accuracy by stage", "This method has no second stage."];
+}
+
+function change(before, after) {
+  const gain = after.accuracy - before.accuracy;
+  if (Math.abs(gain) < 0.0005) return "left the accuracy as it was";
+  return `${gain > 0 ? "gained" : "lost"} ${points(gain)}`;
+}
+
+function bars(rows) {
+  const name = ({ stage, model }) => {
+    if (stage === "final" || model === "auto") return stageName(stage);
+    return isView({ model }) ? modelName(model) : `${stageName(stage)}: ${model}`;
+  };
+  const spread = (row) => (row.accuracy_std ? [`± ${points(row.accuracy_std)} over runs`] : []);
+  const colors = { first: "muted", second: "second", final: "accent" };
+  return chart("Accuracy by stage", Math.max(170, 50 + 36 * rows.length), (width) => ({
+    xAxis: valueAxis("Accuracy", wholePercent, { min: 0, max: 1, splitNumber: width > 400 ? 5 : 2 }),
+    yAxis: { ...categoryAxis("", rows.map(name), { width: width / 2.4 }), inverse: true },
+    tooltip: tooltip(({ dataIndex }) => {
+      const row = rows[dataIndex];
+      return [name(row), percent(row.accuracy), ...spread(row)];
+    }),
+    series: {
+      type: "bar",
+      barMaxWidth: 24,
+      data: rows.map((row) => ({
+        value: row.accuracy,
+        itemStyle: { color: themeColor(colors[row.stage]), borderRadius: 4 },
+        label: row.accuracy > 0.4
+          ? { position: "insideRight", color: themeColor("on-accent") }
+          : { position: "right", color: themeColor("text") },
+      })),
+      label: { show: true, formatter: ({ value }) => percent(value) },
+    },
+  }));
+}

@@ -1,0 +1,73 @@
+// Calls to the public API. Paths are relative, so the page also works under a proxy's prefix.
+
+import { h } from "./dom.js";
+import { askForKey, storedKey } from "./key.js";
+import { pause, screenSignal, wasAborted } from "./lifetime.js";
+
+const KEY_REASONS = new Map([
+  ["missing_key", "This service needs a key"],
+  ["forbidden_host", "Under this host name, the service needs a key"],
+  ["invalid_key", "That key is unknown or revoked"],
+  ["read_only_key", "That needs a key that may write"],
+]);
+
+export class ApiError extends Error {
+  constructor(status, detail) {
+    super(detail);
+    this.status = status;
+    this.mayPass = status === 0 || status >= 500;
+  }
+}
+
+export async function get(path, query, signal = screenSignal()) {
+  return (await send(path, query, { signal })).json();
+}
+
+/** Without a `signal`, the request outlives the screen: a job is not lost to a stray click. */
+export async function post(path, content, { query, signal } = {}) {
+  const isForm = content instanceof FormData;
+  const headers = isForm ? {} : { "Content-Type": "application/json" };
+  const body = isForm ? content : JSON.stringify(content);
+  return (await send(path, query, { method: "POST", headers, body, signal })).json();
+}
+
+export const remove = (path, query) => send(path, query, { method: "DELETE" });
+
+/** The items of a route that answers 202 until a worker has computed them. */
+export async function computedRows(path, query, signal = screenSignal()) {
+  for (;;) {
+    const response = await send(path, query, { signal, headers: { Prefer: "wait=20" } });
+    if (response.status !== 202) return (await response.json()).items;
+    await pause(Number(response.headers.get("Retry-After")), signal);
+  }
+}
+
+/** A plain link would not do, as it cannot carry the key. */
+export async function download(path, query) {
+  const response = await send(path, query, {});
+  const [, name] = /filename="?([^";]+)/.exec(response.headers.get("Content-Disposition"));
+  const href = URL.createObjectURL(await response.blob());
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+async function send(path, query, request) {
+  const given = Object.entries(query ?? {}).filter(([, value]) => (value ?? "") !== "");
+  const url = `v1/${path}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
+  for (;;) {
+    const key = storedKey();
+    const headers = { ...request.headers, ...(key && { Authorization: `Bearer ${key}` }) };
+    const response = await fetch(url, { ...request, headers }).catch(unanswered);
+    if (response.ok) return response;
+    const problem = await response.json().catch(() => ({}));
+    const reason = KEY_REASONS.get(problem.code);
+    if (reason && (key !== storedKey() || (await askForKey(reason)))) continue;
+    const status = response.status;
+    throw new ApiError(status, problem.detail ?? `The service answered with status ${status}.`);
+  }
+}
+
+function unanswered(error) {
+  if (wasAborted(error)) throw error;
+  throw new ApiError(0, "The service did not answer. Check that it is running.");
+}

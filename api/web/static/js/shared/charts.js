@@ -1,0 +1,142 @@
+// Apache ECharts, in the page's colours. It loads with the first chart, after the text is shown.
+
+import { fill, h } from "./dom.js";
+import { screenSignal } from "./lifetime.js";
+import { failure } from "./widgets.js";
+
+const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+const LABEL_WIDTH = 110;
+
+// ECharts empties elements through innerHTML. No other text may become markup.
+globalThis.trustedTypes?.createPolicy("default", { createHTML: (html) => (html ? null : "") });
+
+export const themeColor = (name) =>
+  getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+
+/**
+ * An element that draws the ECharts option `describe(width)`, and again on `.redraw()`.
+ * `label` is for screen readers.
+ */
+export function chart(label, height, describe) {
+  const element = h("div.chart", { role: "img", "aria-label": label, "--height": `${height}px` });
+  const signal = screenSignal();
+  let instance;
+  element.redraw = () => instance?.setOption(styled(describe(element.clientWidth)), true);
+  const sizes = new ResizeObserver(() => {
+    if (!element.isConnected) return dispose();
+    instance?.resize({ width: element.clientWidth });
+    element.redraw();
+  });
+  function dispose() {
+    sizes.disconnect();
+    instance?.dispose();
+    instance = undefined;
+  }
+  import("../../vendor/echarts/echarts.esm.min.js").then(
+    (echarts) => {
+      if (signal.aborted) return;
+      // The element may not be on the page yet. The observer gives the chart its real width.
+      instance = echarts.init(element, null, { width: 1, height });
+      sizes.observe(element);
+      darkScheme.addEventListener("change", element.redraw, { signal });
+      signal.addEventListener("abort", dispose);
+    },
+    () => fill(element, failure("The chart library did not load. Reload the page.")),
+  );
+  return element;
+}
+
+/** A tooltip of the lines that `describe(point)` gives, as text. */
+export function tooltip(describe, trigger = "item") {
+  return {
+    trigger,
+    confine: true,
+    backgroundColor: themeColor("card"),
+    borderColor: themeColor("line"),
+    textStyle: { color: themeColor("text"), fontSize: 13 },
+    formatter: (point) => h("div.tooltip", describe(point).join("\n")),
+  };
+}
+
+export function valueAxis(name, formatter, more = {}) {
+  return {
+    ...namedAxis(name),
+    type: "value",
+    axisLabel: { color: themeColor("muted"), formatter, hideOverlap: true },
+    splitLine: { lineStyle: { color: themeColor("line") } },
+    ...more,
+  };
+}
+
+export function categoryAxis(name, data, axisLabel = {}) {
+  const cut = { width: LABEL_WIDTH, overflow: "truncate", interval: 0 };
+  return {
+    ...namedAxis(name),
+    type: "category",
+    data,
+    axisLabel: { color: themeColor("muted"), ...cut, ...axisLabel },
+  };
+}
+
+export function line(name, data, color, more = {}) {
+  return { type: "line", name, data, color, showSymbol: data.length === 1, ...more };
+}
+
+/**
+ * `cells[row][column]` are shaded by `shade(value, row)`, from 0 to 1, and written by `write`.
+ * `rows` and `columns` have a `title` and `names`.
+ */
+export function heatMap(label, { rows, columns, cells, shade, write }) {
+  const height = Math.min(640, 110 + 34 * rows.names.length);
+  const longest = Math.max(...columns.names.map((name) => name.length));
+  return chart(label, height, (width) => {
+    const cellWidth = (width - LABEL_WIDTH) / columns.names.length;
+    const cell = (value, row, column) => ({
+      value: [column, row, shade(value, row)],
+      label: { color: themeColor(shade(value, row) > 0.55 ? "on-accent" : "text") },
+    });
+    const written = ({ value: [column, row] }) => write(cells[row][column]);
+    return {
+      xAxis: categoryAxis(columns.title, columns.names, { rotate: 7 * longest > cellWidth ? 40 : 0 }),
+      yAxis: { ...categoryAxis(rows.title, rows.names), inverse: true },
+      visualMap: {
+        show: false,
+        min: 0,
+        max: 1,
+        inRange: { color: [themeColor("tint"), themeColor("accent")] },
+      },
+      tooltip: tooltip((point) => [
+        `${rows.title}: ${rows.names[point.value[1]]}`,
+        `${columns.title}: ${columns.names[point.value[0]]}`,
+        written(point),
+      ]),
+      series: {
+        type: "heatmap",
+        progressive: 0,
+        data: cells.flatMap((values, row) => values.map((value, at) => cell(value, row, at))),
+        label: { show: cellWidth > 22, fontSize: cellWidth > 40 ? 12 : 9, formatter: written },
+        itemStyle: { borderColor: themeColor("card"), borderWidth: 2, borderRadius: 4 },
+      },
+    };
+  });
+}
+
+function namedAxis(name) {
+  return {
+    name,
+    nameLocation: "middle",
+    nameGap: 28,
+    nameTextStyle: { color: themeColor("muted") },
+    axisLine: { show: false },
+    axisTick: { show: false },
+  };
+}
+
+function styled(option) {
+  return {
+    animation: false,
+    textStyle: { fontFamily: getComputedStyle(document.body).fontFamily },
+    grid: { top: 10, right: 16, bottom: 4, left: 4, outerBoundsMode: "same" },
+    ...option,
+  };
+}

@@ -1,0 +1,38 @@
+// A dataset in figures, and how one of its files was read.
+
+import { h } from "./dom.js";
+import { count, number, words } from "./format.js";
+import { facts, table, text } from "./widgets.js";
+
+export function datasetFacts({ nodes, edges, classes, labeled, views }) {
+  const dimensions = views.reduce((sum, view) => sum + view.dimensions, 0);
+  const figures = [
+    ["Nodes", nodes],
+    ["Edges", edges],
+    [views.length > 1 ? `Features, in ${views.length} views` : "Features", dimensions],
+    ["Classes", classes.length],
+    ["Train labels", labeled.train],
+    ...(labeled.val ? [["Validation labels", labeled.val]] : []),
+    ...(labeled.test ? [["Test labels", labeled.test]] : []),
+  ];
+  return facts(figures.map(([name, value]) => [name, number(value)]));
+}
+
+/** `roleCell(column)` shows a column's role. */
+export function fileReport(report, roleCell = (column) => words(column.role)) {
+  const about = [
+    `Read as ${report.format}`,
+    report.rows !== null && count(report.rows, "row"),
+    report.header === false && "no header",
+  ];
+  const rows = report.columns.map((column) => [text(column.name), roleCell(column), use(column)]);
+  return [
+    h("p.muted", [`${about.filter(Boolean).join(", ")}.`, ...report.notes].join(" ")),
+    rows.length > 0 && table(["Column", "Role", ""], rows),
+  ];
+}
+
+function use({ encoding, dimensions, note }) {
+  const size = dimensions ? `, ${count(dimensions, "feature")}` : "";
+  return h("small", encoding && `${words(encoding)}${size}. `, note);
+}

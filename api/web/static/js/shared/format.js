@@ -1,0 +1,38 @@
+// Numbers, times and names as people read them.
+
+const NONE = "–";
+const SPLITS = { train: "train", val: "validation", test: "test" };
+const STAGES = { first: "First stage", second: "Second stage", final: "Delivered labels" };
+
+export const number = (value) => value.toLocaleString("en", { maximumFractionDigits: 1 });
+
+export const percent = (share, digits = 1) =>
+  Number.isFinite(share) ? `${(100 * share).toFixed(digits)}%` : NONE;
+
+export const wholePercent = (share) => percent(share, 0);
+
+export const interval = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
+
+export const points = (difference) => `${Math.abs(100 * difference).toFixed(1)} points`;
+
+export const count = (amount, one, many = `${one}s`) =>
+  `${number(amount)} ${amount === 1 ? one : many}`;
+
+export const words = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+
+export const splitName = (split) => SPLITS[split];
+
+export const stageName = (stage) => STAGES[stage];
+
+export const modelName = (model) => model.replace(/^view:/, "view ");
+
+export const datasetName = (name) => name || "Unnamed dataset";
+
+export const moment = (time) =>
+  new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+
+export function duration({ started_at, finished_at }) {
+  if (!started_at || !finished_at) return NONE;
+  const seconds = (new Date(finished_at) - new Date(started_at)) / 1000;
+  return seconds < 120 ? `${seconds.toFixed(1)} s` : `${number(seconds / 60)} min`;
+}
