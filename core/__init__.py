@@ -6,6 +6,7 @@ from graphlabel.core.embedding import embed
 from graphlabel.core.errors import GraphLabelError, InvalidInputError, TrainingError
 from graphlabel.core.labeling import label, review, warm_up
 from graphlabel.core.model_specs import Backbone
+from graphlabel.core.prediction import Predictor
 from graphlabel.core.result import Result
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "Dataset",
     "GraphLabelError",
     "InvalidInputError",
+    "Predictor",
     "Result",
     "TrainingError",
     "embed",

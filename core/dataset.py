@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from graphlabel.core.arrays import Ints, Matrix, Sparse, count_nonzero
+from graphlabel.core.arrays import Bools, Ints, Matrix, Sparse, count_nonzero
 from graphlabel.core.labels import Labels, Split
 
 
@@ -18,6 +18,12 @@ class View:
     """Finite float32, a row a node, as a numpy array or a scipy `csr_array`."""
     missing: Ints = field(default_factory=lambda: np.empty(0, np.int32))
     """The nodes that had no row here, and hold the view's neutral value."""
+
+    def described(self) -> Bools:
+        """The nodes of which this view says something: they have a row, and not of zeros."""
+        described: Bools = np.asarray((self.values != 0).sum(1) > 0)
+        described[self.missing] = False
+        return described
 
 
 class ViewShape(BaseModel):

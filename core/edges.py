@@ -83,3 +83,8 @@ def normalize_adjacency(adjacency: Sparse, *, self_loops: bool) -> Sparse:
     weights = adjacency.data * scales[adjacency.indices]
     weights *= np.repeat(scales, np.diff(adjacency.indptr))
     return sparse.csr_array((weights, adjacency.indices, adjacency.indptr), adjacency.shape)
+
+
+def mean_weight(adjacency: Sparse) -> float:
+    """The unit that the weights are in: 1 if there are none."""
+    return float(adjacency.data.mean(dtype=np.float64)) if adjacency.nnz else 1.0

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from graphlabel.core.arrays import Matrix, Sparse
 from graphlabel.core.dataset import View
-from graphlabel.core.neighbors import NeighborGraph, build_graph
+from graphlabel.core.neighbors import NeighborGraph, NeighborRule, build_graph
 from graphlabel.core.normalization import normalize, unit_rows
 from graphlabel.core.specs import MethodSpec
 from graphlabel.core.task import Task
@@ -59,8 +59,15 @@ def joined_neighbors(task: Task, spec: MethodSpec, threads: int | None = None) -
     return build_graph(joined_points(list(normalized_views(task, spec).values())), spec, threads)
 
 
+def graph_and_rule(
+    task: Task, spec: MethodSpec, threads: int | None = None
+) -> tuple[Sparse, NeighborRule | None]:
+    """The sum of all relations. Without any, a graph of each node's nearest, and its rule."""
+    if task.relations:
+        return reduce(operator.add, task.relations.values()), None
+    built = joined_neighbors(task, spec, threads)
+    return built.adjacency, built.rule
+
+
 def joined_graph(task: Task, spec: MethodSpec, threads: int | None = None) -> Sparse:
-    """The sum of all relations, or without any, a graph of each node's nearest."""
-    if not task.relations:
-        return joined_neighbors(task, spec, threads).adjacency
-    return reduce(operator.add, task.relations.values())
+    return graph_and_rule(task, spec, threads)[0]

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from graphlabel.core.arrays import Floats, Matrix, Sparse
-from graphlabel.core.edges import normalize_adjacency
+from graphlabel.core.edges import mean_weight, normalize_adjacency
 from graphlabel.core.inputs import joined_graph, normalized_views
 from graphlabel.core.neighbors import NeighborRule, build_graph
 from graphlabel.core.specs import MethodSpec
@@ -31,12 +31,29 @@ class Sources:
         built = {name: build_graph(view, spec, threads) for name, view in views.items()}
         features = {name: view.values for name, view in views.items()}
         graphs = {name: graph.adjacency for name, graph in built.items()}
-        for name, adjacency in task.relations.items():
-            graphs[_unused(name, graphs)] = adjacency
+        rules = {name: graph.rule for name, graph in built.items()}
+        edge_rows = None
         if len(views) < 2:
             rows = joined_graph(task, spec)
-            features[_unused("edges", views)] = rows / np.float32(rows.data.mean(dtype=np.float64))
-        return cls(features, graphs, {name: graph.rule for name, graph in built.items()})
+            edge_rows = rows / np.float32(mean_weight(rows))
+        return cls.named(features, graphs, rules, task.relations, edge_rows)
+
+    @classmethod
+    def named(
+        cls,
+        features: Mapping[str, Matrix],
+        graphs: Mapping[str, Sparse],
+        rules: Mapping[str, NeighborRule],
+        relations: Mapping[str, Sparse],
+        edge_rows: Sparse | None,
+    ) -> Self:
+        """Adds the relations and the adjacency's rows, under names that no view has."""
+        all_features, all_graphs = dict(features), dict(graphs)
+        for name, adjacency in relations.items():
+            all_graphs[_unused(name, all_graphs)] = adjacency
+        if edge_rows is not None:
+            all_features[_unused("edges", features)] = edge_rows
+        return cls(all_features, all_graphs, rules)
 
     def own_graph(self, view: str) -> Sparse:
         """A view's graph when none is shared. Edges that are not a view join every view's own."""

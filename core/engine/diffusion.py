@@ -1,14 +1,12 @@
 """Propagation of plain arrays, for the models that are solved rather than trained."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 
 from graphlabel.core.arrays import Floats, Sparse
 from graphlabel.core.edges import normalize_adjacency
 from graphlabel.core.engine.constants import propagate
-from graphlabel.core.engine.cpu.threads import using_threads
 from graphlabel.core.engine.graph import receptive_field
+from graphlabel.core.engine.inference import on_cores
 from graphlabel.core.engine.ops import Ops
 
 # Propagation holds three copies of what it spreads, so a wide array goes a slice at a time.
@@ -23,17 +21,13 @@ class Diffusion:
         (self._step,) = receptive_field(matrix, None, 1, ops).steps
 
     def __call__(self, values: Floats, hops: int, teleport: float) -> Floats:
-        """Personalised PageRank of `values`, which have a row a node."""
-        # On a thread of its own, so that the caller's floating-point mode is left alone.
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(self._diffuse, values, hops, teleport).result()
+        """Personalised PageRank of `values`, of [nodes, columns]."""
+        return on_cores(self._threads, lambda: self._diffuse(values, hops, teleport))
 
     def _diffuse(self, values: Floats, hops: int, teleport: float) -> Floats:
-        columns = values.reshape(len(values), 1, -1)
-        out = np.empty(columns.shape, np.float32)
-        with using_threads(self._threads):
-            for first in range(0, columns.shape[2], _COLUMNS_AT_ONCE):
-                part = np.s_[:, :, first : first + _COLUMNS_AT_ONCE]
-                start = self._ops.tensor(columns[part].astype(np.float32, copy=False))
-                out[part] = propagate([self._step] * hops, start, teleport).cpu().numpy()
-        return out.reshape(values.shape)
+        out = np.empty(values.shape, np.float32)
+        for first in range(0, values.shape[1], _COLUMNS_AT_ONCE):
+            part = np.s_[:, None, first : first + _COLUMNS_AT_ONCE]
+            start = self._ops.tensor(values[part].astype(np.float32, copy=False))
+            out[part] = propagate([self._step] * hops, start, teleport).cpu().numpy()
+        return out

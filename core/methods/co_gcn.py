@@ -18,6 +18,7 @@ from graphlabel.core.methods.outcome import Outcome, TrainedStage
 from graphlabel.core.metrics import Laplacians, LaplacianWeights
 from graphlabel.core.multi_view import Sources, union
 from graphlabel.core.ranking import expand_by_margin
+from graphlabel.core.saved_models import BuiltGraph, SavedViews, keep
 from graphlabel.core.scoring import Answers
 from graphlabel.core.specs import CoGCN, GCNCombined, GCNFusion
 from graphlabel.core.task import Task
@@ -46,7 +47,17 @@ def co_gcn(task: Task, spec: MultiViewSpec, context: Context) -> Outcome:
             "laplacians": _laplacians(sources, trained),
         },
         warnings=_empty_graphs(sources),
+        trained_model=keep(save_views(spec, sources, trained), task.classes, spec.normalize),
     )
+
+
+def save_views(
+    spec: MultiViewSpec, sources: Sources, trained: Mapping[str, Trained], runs: int | None = None
+) -> SavedViews:
+    """With the first `runs` runs, or all."""
+    graphs = [BuiltGraph.of(sources.graphs[view], rule) for view, rule in sources.rules.items()]
+    weights = [{name: w[:runs] for name, w in view.weights.items()} for view in trained.values()]
+    return SavedViews(spec=spec, graphs=graphs, weights=weights)
 
 
 def view_networks(

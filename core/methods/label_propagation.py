@@ -7,11 +7,12 @@ import numpy as np
 from graphlabel.core.arrays import Floats, Ints, Sparse
 from graphlabel.core.edges import normalize_adjacency
 from graphlabel.core.errors import Notice
-from graphlabel.core.inputs import joined_graph
+from graphlabel.core.inputs import graph_and_rule
 from graphlabel.core.labels import UNLABELED
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome
 from graphlabel.core.ranking import expand_by_margin
+from graphlabel.core.saved_models import SavedPropagation, keep
 from graphlabel.core.scoring import Answers
 from graphlabel.core.specs import LabelPropagation
 from graphlabel.core.task import Task
@@ -44,13 +45,15 @@ def spread_labels(
 
 
 def label_propagation(task: Task, spec: LabelPropagation, context: Context) -> Outcome:
-    propagation = normalize_adjacency(joined_graph(task, spec, context.threads), self_loops=True)
+    graph = graph_and_rule(task, spec, context.threads)
+    propagation = normalize_adjacency(graph[0], self_loops=True)
     mass = spread_labels(
         propagation,
         task.train,
         len(task.classes),
         lambda done: context.progress("first_stage", done),
     )
+    saved = SavedPropagation(mass=mass.astype(np.float32))
     reached = np.asarray(mass.any(1))
     mass[~reached] = np.bincount(task.train[task.train != UNLABELED])
     probabilities = (mass / mass.sum(1, keepdims=True)).astype(np.float32)
@@ -66,4 +69,5 @@ def label_propagation(task: Task, spec: LabelPropagation, context: Context) -> O
         expansion=expand_by_margin(task.train, probabilities, spec.alpha, eligible=reached),
         answers=[Answers("first", spec.method, probabilities.argmax(1)[None])],
         warnings=[] if reached.all() else [unreached],
+        trained_model=keep(saved, task.classes, spec.normalize, graph),
     )

@@ -11,12 +11,13 @@ from graphlabel.core.engine.networks import build_network
 from graphlabel.core.engine.objectives import CrossEntropy
 from graphlabel.core.engine.recipe import Recipe, Validation
 from graphlabel.core.engine.stopping import above_recent_mean
-from graphlabel.core.inputs import joined_features, joined_graph
+from graphlabel.core.inputs import graph_and_rule, joined_features
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome, TrainedStage
 from graphlabel.core.metrics import Stage
-from graphlabel.core.model_specs import ModelSpec
-from graphlabel.core.result import Expansion
+from graphlabel.core.model_specs import Backbone, ModelSpec
+from graphlabel.core.result import Expansion, TrainedModel
+from graphlabel.core.saved_models import SavedNetwork, keep
 from graphlabel.core.specs import RankAggregation, RankSelfTraining, Supervised
 from graphlabel.core.task import Task
 
@@ -26,7 +27,7 @@ class StageTrainer:
         self, task: Task, spec: Supervised | RankSelfTraining | RankAggregation, context: Context
     ) -> None:
         self._task, self._spec, self._context = task, spec, context
-        adjacency = joined_graph(task, spec, context.threads)
+        adjacency, self._rule = graph_and_rule(task, spec, context.threads)
         self._graph = Graph(joined_features(task, spec), adjacency, context.ops)
         self._done = 0.0
 
@@ -64,7 +65,16 @@ class StageTrainer:
             expansion=expansion,
             answers=[stage.answers() for stage in stages],
             figures={"curves": [stage.curve() for stage in stages]},
+            trained_model=self._keep(stages[-1]),
         )
+
+    def _keep(self, last: TrainedStage) -> TrainedModel | None:
+        spec = self._spec
+        model = spec.final_model if isinstance(spec, RankAggregation) else spec.model
+        if isinstance(model, Backbone):
+            return None  # It is code, which a stored model never holds.
+        saved = SavedNetwork(model=model, weights=last.trained.weights)
+        return keep(saved, self._task.classes, spec.normalize, (self._graph.adjacency, self._rule))
 
 
 def mean_probabilities(stages: Sequence[TrainedStage]) -> Floats:

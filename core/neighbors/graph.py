@@ -67,8 +67,7 @@ def _fitted_sigma(distances: Floats) -> float:
 
 def _informative(view: View) -> tuple[Ints, Matrix]:
     """The rows that are present and not all zero: their numbers, and their values."""
-    usable = (view.values != 0).sum(1) > 0
-    usable[view.missing] = False
+    usable = view.described()
     rows = np.flatnonzero(usable).astype(np.int32)
     return rows, view.values if usable.all() else view.values[rows]
 

@@ -1,7 +1,7 @@
 """The models that `auto` weighs. Each is fitted once for every run of the folds."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -16,12 +16,19 @@ from graphlabel.core.engine.recipe import Recipe
 from graphlabel.core.methods import co_gcn
 from graphlabel.core.methods.auto.linear import Linear
 from graphlabel.core.methods.auto.scores import class_weights, softmax
-from graphlabel.core.methods.auto.spaces import HOPS, TELEPORT, Space, Spaces
+from graphlabel.core.methods.auto.spaces import HOPS, TELEPORT, Spaces
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.label_propagation import STEPS
 from graphlabel.core.model_specs import APPNP
 from graphlabel.core.multi_view import Sources
 from graphlabel.core.ranking import expand_by_class, fuse, with_pseudo_labels
+from graphlabel.core.saved_models import (
+    SavedCandidate,
+    SavedPerceptron,
+    SavedRidge,
+    SavedSeeds,
+    Space,
+)
 from graphlabel.core.specs import Auto, CoGCN
 from graphlabel.core.task import Task
 
@@ -51,7 +58,7 @@ class Workbench:
 class Fit:
     scores: Floats
     """[runs, nodes, classes], on any scale."""
-    arrays: Mapping[str, Floats]
+    saved: SavedCandidate
     """What run 0 learned."""
 
 
@@ -83,14 +90,18 @@ class Ridge(Candidate):
             models = list(
                 pool.map(lambda run: self.solve(values, run, bench.classes), bench.targets)
             )
-        for run, model in enumerate(models):
-            scores[run] = self._scores(model, bench.spaces)
+        saved = [
+            SavedRidge(space=self.space, propagated=self.propagated, **vars(m)) for m in models
+        ]
+        for run, model in enumerate(saved):
+            scores[run] = ridge_scores(model, bench.spaces)
             bench.context.progress(self.name, (run + 1) / len(scores))
-        return Fit(scores, vars(models[0]))
+        return Fit(scores, saved[0])
 
-    def _scores(self, model: Linear, spaces: Spaces) -> Floats:
-        scores = model(spaces[self.space])
-        return spaces.diffuse(scores, HOPS, TELEPORT) if self.propagated else scores
+
+def ridge_scores(model: SavedRidge, spaces: Spaces) -> Floats:
+    scores = Linear(model.weights, model.bias)(spaces[model.space])
+    return spaces.diffuse(scores, HOPS, TELEPORT) if model.propagated else scores
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,19 +110,23 @@ class Propagation(Candidate):
         scores = np.empty((*bench.targets.shape, bench.classes), np.float32)
         totals = []
         for run, targets in enumerate(bench.targets):
-            seeds = targets[:, None] == np.arange(bench.classes)
-            mass = bench.spaces.diffuse(seeds.astype(np.float32), STEPS, TELEPORT)
+            mass = spread_seeds(targets, bench.classes, bench.spaces)
             totals.append(mass.sum(0, np.float64).astype(np.float32))
-            scores[run] = self._scores(mass / totals[-1])
+            scores[run] = mass_scores(mass / totals[-1])
             bench.context.progress(self.name, (run + 1) / len(scores))
-        return Fit(scores, {"class_mass": totals[0]})
+        return Fit(scores, SavedSeeds(class_mass=totals[0]))
 
-    @staticmethod
-    def _scores(mass: Floats) -> Floats:
-        """The square root keeps one near label from drowning the other candidates."""
-        mass += 1e-20
-        scores: Floats = np.sqrt(mass / mass.sum(1, keepdims=True))
-        return scores
+
+def spread_seeds(targets: Ints, classes: int, spaces: Spaces) -> Floats:
+    seeds = targets[:, None] == np.arange(classes)
+    return spaces.diffuse(seeds.astype(np.float32), STEPS, TELEPORT)
+
+
+def mass_scores(mass: Floats) -> Floats:
+    """The square root keeps one near label from drowning the other candidates."""
+    mass = mass + 1e-20
+    scores: Floats = np.sqrt(mass / mass.sum(1, keepdims=True))
+    return scores
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,17 +137,16 @@ class Neural(Candidate):
     @abstractmethod
     def objective(self, bench: Workbench) -> Objective: ...
 
-    def network(self, spaces: Spaces, context: Context, classes: int) -> NodeDroppingNetwork:
-        graph = Graph(spaces.network_input, spaces.adjacency, context.ops)
-        return NodeDroppingNetwork(self.model, graph, classes)
-
     def fit(self, bench: Workbench) -> Fit:
-        network = self.network(bench.spaces, bench.context, bench.classes)
+        space = bench.spaces.for_networks
+        graph = Graph(bench.spaces[space], bench.spaces.adjacency, bench.context.ops)
+        network = NodeDroppingNetwork(self.model, graph, bench.classes)
         seed = (bench.spec.seed, *self.name.encode())
         recipe = Recipe(network, self.objective(bench), None, len(bench.targets), seed)
         (trained,) = bench.context.train([recipe], self.name, (0, 1))
         weights = {name: values[:1].copy() for name, values in trained.weights.items()}
-        return Fit(trained.log_probabilities, weights)
+        saved = SavedPerceptron(space=space, model=self.model, weights=weights)
+        return Fit(trained.log_probabilities, saved)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -174,9 +188,5 @@ class MultiView(Candidate):
         no_val = np.full_like(bench.targets[0], -1)
         networks = co_gcn.view_networks(sources, spec, bench.targets, no_val, context.ops)
         trained = co_gcn.train_views(networks, spec, bench.targets, no_val, context)
-        arrays = {
-            f"{position}/{name}": values[:1].copy()
-            for position, view in enumerate(trained.values())
-            for name, values in view.weights.items()
-        }
-        return Fit(np.sum([view.log_probabilities for view in trained.values()], 0), arrays)
+        scores = np.sum([view.log_probabilities for view in trained.values()], 0)
+        return Fit(scores, co_gcn.save_views(spec, sources, trained, runs=1))

@@ -1,6 +1,6 @@
 """`auto`, from start to end."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,11 +9,12 @@ from numpy.random import Generator
 from scipy.sparse.csgraph import connected_components
 from threadpoolctl import threadpool_limits
 
-from graphlabel.core.arrays import Bools, Floats
+from graphlabel.core.arrays import Bools, Floats, Sparse
 from graphlabel.core.auto_metrics import CandidateScore, SelfTrainingGain
+from graphlabel.core.edges import mean_weight
 from graphlabel.core.engine.diffusion import Diffusion
 from graphlabel.core.errors import Notice
-from graphlabel.core.inputs import joined_graph
+from graphlabel.core.inputs import graph_and_rule
 from graphlabel.core.labels import UNLABELED
 from graphlabel.core.methods.auto.assessment import Assessment
 from graphlabel.core.methods.auto.candidates import Candidate, Workbench
@@ -26,6 +27,7 @@ from graphlabel.core.methods.auto.spaces import Encoder, Spaces, positions, prin
 from graphlabel.core.methods.auto.stacking import Stack, Stacker
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome
+from graphlabel.core.saved_models import SavedCandidate, SavedEnsemble, SavedMember, keep
 from graphlabel.core.scoring import Answers
 from graphlabel.core.specs import Auto
 from graphlabel.core.task import Task
@@ -40,7 +42,7 @@ class Member:
     candidate: Candidate
     scores: Floats
     held_out: Floats
-    arrays: Mapping[str, Floats]
+    saved: SavedCandidate
     spread: float
 
 
@@ -62,7 +64,8 @@ def _label(task: Task, spec: Auto, context: Context) -> Outcome:
     random = np.random.default_rng(spec.seed)
     plan = make_plan(task, spec.effort)
     folds = Folds.of(task, plan.folds, random)
-    spaces = _spaces(task, spec, plan, context, random)
+    graph = graph_and_rule(task, spec, context.threads)
+    spaces = _spaces(task, spec, graph[0], plan, context, random)
     members = _fit(plan.candidates, Workbench(task, spec, spaces, folds.targets, context), folds)
     context.progress("weighing", 0.97)
     known = _known_nodes(task, spaces)
@@ -77,6 +80,7 @@ def _label(task: Task, spec: Auto, context: Context) -> Outcome:
         expansion = assessment.expand_to_precision(spec.target_precision)
     described = assessment.describe(expansion, one_threshold=spec.target_precision is not None)
     figures = {"estimate": assessment.estimate(), "expansion": described}
+    saved = _save(members, final.stack, spaces, mean_weight(graph[0]))
     return Outcome(
         model=spec.method,
         probabilities=final.probabilities,
@@ -89,14 +93,30 @@ def _label(task: Task, spec: Auto, context: Context) -> Outcome:
         figures=figures | _comparison(members, first, final, folds, shares),
         warnings=[*_warnings(known, folds), *assessment.warnings(described, spec.target_precision)],
         review=review(task, folds, final.held_out, final.probabilities, spaces.smoothed),
+        trained_model=keep(saved, task.classes, spec.normalize, graph),
     )
 
 
-def _spaces(task: Task, spec: Auto, plan: Plan, context: Context, random: Generator) -> Spaces:
-    adjacency = joined_graph(task, spec, context.threads)
-    if adjacency.nnz:
-        # A node's own voice counts as one edge, so the weights' unit must not matter.
-        adjacency = adjacency / np.float32(adjacency.data.mean(dtype=np.float64))
+def _save(members: Sequence[Member], stack: Stack, spaces: Spaces, unit: float) -> SavedEnsemble:
+    return SavedEnsemble(
+        members=[
+            SavedMember(candidate=member.saved, weight=weight / member.spread)
+            for member, weight in zip(members, stack.weights, strict=True)
+        ],
+        bias=stack.bias,
+        edge_unit=unit,
+        axes=spaces.axes,
+        positions=spaces.positions_if_used,
+        centers=spaces.centers,
+    )
+
+
+def _spaces(
+    task: Task, spec: Auto, adjacency: Sparse, plan: Plan, context: Context, random: Generator
+) -> Spaces:
+    # A node's own voice counts as one edge, so the weights' unit must not matter.
+    if (unit := mean_weight(adjacency)) != 1:
+        adjacency = adjacency / np.float32(unit)
     diffuse = Diffusion(adjacency, context.ops, context.threads)
     features = axes = None
     if task.views:
@@ -127,7 +147,7 @@ def _fit(candidates: Sequence[Candidate], bench: Workbench, folds: Folds) -> lis
         if candidate.teaches:
             bench.teachers[candidate.name] = scores
         held_out = folds.held_out(scores)
-        members.append(Member(candidate, scores[0].copy(), held_out, fit.arrays, spreads[0]))
+        members.append(Member(candidate, scores[0].copy(), held_out, fit.saved, spreads[0]))
     return members
 
 
@@ -147,9 +167,7 @@ def _known_nodes(task: Task, spaces: Spaces) -> Bools:
     _, components = connected_components(spaces.adjacency, connection="strong")
     known: Bools = np.isin(components, components[task.train != UNLABELED])
     for view in task.views.values():
-        described = np.asarray((view.values != 0).sum(1) > 0)
-        described[view.missing] = False
-        known |= described
+        known |= view.described()
     return known
 
 

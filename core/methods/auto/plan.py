@@ -12,8 +12,8 @@ from graphlabel.core.methods.auto.candidates import (
     Ridge,
 )
 from graphlabel.core.methods.auto.linear import ridge, self_trained_ridge
-from graphlabel.core.methods.auto.spaces import Space
 from graphlabel.core.model_specs import APPNP
+from graphlabel.core.saved_models import Space
 from graphlabel.core.specs import Effort
 from graphlabel.core.task import Task
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 from numpy.random import Generator
@@ -15,10 +15,10 @@ from graphlabel.core.dataset import View
 from graphlabel.core.engine.diffusion import Diffusion
 from graphlabel.core.inputs import side_by_side
 from graphlabel.core.normalization import Scaler, unit_rows
+from graphlabel.core.saved_models import Space
 from graphlabel.core.specs import Normalize
 
-Space = Literal["features", "compact", "smoothed", "neighborhood", "position"]
-
+# Stored models are run with these, so they cannot change.
 HOPS, TELEPORT = 10, 0.1
 # Soft bins of log(1 + degree), up to a degree of about a thousand.
 _DEGREE_BINS = np.arange(0, 7.5, 0.5, dtype=np.float32)
@@ -95,6 +95,10 @@ class Spaces:
     def positions(self) -> Floats:
         return self._positions()
 
+    @property
+    def positions_if_used(self) -> Floats | None:
+        return vars(self).get("positions")
+
     @cached_property
     def compact(self) -> Floats:
         """The features in few dimensions, or without features, the positions."""
@@ -109,10 +113,9 @@ class Spaces:
         return self.compact if self._features is None else self._features
 
     @property
-    def network_input(self) -> Matrix:
+    def for_networks(self) -> Space:
         """Sparse features as they are; otherwise the compact ones, which are faster."""
-        features = self.features
-        return features if count_nonzero(features) <= self.compact.size else self.compact
+        return "features" if count_nonzero(self.features) <= self.compact.size else "compact"
 
     @cached_property
     def smoothed(self) -> Floats:

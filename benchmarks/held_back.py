@@ -1,0 +1,37 @@
+"""Splitting a dataset into the part that is trained on and nodes that arrive later."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from graphlabel.core.dataset import Dataset, View
+from graphlabel.core.new_nodes import NewEdges, NewNodes
+
+
+def hold_back(dataset, late):
+    """The dataset without the `late` nodes, and those nodes with all their edges."""
+    early = np.setdiff1d(np.arange(dataset.nodes), late)
+    order, labels = np.r_[early, late], dataset.labels
+
+    def views(nodes):
+        return {name: View(view.values[nodes]) for name, view in dataset.views.items()}
+
+    def late_edges(adjacency):
+        edges = sparse.tril(adjacency[order][:, order]).tocoo()
+        kept = edges.row >= len(early)
+        return NewEdges(edges.row[kept], edges.col[kept], edges.data[kept])
+
+    trained_on = Dataset(
+        [dataset.node_ids[node] for node in early],
+        views(early),
+        {name: adjacency[early][:, early] for name, adjacency in dataset.relations.items()},
+        replace(
+            labels,
+            targets=labels.targets[early],
+            splits=labels.splits[early],
+            machine_made=labels.machine_made[early],
+        ),
+    )
+    edges = {name: late_edges(adjacency) for name, adjacency in dataset.relations.items()}
+    return trained_on, NewNodes([dataset.node_ids[node] for node in late], views(late), edges)

@@ -1,0 +1,106 @@
+"""A stored model of any method, and what is said of nodes that it cannot judge."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from graphlabel.core.arrays import Bools, Floats
+from graphlabel.core.dataset import Dataset, View
+from graphlabel.core.engine.devices import ops_for
+from graphlabel.core.engine.inference import on_cores
+from graphlabel.core.errors import Notice, list_names
+from graphlabel.core.new_nodes import NewNodes, Prediction
+from graphlabel.core.prediction.ensemble import RestoredEnsemble
+from graphlabel.core.prediction.known import Arrivals, Known
+from graphlabel.core.prediction.networks import RestoredNetwork, RestoredViews
+from graphlabel.core.prediction.novelty import Envelope
+from graphlabel.core.prediction.surroundings import nearby, settle
+from graphlabel.core.result import TrainedModel
+from graphlabel.core.saved_models import (
+    SavedEnsemble,
+    SavedModel,
+    SavedNetwork,
+    SavedPropagation,
+    SavedViews,
+)
+
+_WARNINGS = {
+    "unlike_training_data": "has features far outside the dataset's, which were left out",
+    "nothing_known": "has no features that this model reads, and no path into the graph",
+}
+
+
+class RestoredModel:
+    def __init__(self, dataset: Dataset, model: TrainedModel) -> None:
+        self._saved = SavedModel.unpack(model)
+        self._known = Known(dataset, self._saved)
+        self._envelopes = {name: Envelope(view) for name, view in dataset.views.items()}
+        self._probabilities = self._restore()
+
+    def _restore(self) -> Callable[[Arrivals], Floats]:
+        method, ops = self._saved.method, ops_for("cpu")
+        match method:
+            case SavedNetwork():
+                return RestoredNetwork(method, self._known, ops).probabilities
+            case SavedViews():
+                return RestoredViews(method, self._known, ops).probabilities
+            case SavedEnsemble():
+                return RestoredEnsemble(method, self._known, ops).probabilities
+            case SavedPropagation():
+                return lambda new: self._propagate(method.mass, new)
+
+    def _propagate(self, mass: Floats, new: Arrivals) -> Floats:
+        grown = self._known.joined_graph(new)
+        nodes = nearby([grown], hops=1)
+        settled = settle(grown.cut(nodes), mass[nodes]) + np.finfo(np.float32).tiny
+        probabilities: Floats = settled / settled.sum(1, keepdims=True)
+        return probabilities
+
+    def predict(self, new: NewNodes) -> Prediction:
+        unlike, views = np.zeros(len(new.node_ids), bool), {}
+        for name, envelope in self._envelopes.items():
+            outside = envelope.outside(new.views[name])
+            # Left in, such a row would also spoil the answers of the new nodes beside it.
+            views[name] = _without(new.views[name], outside)
+            unlike |= outside
+        arrivals = self._known.admit(replace(new, views=views))
+        probabilities = on_cores(1, lambda: self._probabilities(arrivals))
+        unknown = ~self._is_informed(arrivals) & ~unlike
+        doubtful, classes = unlike | unknown, tuple(self._saved.classes)
+        probabilities[doubtful] = 0.99 / len(classes) + 0.01 * probabilities[doubtful]
+        found = zip(_WARNINGS, (unlike, unknown), strict=True)
+        return Prediction(
+            classes=classes,
+            targets=probabilities.argmax(1),
+            confidence=np.minimum(probabilities.max(1), 1),
+            probabilities=probabilities,
+            warnings=tuple(_warn(code, new.node_ids, rows) for code, rows in found if rows.any()),
+        )
+
+    def _is_informed(self, new: Arrivals) -> Bools:
+        informed = np.zeros(new.count, bool)
+        if self._saved.graph or not isinstance(self._saved.method, SavedPropagation):
+            for view in new.raw_views.values():
+                informed |= view.described()
+        among_new = sparse.csr_array((new.count, new.count))
+        for graph in new.relations.values():
+            informed |= np.diff(graph.to_old.indptr) > 0
+            among_new += graph.among_new
+        _, components = connected_components(among_new)
+        return np.isin(components, components[informed])
+
+
+def _without(view: View, rows: Bools) -> View:
+    if not rows.any():
+        return view
+    kept = sparse.diags_array((~rows).astype(np.float32), format="csr")
+    return View(kept @ view.values, np.union1d(view.missing, np.flatnonzero(rows)))
+
+
+def _warn(code: str, node_ids: Sequence[str], rows: Bools) -> Notice:
+    names = list_names([node_ids[row] for row in np.flatnonzero(rows)])
+    detail = f"The node {names} {_WARNINGS[code]}. Its label is a guess, with low confidence."
+    return Notice(code=code, detail=detail)

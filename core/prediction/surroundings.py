@@ -1,0 +1,72 @@
+"""The part of a graph around some new nodes, small enough to compute on at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from graphlabel.core.arrays import Floats, Ints, Matrix, Sparse
+from graphlabel.core.edges import normalize_adjacency
+
+_MOST_OLD_NODES, _MORE_FOR_EACH_NEW, _MOST_OF_ALL = 20_000, 200, 300_000
+_SETTLING_STEPS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class GrownGraph:
+    old: Sparse
+    to_old: Sparse
+    """[new nodes, old nodes]."""
+    among_new: Sparse
+
+    def cut(self, nodes: Ints) -> Sparse:
+        """The adjacency of the new nodes, then these old ones.
+
+        An edge that leaves the part becomes a self-loop. Degrees stay true, and a node at the rim
+        stands in for its neighbours beyond it.
+        """
+        rows, links = self.old[nodes], self.to_old[:, nodes]
+        inside = rows[:, nodes]
+        if inside.nnz < rows.nnz:
+            inside += sparse.diags_array(np.maximum(rows.sum(1) - inside.sum(1), 0), format="csr")
+        top = sparse.hstack([self.among_new, links], format="csr")
+        bottom = sparse.hstack([links.T.tocsr(), inside], format="csr")
+        return sparse.vstack([top, bottom], format="csr", dtype=np.float32)
+
+
+def nearby(graphs: Sequence[GrownGraph], hops: int) -> Ints:
+    """The old nodes within `hops` of the new ones: every neighbour, then the nearest that fit."""
+    new, old = graphs[0].to_old.shape
+    room = min(_MOST_OLD_NODES + _MORE_FOR_EACH_NEW * new, _MOST_OF_ALL)
+    chosen = np.zeros(old, bool)
+    ring = np.unique(np.concatenate([graph.to_old.indices for graph in graphs]))
+    for _ in range(hops - 1):
+        chosen[ring] = True
+        room -= len(ring)
+        if room <= 0:
+            break
+        reached = np.zeros(old, bool)
+        for graph in graphs:
+            reached[graph.old[ring].indices] = True
+        ring = np.flatnonzero(reached & ~chosen)
+        ring = ring[:: -(-len(ring) // room) or 1]
+    chosen[ring] = True
+    return np.flatnonzero(chosen)
+
+
+def stack_rows(new: Matrix, old: Matrix) -> Matrix:
+    if isinstance(old, np.ndarray):
+        return np.vstack([new if isinstance(new, np.ndarray) else new.toarray(), old])
+    return sparse.vstack([sparse.csr_array(new), old], format="csr")
+
+
+def settle(adjacency: Sparse, old_values: Floats) -> Floats:
+    """Values for a part's new nodes, drawn from their neighbours'. The old nodes keep theirs."""
+    new = adjacency.shape[0] - len(old_values)
+    step = normalize_adjacency(adjacency, self_loops=True)[:new]
+    from_old, among_new = step[:, new:] @ old_values, step[:, :new]
+    values: Floats = from_old
+    for _ in range(_SETTLING_STEPS):
+        values = from_old + among_new @ values
+    return values

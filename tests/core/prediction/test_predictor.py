@@ -1,0 +1,112 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.held_back import hold_back
+from graphlabel.core import InvalidInputError, Predictor, label
+from graphlabel.core.arrays import to_dense
+from graphlabel.core.dataset import View
+from graphlabel.core.new_nodes import NewEdges, NewNodes
+from graphlabel.core.prediction import surroundings
+from graphlabel.core.result import TrainedModel
+from tests.support.graphs import planted_dataset
+
+LATE = np.arange(270, 300)
+BRIEF = {"epochs": 30, "learning_rate": 0.03}
+NETWORKS = ("gcn", "sgc", "appnp", "arma", "gat", "sage")
+SPECS = {
+    **{n: {"method": "supervised", "model": BRIEF | {"name": n}, "runs": 2} for n in NETWORKS},
+    "rank_self_training": {"method": "rank_self_training", "model": "sgc", "runs": 1},
+    "rank_aggregation": {
+        "method": "rank_aggregation",
+        "models": ["sgc"],
+        "final_model": BRIEF | {"name": "gcn"},
+        "runs": 1,
+    },
+    "label_propagation": {"method": "label_propagation"},
+    **{m: {"method": m, "model": BRIEF} for m in ("co_gcn", "gcn_fusion", "gcn_combined")},
+    "fast": {"effort": "fast"},
+    "balanced": {},
+}
+
+
+def shaped(shape):
+    dataset = planted_dataset(300, dense=shape == "views")
+    if shape == "views":
+        values = dataset.views["features"].values + 0.5 * (np.arange(30) % 3 == np.c_[0:300] % 3)
+        halves = np.split(values.astype(np.float32), 2, axis=1)
+        return replace(dataset, views=dict(zip("ab", map(View, halves), strict=True)), relations={})
+    return replace(dataset, views={}) if shape == "edges" else dataset
+
+
+def trained(spec, dataset):
+    """The result, and a predictor from its model after a trip through JSON."""
+    result = label(dataset, SPECS[spec], device="cpu")
+    stored = TrainedModel(json.loads(json.dumps(result.model.config)), result.model.arrays)
+    return result, Predictor(dataset, stored)
+
+
+@pytest.mark.parametrize(
+    ("spec", "shape"),
+    [
+        *((spec, "both") for spec in SPECS),
+        *((spec, "views") for spec in ("gcn", "label_propagation", "co_gcn", "balanced")),
+        *((spec, "edges") for spec in ("appnp", "fast")),
+    ],
+)
+def test_new_nodes_are_labelled_about_as_well_as_old_ones(spec, shape):
+    dataset, new = hold_back(shaped(shape), LATE)
+    result, predictor = trained(spec, dataset)
+    prediction = predictor.predict(new)
+    old_accuracy = (result.targets == np.arange(270) % 3).mean()
+    assert (prediction.targets == LATE % 3).mean() > max(0.5, old_accuracy - 0.15)
+    assert prediction.probabilities.sum(1) == pytest.approx(1, abs=1e-5)
+    assert prediction.confidence == pytest.approx(prediction.probabilities.max(1))
+
+
+@pytest.mark.parametrize("spec", [*NETWORKS, "balanced"])
+def test_a_twin_of_a_node_without_edges_gets_exactly_its_answer(spec):
+    whole = shaped("both")
+    adjacency = whole.relations["edges"].tolil()
+    adjacency[299, :] = adjacency[:, 299] = 0
+    dataset = replace(whole, relations={"edges": adjacency.tocsr()})
+    result, predictor = trained(spec, dataset)
+    twin = NewNodes(["twin"], {"features": View(dataset.views["features"].values[[299]])}, {})
+    # `auto` also knows an old node's position in the graph, of which a lone new one has none.
+    tolerance = 0.05 if spec == "balanced" else 1e-4
+    answer = predictor.predict(twin).probabilities[0]
+    assert answer == pytest.approx(result.probabilities[299], abs=tolerance)
+
+
+@pytest.mark.parametrize(("spec", "tolerance"), [("arma", 1e-4), ("appnp", 0.15), ("fast", 0.15)])
+def test_a_bounded_neighbourhood_answers_as_the_whole_graph_does(spec, tolerance, monkeypatch):
+    dataset, new = hold_back(shaped("both"), np.array([299]))
+    _, predictor = trained(spec, dataset)
+    whole = predictor.predict(new).probabilities
+    monkeypatch.setattr(surroundings, "_MOST_OF_ALL", 120)
+    assert predictor.predict(new).probabilities == pytest.approx(whole, abs=tolerance)
+
+
+@pytest.mark.parametrize("spec", ["gcn", "co_gcn", "label_propagation", "fast"])
+def test_strange_and_empty_nodes_get_a_warning_and_spoil_no_neighbour(spec):
+    dataset = shaped("both")
+    _, predictor = trained(spec, dataset)
+    ordinary = to_dense(dataset.views["features"].values[[0]])[0]
+    rows = np.array([np.full(30, 1e6), np.zeros(30), ordinary], np.float32)
+    edges = NewEdges(np.array([300, 302, 302, 302]), np.array([302, 0, 3, 6]), np.ones(4))
+    new = NewNodes(["huge", "empty", "plain"], {"features": View(rows)}, {"edges": edges})
+    prediction = predictor.predict(new)
+    assert prediction.confidence[:2] == pytest.approx(1 / 3, abs=0.01)
+    assert prediction.targets[2] == 0
+    unlike, unknown = prediction.warnings
+    assert (unlike.code, "'huge'" in unlike.detail) == ("unlike_training_data", True)
+    assert (unknown.code, "'empty'" in unknown.detail) == ("nothing_known", True)
+
+
+def test_a_model_from_a_later_release_is_refused():
+    dataset = shaped("both")
+    model = label(dataset, SPECS["label_propagation"]).model
+    with pytest.raises(InvalidInputError, match="later release"):
+        Predictor(dataset, replace(model, config={"format_version": 2}))
