@@ -96,13 +96,16 @@ def _are_plain_integers(text: Cells) -> bool:
 
 
 def read_names(column: Column, limits: Limits) -> Coded:
-    """Ids or labels exactly as they were sent. Only a number's padding is not part of it."""
+    """Ids or labels exactly as they were sent. Only a number's layout is not part of it."""
     if column.is_list:
         column = _only_items(column)
     names = Coded.of(column.cells)
     if column.table.escaped:
         bare = pc.replace_substring_regex(names.distinct, r"^'([=+\-@'])", r"\1")
         names = names.recoded(pc.replace_substring_regex(bare, r"^ *(\d*) *$", r"\1"))
+        # numpy and MATLAB save every number as 1.0000000e+00.
+        if matches(names.distinct, r"^(-?\d\.\d{7,}e[+-]\d\d|nan)$").all():
+            names = names.recoded(as_text(names.distinct.cast(pa.float64())))
     column.refuse(
         to_mask(pc.match_substring(names.distinct, "\0"))[names.codes],
         "nul_character",

@@ -71,7 +71,10 @@ def choose(column: Column, reading: Reading, is_wanted: bool) -> Choice:
     is_true_or_false = matches(values, f"{TRUE}|{FALSE}")
     if is_true_or_false.all():
         return Numbers(kind="boolean", column=column.name)
-    if is_mostly(is_number(values)) and not matches(values, r"^\d+(,\d{1,2}){2,}$").any():
+    is_numeral = is_number(values)
+    if not is_numeral.all() and matches(values, r"^\d+(,\d+)*$").all():
+        return _choose_for_lists(column, reading)
+    if is_mostly(is_numeral):
         return Numbers(kind="number", column=column.name)
     if is_mostly(looks_like_dates(values)):
         day_first = reading.options.day_first

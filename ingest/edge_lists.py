@@ -45,6 +45,12 @@ def read_edge_table(table: Table, reading: Reading) -> EdgeRows:
     sources, targets = (read_ids(column, reading.limits) for column in ends)
     _check_id_spaces(source, target, sources, targets, reading)
     weights = read_weights(table[weight[0]], reading) if weight else None
+    if weights is not None and not table.header and len(table) and weights.min() > 1e8:
+        reading.warn(
+            "suspicious_weights",
+            f"column {weight[0]} was read as weights, but looks like times. If it is, list it in "
+            "the option ignore_columns.",
+        )
     return EdgeRows(reading, sources, targets, weights, ends)
 
 
@@ -133,8 +139,13 @@ def adjacency_in(table: Table, reading: Reading) -> tuple[Array, Column | None] 
     matrix = np.column_stack(numbers)
     matrix[np.isnan(matrix)] = 0
     # A few rows of numbers could as well be edges.
-    is_plain = nodes > 2 and np.array_equal(matrix, matrix.T) and not matrix.diagonal().any()
-    if ids is None and not is_plain and nodes < (6 if matrix.diagonal().any() else 4):
+    has_loops = matrix.diagonal().any()
+    if ids is None:
+        is_symmetric = np.array_equal(matrix, matrix.T)
+        fewest = 6 if has_loops else 3 if is_symmetric else 4
+    else:
+        fewest = 4 if has_loops and titles[0].lstrip("V").isdigit() else 2
+    if nodes < fewest:
         return None
     if ids is None and table.header:
         ids = Table(table.file, {"header": pa.array(titles)}, row_noun="column")["header"]

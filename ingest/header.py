@@ -102,7 +102,9 @@ def settle_header(sheet: Table, reading: Reading) -> Table:
     if repeats.sum() > 1:
         reading.note(f"Skipped {count(int(repeats.sum()) - 1, 'repeat')} of the header.")
     body = sheet.keep(~repeats)
-    return replace(body, cells=dict(zip(titles, body.cells.values(), strict=True)), header=True)
+    # A header of 0, 1, 2 says no more than the positions do.
+    cells = dict(zip(titles, body.cells.values(), strict=True))
+    return replace(body, cells=cells, header=titles != sheet.names)
 
 
 def _equal_to_first(sheet: Table, first: list[str]) -> np.typing.NDArray[np.bool_]:
@@ -145,6 +147,8 @@ def _has_header(sheet: Table, first: list[str], reading: Reading) -> bool:
         return False
     if names.count_usual(first):
         return True
+    if ends == 1 and _is_a_count(first[1:]) and (len(first) > 4 or len(reading.others.distinct)):
+        return True
     over_numbers = np.array([_are_numbers(cells[1:SAMPLE_ROWS]) for cells in columns])
     if (over_numbers & ~is_numeric & ~matches(top, MISSING)).any():
         return True
@@ -164,11 +168,19 @@ def _is_counted_header(first: list[str], sheet: Table, reading: Reading) -> bool
     """pandas names an array's columns 0, 1, 2…, which could also be a row of data."""
     if first != sheet.names:
         return False
-    if reading.part in ("edges", "labels"):
-        return len(first) > 3 or (
-            not is_number(sheet.cells["0"][1:SAMPLE_ROWS]).any() and len(sheet) > 2
-        )
-    return len(first) > 3 or not matches(sheet.cells["0"][:SAMPLE_ROWS], r"^\d+$").all()
+    leading, last = (sheet.cells[name][1:SAMPLE_ROWS] for name in (first[0], first[-1]))
+    if len(first) > 3 or len(leading) < 2:
+        return len(first) > 3
+    if reading.part not in ("edges", "labels"):
+        return not matches(leading, r"^\d+$").all()
+    return not is_number(leading).any() or (len(first) == 3 and bool(matches(last, r"\.").all()))
+
+
+def _is_a_count(cells: list[str]) -> bool:
+    """Whether they run like 0, 1, 2 or 2019, 2020, as the names of columns do."""
+    if len(cells) < 2 or not re.fullmatch(r"[0-9]{1,4}", cells[0]):
+        return False
+    return cells == [str(int(cells[0]) + step) for step in range(len(cells))]
 
 
 def _shape(text: str) -> str:

@@ -24,6 +24,9 @@ def assign_roles(table: Table, reading: Reading, id_name: str | None = None) -> 
         name: column_report(name, "ignored", "The option ignore_columns names it.")
         for name in reading.chosen("ignore_columns", table)
     }
+    for name in table.cells:
+        if name.upper().endswith(":IGNORE"):
+            roles[name] = column_report(name, "ignored", "Its name says so.")
     labels = [] if reading.part == "features" else reading.chosen("label_column", table)
     ids = [id_name] if id_name else reading.chosen("id_column", table)
     wanted = [] if reading.part == "labels" else reading.chosen("feature_columns", table)

@@ -34,6 +34,8 @@ _REFUSED = {
     rb"(?s).{257}ustar": "a tar archive. Unpack it, and send each file as its own part",
     _GZIP: "compressed twice. Unpack it once",
     rb"(?i)\s*(%.*\n)*\*(vertices|network)\s": "a Pajek file. Export it as GraphML",
+    rb"(# \S+\n(\w.*\n)+){3}": "an LGL file. Export it as GraphML",
+    rb"\s*\|.*\n\|[ :]*---": "a Markdown table. Save it as CSV",
     rb"(?i)\s*nodedef>": "a GDF file. Export it as GraphML",
     rb"\s*(strict )?(di)?graph\b[^\n\[,]*\{": "a Graphviz file. Export it as GraphML",
     rb"(?i)\s*<(!doctype html|html)": "a web page. Download the raw file that it shows",
@@ -99,6 +101,9 @@ def _read_any_text(text: str, reading: Reading) -> Content:
     if is_any_json or is_gml(text) or extension == "gml":
         reading.limits.check("document_bytes", len(text), reading.file)
         return (read_json_file if is_any_json else read_gml)(text, reading)
+    if extension in ("adjlist", "lgl"):
+        detail = f"{reading.file} is an adjacency list. Export it with a row for each edge."
+        raise InvalidInputError("unknown_format", detail)
     if is_matrix_market(text):
         return read_matrix_market(text, reading)
     if reading.part in ("edges", "graph") and is_networkx_edges(text):

@@ -148,6 +148,8 @@ def _read_node_link(graph: Record, reading: Reading) -> Graph:
         reading.note("The edges give positions in the list of nodes.")
         for edge in edges:
             edge |= {end: nodes[edge[end]]["id"] for end in ("source", "target")}
+    for edge in edges:
+        edge |= {end: spell(edge[end]) for end in ("source", "target")}
     return to_graph(nodes, edges, reading)
 
 

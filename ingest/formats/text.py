@@ -37,8 +37,8 @@ def read_text(file: IO[bytes], reading: Reading) -> str:
         raise InvalidInputError(
             "nul_character",
             f"{reading.file}, row {line_at(text, text.index(chr(0)))}: there is a NUL character. "
-            "Take it out if this is text, or save the data in a format that can be read, such as "
-            "UTF-8 CSV.",
+            "Take it out, or save the data as UTF-8 CSV. For UTF-16 without a byte-order mark, "
+            "set the option encoding to utf-16-le.",
         )
     return text
 

@@ -32,6 +32,10 @@ ONE_PATH = [
     "# Directed graph\n# FromNodeId\tToNodeId\n1\t2\n2\t3\n",
     '"","from","to"\n"1",1,2\n"2",2,3\n',
     '"from" "to"\n"1" 1 2\n"2" 2 3\n',
+    ",0,1\n0,1,2\n1,2,3\n",
+    '"","V1","V2"\n"1",1,2\n"2",2,3\n',
+    "0,1,2\n1,2,1.0\n2,3,1.0\n",
+    saved(np.savetxt, [[1, 2], [2, 3]]),
     ",a,b\n0,1,2\n1,2,3\n",
     "Source,Target,Type,Id,Label,timeset,Weight\n1,2,Undirected,0,,,1\n2,3,Undirected,1,,,1\n",
     "source,target,distance\n1,2,40\n2,3,50\n",
@@ -110,6 +114,12 @@ def test_a_long_list_of_numbered_nodes_keeps_its_spelling(odd):
     assert set(ids) == {odd, *map(str, range(11_000))}
 
 
+def test_times_in_place_of_weights_are_a_warning():
+    text = "1 2 1082040961\n2 3 1082155839\n"
+    assert "ignore_columns" in warnings_of(read(edges=text))["suspicious_weights"]
+    assert edges_of(read({"ignore_columns": [2]}, edges=text)) == PATH
+
+
 def test_merging_and_dropping_are_reported():
     ingested = read(edges="source,target,weight\n1,2,1\n1,2,1\n2,1,1\n3,3,1\n1,3,0\n2,3,\n")
     assert edges_of(ingested) == {("1", "2"): 2, ("2", "3"): 1}
@@ -167,6 +177,8 @@ def test_each_file_is_a_relation_with_options_of_its_own():
         ("0 1 2 3 4 5 6\n1 2 3 4 5 6 0\n", "unknown_columns", "a row for each edge"),
         (":START_ID(Person),:END_ID(Film)\n1,1\n", "ambiguous_ids", "prefix"),
         ("source;target;weight\n1;2;1.234\n", "ambiguous_number", "decimal"),
+        ("# a\nb 1\n# b\nc 1\n# c\nd 2\n", "unknown_format", "LGL"),
+        ("| a | b |\n|---|---|\n| 1 | 2 |\n", "unknown_format", "Markdown"),
         ("", "empty_file", "edges.dat"),
         ("# nothing\n", "empty_file", "edges.dat"),
         ("source,target\n", "empty_dataset", "edges.dat"),

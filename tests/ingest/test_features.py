@@ -186,6 +186,15 @@ def test_a_workbook_with_notes_first_and_numbers_typed_as_text():
     assert refusal({"sheet": "Other"}, nodes=saved(book.save)).code == "unknown_sheet"
 
 
+def test_years_as_column_names():
+    ingested = read(nodes="country,2019,2020\nno,1,2\nit,3,5\n", edges="no,it")
+    assert features_of(ingested) == {"no": [1, 2], "it": [3, 5]}
+
+
+def test_lists_of_features_between_commas():
+    assert values_of(column("2,0,1", "1", "0,2")) == [[1, 1, 1], [0, 1, 0], [1, 0, 1]]
+
+
 def test_a_row_of_totals_is_not_a_node():
     ingested = read(nodes="id,x\na,1\nb,2\nTotal,3\n")
     assert ingested.dataset.node_ids == ["a", "b"]

@@ -1,23 +1,29 @@
-"""Real exports of other tools."""
+"""Real exports of other tools, through a running service."""
 
 import json
-from contextlib import ExitStack
 from pathlib import Path
 
-from graphlabel.ingest import Options, Upload, read_files
+from tests.support.service import Deployment
+
+QUICK = {"method": "supervised", "runs": 1, "model": {"name": "sgc", "epochs": 5}}
 
 
-def test_every_sample_has_its_known_counts(shared):
+def test_every_sample_has_its_known_counts_and_can_be_labelled(shared, tmp_path):
     folder = shared / "samples"
-    found, expected = {}, {}
-    for entry in json.loads((folder / "expected.json").read_text()):
-        with ExitStack() as files:
-            uploads = [
-                Upload(part, Path(name).name, files.enter_context((folder / name).open("rb")))
-                for part, name in entry["parts"]
+    entries = json.loads((folder / "expected.json").read_text())
+    assert entries
+    with Deployment(tmp_path) as service:
+        client = service.serve().client
+        for entry in entries:
+            files = [
+                (part, (Path(n).name, (folder / n).read_bytes())) for part, n in entry["parts"]
             ]
-            dataset = read_files(uploads, Options(**entry.get("options", {}))).dataset
-        found[entry["name"]] = dataset.nodes, dataset.shape().edges, len(dataset.labels.classes)
-        expected[entry["name"]] = entry["nodes"], entry["edges"], entry.get("classes", 0)
-    assert found == expected
-    assert found
+            form = {"options": json.dumps(entry.get("options", {}))}
+            dataset = client.post("/v1/datasets", files=files, data=form).raise_for_status().json()
+
+            counts = dataset["nodes"], dataset["edges"], len(dataset["classes"])
+            assert counts == (entry["nodes"], entry["edges"], entry.get("classes", 0)), entry
+            if dataset["classes"]:
+                body = {"dataset_id": dataset["id"], "spec": QUICK}
+                job = client.post("/v1/jobs", json=body, headers={"Prefer": "wait=60"}).json()
+                assert job["status"] == "succeeded", (entry, job)
