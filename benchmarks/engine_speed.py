@@ -67,7 +67,7 @@ def baseline(options, tuned):
     def stage(model, targets):
         def epoch_seconds(threads):
             torch.set_num_threads(threads)
-            return loop.train(model, targets, epochs=5)[1]
+            return loop.train(model, targets, epochs=4)[1]
 
         torch.set_num_threads(min(thread_counts, key=epoch_seconds))
         runs = [loop.train(model, targets, options.epochs) for _ in range(options.runs)]

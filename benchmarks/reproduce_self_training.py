@@ -64,34 +64,41 @@ class Experiment:
         expansion = expand(self.task.train, answers, scores, ALPHA, eligible=agreed)
         return with_pseudo_labels(self.task.train, expansion)
 
-    def second_stages(self, model, first):
+    def table_targets(self, model, first):
         """The targets of every run that ends with this model, by cell."""
-        runs, curves = self.options.runs, self.options.curves
-        cells = {f"self_training/{model}": self.self_trained(first[model][:runs], ALPHA)}
-        for alpha in ALPHAS if curves and model in CURVE_MODELS else ():
-            cells[f"alpha/{model}/{alpha}"] = self.self_trained(first[model][:FUSED_RUNS], alpha)
-        if model in FINAL_MODELS:
-            for models in COMBINATIONS:
-                targets = self.aggregated(first, models, FUSED_RUNS)
-                cells[f"aggregation/{model}/{'+'.join(models)}"] = [targets] * FUSED_RUNS
-            for count in FUSED_RUN_COUNTS if curves else ():
-                cells[f"n_f/{model}/{count}"] = [self.aggregated(first, first, count)] * count
-        return cells
+        runs = first[model][: self.options.runs]
+        yield f"self_training/{model}", self.self_trained(runs, ALPHA)
+        for models in COMBINATIONS if model in FINAL_MODELS else ():
+            targets = self.aggregated(first, models, FUSED_RUNS)
+            yield f"aggregation/{model}/{'+'.join(models)}", [targets] * FUSED_RUNS
+
+    def curve_targets(self, model, first):
+        for alpha in ALPHAS if model in CURVE_MODELS else ():
+            yield f"alpha/{model}/{alpha}", self.self_trained(first[model][:FUSED_RUNS], alpha)
+        for count in FUSED_RUN_COUNTS if model in FINAL_MODELS else ():
+            yield f"n_f/{model}/{count}", [self.aggregated(first, first, count)] * count
+
+    def second_stages(self, targets_for, first):
+        """All the cells of a model are runs of one recipe."""
+        for model in self.models:
+            if cells := dict(targets_for(model, first)):
+                targets = np.concatenate(list(cells.values()))
+                second = self.train("second", [model], targets, len(targets))[model]
+                ends = np.cumsum([len(each) for each in cells.values()])
+                yield from zip(cells, map(self.accuracy, np.split(second, ends[:-1])), strict=True)
 
     def cells(self):
-        """Yields each cell's name and accuracy."""
+        """Yields each cell's name and accuracy: the tables, and then the curves."""
         given, runs = self.task.train, self.options.runs
         fused = max(FUSED_RUN_COUNTS) if self.options.curves else FUSED_RUNS
         first = self.train("first", self.models, given, max(runs, fused))
         for model in self.models:
             yield f"first/{model}", self.accuracy(first[model][:runs])
-            cells = self.second_stages(model, first)
-            targets = np.concatenate(list(cells.values()))
-            second = self.train("second", [model], targets, len(targets))[model]
-            ends = np.cumsum([len(each) for each in cells.values()])
-            yield from zip(cells, map(self.accuracy, np.split(second, ends[:-1])), strict=True)
+        yield from self.second_stages(self.table_targets, first)
         for model, trained in self.train("first", self.models, given, runs, "rows").items():
             yield f"normalized/{model}", self.accuracy(trained)
+        if self.options.curves:
+            yield from self.second_stages(self.curve_targets, first)
 
 
 def main():
@@ -100,7 +107,7 @@ def main():
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--data", type=Path, default=DEFAULT_FOLDER)
     parser.add_argument("--device", default="auto")
-    parser.add_argument("--runs", type=int, default=100, help="for a cell of Tables 2 and 3")
+    parser.add_argument("--runs", type=int, default=20, help="for a cell of Tables 2 and 3")
     parser.add_argument("--epochs", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--curves", action=argparse.BooleanOptionalAction, default=True)

@@ -127,7 +127,7 @@ def _training(sizes: _Sizes, model: ModelSpec, runs: int) -> int:
     if isinstance(model, GCN | SGC | APPNP | ARMA):
         return _at_once(per_run + sizes.features, runs)
     # PyG's layers hold a message for every edge, and attention keeps them for the backward pass.
-    copies = 1 if isinstance(model, SAGE) else 4
+    copies = 1 if isinstance(model, SAGE) else 8
     return per_run + sizes.entries * (60 + 4 * copies * max(width, 2 * classes))
 
 
@@ -146,8 +146,10 @@ def _multi_view(sizes: _Sizes, spec: specs.MultiView) -> int:
 def _auto(sizes: _Sizes, spec: specs.Auto) -> int:
     large = sizes.shape.nodes > LARGE_GRAPH
     runs = 11 if spec.effort == "best" and not large else 6
-    spaces = 7 * sizes.columns(64 if large else 128)
-    training = 0 if spec.effort == "fast" else _training(sizes, APPNP(hidden=32), runs)
+    dimensions = 64 if large else 128
+    spaces = 7 * sizes.columns(dimensions)
+    per_run = sizes.columns(2 * dimensions) + 8 * sizes.probabilities
+    training = 0 if spec.effort == "fast" else _at_once(per_run, runs)
     scores = 7 * runs * sizes.probabilities
     return 2 * sizes.features + 16 * sizes.entries + spaces + scores + training
 
