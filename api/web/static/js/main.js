@@ -16,16 +16,22 @@ const ROUTES = [
 
 const main = document.querySelector("main");
 
-function show() {
-  beginScreen();
+async function show() {
+  const signal = beginScreen();
   const [path, query] = location.hash.slice(1).split("?");
   const [pattern, screen] = ROUTES.find(([each]) => each.test(path)) ?? [];
   const open = () => screen(new URLSearchParams(query), ...pattern.exec(path).slice(1));
-  main.replaceChildren(screen ? awaited(open) : empty("There is no such page."));
+  const next = screen ? awaited(open) : empty("There is no such page.");
+  // The old screen stays for a moment, so that a quick change does not flash.
+  main.inert = true;
+  await Promise.race([next.settled, new Promise((resolve) => setTimeout(resolve, 200))]);
+  if (signal.aborted) return;
+  main.replaceChildren(next);
+  main.inert = false;
 }
 
-addEventListener("hashchange", () => {
-  show();
+addEventListener("hashchange", async () => {
+  await show();
   main.focus({ preventScroll: true });
   scrollTo(0, 0);
 });

@@ -28,14 +28,19 @@ export async function datasetScreen(query, id) {
   keepFresh(outage, await refresh(), refresh);
   const start = (spec) => post("jobs", { dataset_id: id, spec });
   const earlier = versions.length > 1 ? ", with those from before the labels were changed" : "";
-  const file = (report) => h("section.file.stack.tight", h("h3", text(report.file)), fileReport(report));
+  const file = (report) =>
+    h("section.file.stack.tight", h("h3", text(report.file)), fileReport(report));
   return [
     h("h1", text(datasetName(dataset.name))),
     h("section.card.stack", datasetFacts(dataset), warnings(dataset.warnings)),
     card("Jobs side by side", `The newest ${MOST_JOBS} at most${earlier}.`, outage, comparison),
     card("Try another method", null, methodForm(start)),
     dataset.files.length > 0 &&
-      h("details.card", h("summary", "How the files were read"), h("div.stack", dataset.files.map(file))),
+      h(
+        "details.card",
+        h("summary", "How the files were read"),
+        h("div.stack", dataset.files.map(file)),
+      ),
   ];
 }
 
@@ -74,12 +79,19 @@ function compare(entries, dataset) {
   const delivered = (rows, label) =>
     rows.find((row) => row.stage === "final" && row.split === split && row.label === label);
   const plain = (name, read) => [name, ...entries.map(read)];
-  const scored = (name, read) => scoreRow(name, entries.map(({ metrics }) => metrics && read(metrics)));
+  const scored = (name, read) =>
+    scoreRow(
+      name,
+      entries.map(({ metrics }) => metrics && read(metrics)),
+    );
   const classRow = (label) =>
     scored(h("span", "F1 of ", chip(label)), (metrics) => delivered(metrics.per_class, label)?.f1);
   const rows = [
     plain("Status", ({ job }) => (isActive(job) ? progressBar(job) : statusBadge(job))),
-    scored(`Accuracy on ${splitName(split)} labels`, (metrics) => delivered(metrics.stages)?.accuracy),
+    scored(
+      `Accuracy on ${splitName(split)} labels`,
+      (metrics) => delivered(metrics.stages)?.accuracy,
+    ),
     scored("Estimated accuracy", (metrics) => metrics.estimate?.accuracy),
     scored("Macro F1", (metrics) => delivered(metrics.stages)?.macro_f1),
     plain("Train labels", (entry) => number(entry.dataset.labeled.train)),
@@ -107,7 +119,9 @@ function differingSettings(specs) {
   const settings = specs.map((spec) => new Map(flattened(spec)));
   const differs = (name) =>
     settings.some((one) =>
-      settings.some((other) => one.get("method") === other.get("method") && one.get(name) !== other.get(name)),
+      settings.some(
+        (other) => one.get("method") === other.get("method") && one.get(name) !== other.get(name),
+      ),
     );
   const names = new Set(settings.flatMap((each) => [...each.keys()]));
   const row = (name) => [h("code", name), ...settings.map((each) => each.get(name) ?? "–")];
@@ -115,6 +129,7 @@ function differingSettings(specs) {
 }
 
 function flattened(value, path = []) {
-  if (value === null || typeof value !== "object") return [[path.join("."), String(value ?? "none")]];
+  if (value === null || typeof value !== "object")
+    return [[path.join("."), String(value ?? "none")]];
   return Object.entries(value).flatMap(([name, inner]) => flattened(inner, [...path, name]));
 }

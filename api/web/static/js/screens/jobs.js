@@ -20,7 +20,8 @@ export async function jobsScreen(query) {
     const page = await get("jobs", { limit: JOBS_IN_A_PAGE, cursor });
     if (JSON.stringify(page) !== shown) {
       const scores = await scoresOf(page.items);
-      const cancel = (job) => action(problem, () => post(`jobs/${job.id}/cancel`, {}).then(refresh));
+      const cancel = (job) =>
+        action(problem, () => post(`jobs/${job.id}/cancel`, {}).then(refresh));
       const rows = page.items.map((job) => jobRow(job, scores, cancel(job)));
       keepingFocus(() => fill(content, rows.length ? jobList(rows, page.next_cursor) : welcome()));
       shown = JSON.stringify(page);

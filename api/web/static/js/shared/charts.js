@@ -97,7 +97,9 @@ export function heatMap(label, { rows, columns, cells, shade, write }) {
     });
     const written = ({ value: [column, row] }) => write(cells[row][column]);
     return {
-      xAxis: categoryAxis(columns.title, columns.names, { rotate: 7 * longest > cellWidth ? 40 : 0 }),
+      xAxis: categoryAxis(columns.title, columns.names, {
+        rotate: 7 * longest > cellWidth ? 40 : 0,
+      }),
       yAxis: { ...categoryAxis(rows.title, rows.names), inverse: true },
       visualMap: {
         show: false,

@@ -22,9 +22,13 @@ export const words = (name) => name.charAt(0).toUpperCase() + name.slice(1).repl
 
 export const splitName = (split) => SPLITS[split];
 
-export const stageName = (stage) => STAGES[stage];
+export const isView = ({ model }) => model.startsWith("view:");
 
-export const modelName = (model) => model.replace(/^view:/, "view ");
+/** Names a row of scores, or a training curve. */
+export function stepName({ stage, model }) {
+  if (isView({ model })) return model.replace("view:", "View ");
+  return stage === "final" || model === "auto" ? STAGES[stage] : `${STAGES[stage]}: ${model}`;
+}
 
 export const datasetName = (name) => name || "Unnamed dataset";
 

@@ -5,6 +5,7 @@ let screen = new AbortController();
 export function beginScreen() {
   screen.abort();
   screen = new AbortController();
+  return screen.signal;
 }
 
 export const screenSignal = () => screen.signal;

@@ -13,18 +13,24 @@ const SETTINGS = {
     const control = select([["", "None"], ...targets], "", { name: "target_precision" });
     return field("Target precision", control);
   },
-  model: () => field("Model", choose("model", MODELS, "appnp", (name) => name.toUpperCase())),
+  model: () =>
+    field(
+      "Model",
+      choose("model", MODELS, "appnp", (name) => name.toUpperCase()),
+    ),
 };
 
 const METHODS = {
   auto: {
     name: "Automatic",
-    about: "Tries several methods, blends those that do well on your labels, and estimates its own accuracy. Start here.",
+    about:
+      "Tries several methods, blends those that do well on your labels, and estimates its own accuracy. Start here.",
     settings: ["effort", "target_precision"],
   },
   rank_aggregation: {
     name: "Rank aggregation",
-    about: "Trains four models, adds the answers that all agree on to your labels, and trains again.",
+    about:
+      "Trains four models, adds the answers that all agree on to your labels, and trains again.",
   },
   rank_self_training: {
     name: "Self-training",
@@ -38,7 +44,8 @@ const METHODS = {
   },
   co_gcn: {
     name: "Co-GCN",
-    about: "For several views of each node. Trains a network for each, and learns which views’ graphs to trust.",
+    about:
+      "For several views of each node. Trains a network for each, and learns which views’ graphs to trust.",
   },
   gcn_fusion: {
     name: "GCN fusion",
@@ -70,7 +77,10 @@ export function methodForm(start, ...more) {
   function describe() {
     const chosen = METHODS[method.value];
     fill(about, chosen.about);
-    fill(settings, (chosen.settings ?? []).map((name) => SETTINGS[name]()));
+    fill(
+      settings,
+      (chosen.settings ?? []).map((name) => SETTINGS[name]()),
+    );
   }
 
   const onsubmit = action(problem, async () => {
@@ -93,5 +103,9 @@ export function methodForm(start, ...more) {
 }
 
 function choose(name, values, chosen, write) {
-  return select(values.map((value) => [value, write(value)]), chosen, { name });
+  return select(
+    values.map((value) => [value, write(value)]),
+    chosen,
+    { name },
+  );
 }

@@ -47,8 +47,18 @@ export function tabs(label, links) {
 
 /** `rows` are lists of cells. Past the first few, they wait behind a button. */
 export function table(headings, rows, shown = ROWS_AT_FIRST) {
-  const line = (cells) => h("tr", cells.map((cell) => h("td", cell)));
-  const head = h("thead", h("tr", headings.map((name) => h("th", { scope: "col" }, name))));
+  const line = (cells) =>
+    h(
+      "tr",
+      cells.map((cell) => h("td", cell)),
+    );
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      headings.map((name) => h("th", { scope: "col" }, name)),
+    ),
+  );
   const body = h("tbody", rows.slice(0, shown).map(line));
   const onclick = (event) => {
     fill(body, rows.map(line));
@@ -58,7 +68,10 @@ export function table(headings, rows, shown = ROWS_AT_FIRST) {
   return h("div.scroll", h("table", head, body), more);
 }
 
-/** Shows `message` while `load` works, and then its answer, or its error and a way to retry. */
+/**
+ * Shows `message` while `load` works, and then its answer, or its error and a way to retry.
+ * The element's `settled` resolves at that point.
+ */
 export function awaited(load, message) {
   const place = h("div.stack");
   async function attempt() {
@@ -71,7 +84,7 @@ export function awaited(load, message) {
       if (error.status === undefined) reportError(error);
     }
   }
-  attempt();
+  place.settled = attempt();
   return place;
 }
 

@@ -24,12 +24,24 @@ export function classesCard({ chip }, metrics) {
     const about =
       `On ${splitName(measured[0].split)} labels. Precision is how often this answer is right; ` +
       "recall is how much of the class was found.";
-    return card("Class by class", about, table(["Class", "Nodes", "Precision", "Recall", "F1"], rows));
+    return card(
+      "Class by class",
+      about,
+      table(["Class", "Nodes", "Precision", "Recall", "F1"], rows),
+    );
   }
   const estimated = metrics.estimate?.per_class ?? [];
-  const rows = estimated.map((row) => [chip(row.label), number(row.nodes), share(row.accuracy), interval(row)]);
+  const rows = estimated.map((row) => [
+    chip(row.label),
+    number(row.nodes),
+    share(row.accuracy),
+    interval(row),
+  ]);
   const about = "How often each answer is right, as estimated from the given labels.";
-  return rows.length > 0 && card("Class by class", about, table(["Class", "Nodes", "Precision", "90% interval"], rows));
+  return (
+    rows.length > 0 &&
+    card("Class by class", about, table(["Class", "Nodes", "Precision", "90% interval"], rows))
+  );
 }
 
 export function confusionCard(metrics) {
@@ -40,7 +52,8 @@ export function confusionCard(metrics) {
   const bySize = [...labels.keys()].sort((a, b) => sizes[b] - sizes[a]);
   const drawn = bySize.slice(0, MOST_CLASSES_DRAWN).sort((a, b) => a - b);
   const names = drawn.map((index) => labels[index]);
-  const part = drawn.length < labels.length ? ` The ${drawn.length} largest classes are shown.` : "";
+  const part =
+    drawn.length < labels.length ? ` The ${drawn.length} largest classes are shown.` : "";
   const map = heatMap("Confusion matrix", {
     rows: { title: "True class", names },
     columns: { title: "Answer", names },

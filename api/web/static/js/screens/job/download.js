@@ -12,11 +12,17 @@ const STEPS = 50;
 export function downloadCard(result, { expansion }) {
   const title = "Take the labels";
   if (expansion?.curve.length) {
-    const about = "Keep fewer labels, and more of them are right. The band reaches down to the 90% lower bound.";
+    const about =
+      "Keep fewer labels, and more of them are right. The band reaches down to the 90% lower bound.";
     return card(title, about, chooser(result, expansion.curve, expansion));
   }
-  const about = "Keep all, or only the surest. This method does not estimate their precision; the automatic one does.";
-  return card(title, about, awaited(async () => chooser(result, await confidenceCurve(result.path))));
+  const about =
+    "Keep all, or only the surest. This method does not estimate their precision; the automatic one does.";
+  return card(
+    title,
+    about,
+    awaited(async () => chooser(result, await confidenceCurve(result.path))),
+  );
 }
 
 /** Coverage by confidence, from the first rows. */
@@ -34,19 +40,19 @@ function chooser({ path, dataset }, curve, expansion) {
   // A cut keeps all of a tie. It is rounded down, so that the node that sets it passes it.
   const cuts = curve
     .map((point) => ({ ...point, min_confidence: Math.floor(point.min_confidence * 1e7) / 1e7 }))
-    .filter((point, index, all) => point.min_confidence !== all[index + 1]?.min_confidence)
-    .reverse();
-  if (cuts[0].coverage < 1) cuts.unshift({ coverage: 1 });
-  cuts[0].min_confidence = 0;
+    .filter((point, index, all) => point.min_confidence !== all[index + 1]?.min_confidence);
+  if (cuts.at(-1).coverage < 1) cuts.push({ coverage: 1 });
+  cuts.at(-1).min_confidence = 0;
 
   const unlabeled = dataset.nodes - dataset.labeled.train;
   const [outcome, problem] = [h("p", { role: "status" }), h("div")];
-  const slider = h("input", { type: "range", max: cuts.length - 1, value: 0, oninput: update });
+  const last = cuts.length - 1;
+  const slider = h("input", { type: "range", max: last, value: last, oninput: update });
   const chosen = () => cuts[slider.valueAsNumber];
   const [measure, label] = expansion
     ? ["precision", "Precision against coverage"]
     : ["min_confidence", "Confidence against coverage"];
-  const drawn = chart(label, 210, () => curveOption(curve, measure, chosen()));
+  const drawn = chart(label, 230, () => curveOption(curve, measure, chosen()));
 
   function update() {
     const { min_confidence, coverage, precision } = chosen();
@@ -57,18 +63,23 @@ function chooser({ path, dataset }, curve, expansion) {
       isAll ? "All " : `A confidence of ${percent(min_confidence)} or more keeps about `,
       h("strong", count(Math.round(coverage * unlabeled), "new label")),
       !isAll && ` (${wholePercent(coverage)})`,
-      precision !== undefined && [", of which an estimated ", h("strong", percent(precision)), " are right"],
+      precision !== undefined && [
+        ", of which an estimated ",
+        h("strong", percent(precision)),
+        " are right",
+      ],
       ".",
     );
     drawn.redraw();
   }
 
-  const save = (route, query) => action(problem, () => download(`${path}/${route}`, { format: "csv", ...query() }));
+  const save = (route, query) =>
+    action(problem, () => download(`${path}/${route}`, { format: "csv", ...query() }));
   const passing = save("labels", () => ({ min_confidence: chosen().min_confidence || null }));
   update();
-  return [
-    drawn,
-    field("Least confidence", slider),
+  const controls = h(
+    "div.stack",
+    field("Confidence, from the surest labels to all", slider),
     outcome,
     h(
       "div.row",
@@ -77,7 +88,8 @@ function chooser({ path, dataset }, curve, expansion) {
     ),
     h("small", expandedSet(expansion)),
     problem,
-  ];
+  );
+  return h("div.columns", drawn, controls);
 }
 
 function expandedSet(expansion) {
@@ -92,8 +104,18 @@ function curveOption(curve, measure, chosen) {
   const along = (read) => curve.map((point) => [point.coverage, read(point)]);
   const quiet = { stack: "band", silent: true, showSymbol: false, lineStyle: { width: 0 } };
   const band = () => [
-    line("Lower bound", along((point) => point.low), accent, quiet),
-    line("Band", along((point) => point.precision - point.low), accent, { ...quiet, areaStyle: { opacity: 0.14 } }),
+    line(
+      "Lower bound",
+      along((point) => point.low),
+      accent,
+      quiet,
+    ),
+    line(
+      "Band",
+      along((point) => point.precision - point.low),
+      accent,
+      { ...quiet, areaStyle: { opacity: 0.14 } },
+    ),
   ];
   const markLine = {
     silent: true,
@@ -104,19 +126,38 @@ function curveOption(curve, measure, chosen) {
     data: [{ xAxis: chosen.coverage }],
   };
   const isPrecision = measure === "precision";
-  const least = Math.min(...curve.map((point) => point.low ?? point[measure]));
+  // The lower bound is left out: over the first few nodes it dives, and would flatten the curve.
+  const least = Math.min(...curve.map((point) => point[measure]));
   return {
-    xAxis: valueAxis("Share of the nodes kept", wholePercent, { min: 0, max: 1, splitLine: { show: false } }),
+    xAxis: valueAxis("Share of the nodes kept", wholePercent, {
+      min: 0,
+      max: 1,
+      splitLine: { show: false },
+    }),
     yAxis: valueAxis(isPrecision ? "Precision" : "Confidence", wholePercent, {
-      min: Math.min(0.9, Math.floor(10 * least) / 10),
+      min: Math.max(0, Math.floor(5 * (least - 0.01)) / 5),
       max: 1,
       splitNumber: 4,
     }),
     tooltip: tooltip(([{ dataIndex }]) => {
       const { coverage, min_confidence, precision, low } = curve[dataIndex];
-      const estimate = isPrecision ? [`Precision ${percent(precision)}, at least ${percent(low)}`] : [];
-      return [`The surest ${wholePercent(coverage)}`, `Confidence from ${percent(min_confidence)}`, ...estimate];
+      const estimate = isPrecision
+        ? [`Precision ${percent(precision)}, at least ${percent(low)}`]
+        : [];
+      return [
+        `The surest ${wholePercent(coverage)}`,
+        `Confidence from ${percent(min_confidence)}`,
+        ...estimate,
+      ];
     }, "axis"),
-    series: [line(measure, along((point) => point[measure]), accent, { markLine }), ...(isPrecision ? band() : [])],
+    series: [
+      line(
+        measure,
+        along((point) => point[measure]),
+        accent,
+        { markLine },
+      ),
+      ...(isPrecision ? band() : []),
+    ],
   };
 }

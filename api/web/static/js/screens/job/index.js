@@ -38,7 +38,12 @@ export async function jobScreen(query, id, tab) {
   const progress = h("div", progressBar(first));
   const cancel = action(problem, () => post(`jobs/${id}/cancel`, {}));
   const about = "You can leave this page. The job carries on, and its results are kept.";
-  const running = card("Labelling…", about, progress, h("p", h("button", { onclick: cancel }, "Cancel")));
+  const running = card(
+    "Labelling…",
+    about,
+    progress,
+    h("p", h("button", { onclick: cancel }, "Cancel")),
+  );
   keepFresh(outage, 0.3, async () => {
     const job = await get(`jobs/${id}`);
     fill(progress, progressBar(job));
@@ -84,7 +89,11 @@ function stopped(job, problem) {
 
 function results(job, tab, query) {
   const current = TABS.has(tab) ? tab : "overview";
-  const links = [...TABS].map(([key, [name]]) => [`#/jobs/${job.id}/${key}`, name, key === current]);
+  const links = [...TABS].map(([key, [name]]) => [
+    `#/jobs/${job.id}/${key}`,
+    name,
+    key === current,
+  ]);
   const content = awaited(async () => {
     const dataset = await get(`datasets/${job.dataset_id}`);
     const [, draw] = TABS.get(current);

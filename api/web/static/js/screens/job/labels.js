@@ -15,12 +15,16 @@ export async function labelsTab({ path, dataset, chip }) {
   const filters = h(
     "form.row.fields",
     { role: "search", oninput: () => show([], TYPING_SECONDS) },
-    field("Search", h("input", { type: "search", name: "q", maxlength: 1000, placeholder: "Id or label" })),
+    field(
+      "Search",
+      h("input", { type: "search", name: "q", maxlength: 1000, placeholder: "Id or label" }),
+    ),
     field("Class", select([["", "All"], ...classes], "", { name: "label" })),
     field("Source", select([["", "All"], ...Object.entries(SOURCES)], "", { name: "source" })),
   );
   filters.addEventListener("submit", (event) => event.preventDefault());
-  const chosen = () => Object.fromEntries([...filters.elements].map(({ name, value }) => [name, value]));
+  const chosen = () =>
+    Object.fromEntries([...filters.elements].map(({ name, value }) => [name, value]));
 
   const row = ({ node_id, label, confidence, source }) => [
     h("a", { href: `#/${path}/review?${new URLSearchParams({ node: node_id })}` }, text(node_id)),
@@ -56,7 +60,10 @@ export async function labelsTab({ path, dataset, chip }) {
     "section.card.stack",
     h("div.row.apart.fields", filters, h("button", { onclick: save }, "Download these as CSV")),
     problem,
-    h("small", "Pseudo-labels are the answers that ranked surest. Choose a node to see it, or to correct it."),
+    h(
+      "small",
+      "Pseudo-labels are the answers that ranked surest. Choose a node to see it, or to correct it.",
+    ),
     rows,
   );
 }

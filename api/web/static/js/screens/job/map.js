@@ -1,6 +1,6 @@
 // t-SNE of the input and of each stage's output, side by side.
 
-import { computedRows } from "../../shared/api.js";
+import { computedRows, get } from "../../shared/api.js";
 import { chart, tooltip } from "../../shared/charts.js";
 import { fill, h } from "../../shared/dom.js";
 import { number } from "../../shared/format.js";
@@ -8,7 +8,8 @@ import { awaited, card } from "../../shared/widgets.js";
 
 const MOST_IN_LEGEND = 40;
 
-export function mapTab({ path, dataset, color, chip }) {
+export async function mapTab({ path, dataset, color, chip }) {
+  const { stages } = await get(`${path}/metrics`);
   const charts = [];
   const sampled = h("small");
   let singledOut = null;
@@ -17,7 +18,10 @@ export function mapTab({ path, dataset, color, chip }) {
     const draw = async () => {
       const nodes = await computedRows(`${path}/embedding`, { space, limit: 10_000 });
       if (nodes.length < dataset.nodes) {
-        fill(sampled, `Each map has the same ${number(nodes.length)} nodes, drawn at random from ${number(dataset.nodes)}.`);
+        fill(
+          sampled,
+          `Each map has the same ${number(nodes.length)} nodes, drawn at random from ${number(dataset.nodes)}.`,
+        );
       }
       charts.push(chart(`Map: ${title}`, 360, () => scatter(nodes, color, singledOut)));
       return charts.at(-1);
@@ -43,7 +47,7 @@ export function mapTab({ path, dataset, color, chip }) {
     h(
       "div.columns.small",
       panel("input", dataset.views.length ? "Input features" : "Input edges"),
-      panel("first_stage", "After the first stage"),
+      stages.some((row) => row.stage === "second") && panel("first_stage", "After the first stage"),
       panel("output", "Final output"),
     ),
     sampled,
@@ -60,7 +64,10 @@ function scatter(nodes, color, singledOut) {
     grid: { top: 12, right: 12, bottom: 12, left: 12 },
     xAxis: axis,
     yAxis: axis,
-    tooltip: tooltip(({ dataIndex }) => [`Node ${nodes[dataIndex].node_id}`, nodes[dataIndex].label]),
+    tooltip: tooltip(({ dataIndex }) => [
+      `Node ${nodes[dataIndex].node_id}`,
+      nodes[dataIndex].label,
+    ]),
     series: {
       type: "scatter",
       progressive: 0,

@@ -14,7 +14,8 @@ export async function overviewTab(result) {
   return [
     headline(result, metrics),
     warnings(result.job.warnings),
-    h("div.columns", downloadCard(result, metrics), stagesCard(metrics)),
+    stagesCard(metrics),
+    downloadCard(result, metrics),
     h("div.columns", classesCard(result, metrics), confusionCard(metrics)),
   ];
 }
@@ -23,7 +24,11 @@ function headline({ job, dataset }, metrics) {
   const [figure, name, ...details] = verdict(metrics, dataset.nodes - dataset.labeled.train);
   return h(
     "section.card.headline",
-    h("div", h("p", h("strong", figure), ` ${name}`), h("p.muted", details.filter(Boolean).join(" "))),
+    h(
+      "div",
+      h("p", h("strong", figure), ` ${name}`),
+      h("p.muted", details.filter(Boolean).join(" ")),
+    ),
     facts([
       ["Labels given", number(dataset.labeled.train)],
       ["Nodes", number(dataset.nodes)],
@@ -37,7 +42,11 @@ function verdict({ stages, estimate }, unlabeled) {
   const score = leadingScore(stages);
   if (estimate && score?.split !== "test") {
     const range = `The 90% interval is ${interval(estimate)}`;
-    return [percent(estimate.accuracy), "estimated accuracy", `${range}, if your labels resemble the other nodes.`];
+    return [
+      percent(estimate.accuracy),
+      "estimated accuracy",
+      `${range}, if your labels resemble the other nodes.`,
+    ];
   }
   if (!score) {
     return [

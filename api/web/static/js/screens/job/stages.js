@@ -1,20 +1,19 @@
 // What each step of the method was worth.
 
 import { categoryAxis, chart, themeColor, tooltip, valueAxis } from "../../shared/charts.js";
-import { modelName, percent, points, splitName, stageName, wholePercent } from "../../shared/format.js";
+import { h } from "../../shared/dom.js";
+import { isView, percent, points, splitName, stepName, wholePercent } from "../../shared/format.js";
 import { heldOutSplit } from "../../shared/jobs.js";
-import { card } from "../../shared/widgets.js";
-
-const isView = (row) => row.model.startsWith("view:");
 
 const best = (rows) => rows.reduce((one, other) => (other.accuracy > one.accuracy ? other : one));
 
 export function stagesCard(metrics) {
   const split = heldOutSplit(metrics);
-  const rows = metrics.stages.filter((row) => row.split === split);
+  const scored = metrics.stages.filter((row) => row.split === split);
+  // Where there are views, the first stage is their joint answer, which is also the delivered one.
+  const rows = scored.filter((row) => !scored.some(isView) || isView(row) || row.stage !== "first");
   if (rows.length < 2) return metrics.self_training && heldOutGainCard(metrics.self_training);
-  const [title, about] = finding(rows);
-  return card(title, `${about} Scored on ${splitName(split)} labels.`, bars(rows));
+  return findingCard(rows, `${splitName(split)} labels`);
 }
 
 /** Without val or test labels, `auto` still has its own cross-validation to go by. */
@@ -23,8 +22,13 @@ function heldOutGainCard({ before, after }) {
     { stage: "first", model: "auto", accuracy: before },
     { stage: "second", model: "auto", accuracy: after },
   ];
+  return findingCard(rows, "given labels that were held out in turn");
+}
+
+function findingCard(rows, labels) {
   const [title, about] = finding(rows);
-  return card(title, `${about} Scored on given labels that were held out in turn.`, bars(rows));
+  const heading = h("header", h("h2", title), h("p.muted", `${about} Scored on ${labels}.`));
+  return h("section.card.columns", heading, bars(rows));
 }
 
 function finding(rows) {
@@ -41,9 +45,12 @@ function finding(rows) {
   }
   if (first.some(isView)) {
     const alone = best(first.filter(isView));
-    return [`Joining the views ${change(alone, final)}`, `That is against the best alone, ${modelName(alone.model)}.`];
+    return [
+      `Joining the views ${change(alone, final)}`,
+      `That is against the best alone (${stepName(alone)}).`,
+    ];
   }
-  return ["Accuracy by stage", "This method has no second stage."];
+  return ["One stage", "This method has no second stage."];
 }
 
 function change(before, after) {
@@ -53,18 +60,14 @@ function change(before, after) {
 }
 
 function bars(rows) {
-  const name = ({ stage, model }) => {
-    if (stage === "final" || model === "auto") return stageName(stage);
-    return isView({ model }) ? modelName(model) : `${stageName(stage)}: ${model}`;
-  };
   const spread = (row) => (row.accuracy_std ? [`± ${points(row.accuracy_std)} over runs`] : []);
   const colors = { first: "muted", second: "second", final: "accent" };
-  return chart("Accuracy by stage", Math.max(170, 50 + 36 * rows.length), (width) => ({
-    xAxis: valueAxis("Accuracy", wholePercent, { min: 0, max: 1, splitNumber: width > 400 ? 5 : 2 }),
-    yAxis: { ...categoryAxis("", rows.map(name), { width: width / 2.4 }), inverse: true },
+  return chart("Accuracy by stage", 36 + 30 * rows.length, (width) => ({
+    xAxis: valueAxis("", wholePercent, { min: 0, max: 1, splitNumber: width > 400 ? 5 : 2 }),
+    yAxis: { ...categoryAxis("", rows.map(stepName), { width: width / 2.4 }), inverse: true },
     tooltip: tooltip(({ dataIndex }) => {
       const row = rows[dataIndex];
-      return [name(row), percent(row.accuracy), ...spread(row)];
+      return [stepName(row), percent(row.accuracy), ...spread(row)];
     }),
     series: {
       type: "bar",
@@ -72,9 +75,10 @@ function bars(rows) {
       data: rows.map((row) => ({
         value: row.accuracy,
         itemStyle: { color: themeColor(colors[row.stage]), borderRadius: 4 },
-        label: row.accuracy > 0.4
-          ? { position: "insideRight", color: themeColor("on-accent") }
-          : { position: "right", color: themeColor("text") },
+        label:
+          row.accuracy > 0.4
+            ? { position: "insideRight", color: themeColor("on-accent") }
+            : { position: "right", color: themeColor("text") },
       })),
       label: { show: true, formatter: ({ value }) => percent(value) },
     },

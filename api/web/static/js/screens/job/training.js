@@ -4,7 +4,7 @@ import { get } from "../../shared/api.js";
 import { chart, heatMap, line, themeColor, tooltip, valueAxis } from "../../shared/charts.js";
 import { chip } from "../../shared/classes.js";
 import { h } from "../../shared/dom.js";
-import { count, modelName, percent, stageName, wholePercent, words } from "../../shared/format.js";
+import { count, percent, stepName, wholePercent, words } from "../../shared/format.js";
 import { card, share, table } from "../../shared/widgets.js";
 
 const LAYERS = { 1: "hidden layer", 2: "output layer" };
@@ -20,7 +20,12 @@ export async function trainingTab({ path, job }) {
     candidates?.length > 0 && candidatesCard(candidates),
     laplacians && [weightsCard(laplacians), distancesCard(laplacians)],
     curves.length > 0 && curvesCard(curves),
-    h("details.card", { open: !curves.length && !candidates?.length }, h("summary", `The spec, as it ran on the device ${job.device}`), spec),
+    h(
+      "details.card",
+      { open: !curves.length && !candidates?.length },
+      h("summary", `The spec, as it ran on the device ${job.device}`),
+      spec,
+    ),
   ];
 }
 
@@ -34,8 +39,13 @@ function candidatesCard(candidates) {
     ];
   };
   const rows = candidates.toSorted((a, b) => b.weight - a.weight).map(row);
-  const about = "Each was scored on given labels that it had not seen. The final labels blend their answers.";
-  return card("The methods that were tried", about, table(["Method", "Held-out accuracy", "Weight"], rows));
+  const about =
+    "Each was scored on given labels that it had not seen. The final labels blend their answers.";
+  return card(
+    "The methods that were tried",
+    about,
+    table(["Method", "Held-out accuracy", "Weight"], rows),
+  );
 }
 
 function weightsCard({ graphs, weights }) {
@@ -72,7 +82,8 @@ function distancesCard({ graphs, distances }) {
     shade: (distance) => distance && 0.15 + (0.85 * (distance - least)) / (greatest - least || 1),
     write: (distance) => distance.toFixed(1),
   });
-  const about = "The distance between their Laplacians. Graphs that differ have more to teach each other.";
+  const about =
+    "The distance between their Laplacians. Graphs that differ have more to teach each other.";
   return card("How much the graphs differ", about, map);
 }
 
@@ -81,26 +92,41 @@ function curvesCard(curves) {
   return card(
     "Training curves",
     "Means over the runs that were still training.",
-    h("div.row", used.map(({ name, color }) => chip(name, `var(--${color})`))),
+    h(
+      "div.row",
+      used.map(({ name, color }) => chip(name, `var(--${color})`)),
+    ),
     h("div.columns.small", curves.map(curveFigure)),
   );
 }
 
 function curveFigure(curve) {
-  const title = `${stageName(curve.stage)}: ${modelName(curve.model)}`;
+  const title = stepName(curve);
   const stopped = curve.stopped_early ? `; ${count(curve.stopped_early, "run")} stopped early` : "";
   const series = ({ key, name, color }) => {
     const data = curve[key].map((value, index) => [1 + index * curve.epochs_per_point, value]);
     return line(name, data, themeColor(color));
   };
   const drawn = chart(`Training curve, ${title}`, 220, () => ({
-    xAxis: valueAxis("Epoch", undefined, { splitLine: { show: false }, max: "dataMax", minInterval: 1 }),
+    xAxis: valueAxis("Epoch", undefined, {
+      splitLine: { show: false },
+      max: "dataMax",
+      minInterval: 1,
+    }),
     yAxis: valueAxis(""),
     tooltip: tooltip(
-      (all) => [`Epoch ${all[0].value[0]}`, ...all.map((one) => `${one.seriesName}: ${one.value[1].toFixed(3)}`)],
+      (all) => [
+        `Epoch ${all[0].value[0]}`,
+        ...all.map((one) => `${one.seriesName}: ${one.value[1].toFixed(3)}`),
+      ],
       "axis",
     ),
     series: SERIES.filter(({ key }) => curve[key]).map(series),
   }));
-  return h("figure", h("h3", title), h("small", `${count(curve.mean_epochs, "epoch")}${stopped}`), drawn);
+  return h(
+    "figure",
+    h("h3", title),
+    h("small", `${count(curve.mean_epochs, "epoch")}${stopped}`),
+    drawn,
+  );
 }

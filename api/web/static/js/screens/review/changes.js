@@ -36,7 +36,11 @@ export class Changes {
   /** Stores a dataset with the changes, and starts the same spec on it. */
   async runAgain() {
     // A label is set in order to be learned from, even on a node that was kept for testing.
-    const labels = [...this.#labels].map(([id, label]) => ({ id, label, ...(label && { split: "train" }) }));
+    const labels = [...this.#labels].map(([id, label]) => ({
+      id,
+      label,
+      ...(label && { split: "train" }),
+    }));
     const dataset = await post(`datasets/${this.job.dataset_id}/labels`, { labels });
     const job = await post("jobs", { dataset_id: dataset.id, spec: this.job.spec });
     this.clear();

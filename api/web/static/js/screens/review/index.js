@@ -4,14 +4,14 @@ import { computedRows, get } from "../../shared/api.js";
 import { fill, h, keepingFocus } from "../../shared/dom.js";
 import { count } from "../../shared/format.js";
 import { latestOnly, screenSignal, wasAborted } from "../../shared/lifetime.js";
-import { action, awaited, empty, failure, loading, select, text } from "../../shared/widgets.js";
+import { action, awaited, empty, failure, loading, text } from "../../shared/widgets.js";
 import { Changes } from "./changes.js";
 import { nodePanel } from "./node.js";
 
 const QUEUE_LENGTH = 100;
 const QUEUES = [
-  ["suspects", "Given labels that look wrong"],
-  ["suggestions", "Nodes worth labelling next"],
+  ["suspects", "Doubtful labels"],
+  ["suggestions", "Worth labelling next"],
 ];
 
 export function reviewTab(result, query) {
@@ -41,20 +41,31 @@ export function reviewTab(result, query) {
   }
 
   async function load() {
-    const rows = node === null
-      ? await computedRows(`${result.path}/${queue}`, { limit: QUEUE_LENGTH })
-      : [{ node_id: node }];
+    const rows =
+      node === null
+        ? await computedRows(`${result.path}/${queue}`, { limit: QUEUE_LENGTH })
+        : [{ node_id: node }];
     if (!rows.length) return empty("There is nothing to review here.");
     const walk = walkThrough(rows, result, changes, drawPending);
     redraw = walk.redraw;
     return walk.element;
   }
 
-  const onchange = ({ target }) => (location.hash = `/${result.path}/review?queue=${target.value}`);
-  const choices = node === null ? QUEUES : [["", "One node"], ...QUEUES];
-  const picker = select(choices, node === null ? queue : "", { "aria-label": "What to review", onchange });
+  const link = ([key, name]) => {
+    const href = `#/${result.path}/review?queue=${key}`;
+    return h(
+      "a.button.choice",
+      { href, "aria-current": node === null && key === queue && "true" },
+      name,
+    );
+  };
+  const picker = h("nav.row", { "aria-label": "What to review" }, QUEUES.map(link));
   drawPending();
-  return [h("div.row.apart", picker, pending), problem, awaited(load, "A worker is checking the labels…")];
+  return [
+    h("div.row.apart", picker, pending),
+    problem,
+    awaited(load, "A worker is checking the labels…"),
+  ];
 }
 
 function walkThrough(rows, result, changes, changed) {
@@ -71,7 +82,8 @@ function walkThrough(rows, result, changes, changed) {
         onclick: () => show(index),
       };
       const change = changes.get(node_id);
-      const state = change === undefined ? label && result.chip(label) : h("span.badge.succeeded", "changed");
+      const state =
+        change === undefined ? label && result.chip(label) : h("span.badge.succeeded", "changed");
       return h("button.quiet", attributes, text(node_id), state);
     };
     keepingFocus(() => fill(list, rows.map(entry)));
@@ -104,7 +116,12 @@ function walkThrough(rows, result, changes, changed) {
     place.ariaBusy = null;
   });
 
-  const steps = new Map([["j", 1], ["ArrowRight", 1], ["k", -1], ["ArrowLeft", -1]]);
+  const steps = new Map([
+    ["j", 1],
+    ["ArrowRight", 1],
+    ["k", -1],
+    ["ArrowLeft", -1],
+  ]);
   const onKey = (event) => {
     const isTyping = event.target.closest("input, select, textarea, dialog");
     if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -117,6 +134,7 @@ function walkThrough(rows, result, changes, changed) {
 
   show(0);
   const keys = h("small.keys", h("kbd", "j"), " next ", h("kbd", "k"), " previous");
-  const element = rows.length > 1 ? h("div.review", h("div.card.stack.tight", list, keys), place) : place;
+  const element =
+    rows.length > 1 ? h("div.review", h("div.card.stack.tight", list, keys), place) : place;
   return { element, redraw: () => show(position) };
 }

@@ -16,20 +16,32 @@ export function nodePanel(result, node, row, change, decide) {
   const shortcuts = new Map();
   const button = (key, onclick, isPressed, ...content) => {
     shortcuts.set(key, onclick);
-    const attributes = { onclick, "data-focus": `key ${key}`, "aria-keyshortcuts": key, "aria-pressed": String(isPressed) };
+    const attributes = {
+      onclick,
+      "data-focus": `key ${key}`,
+      "aria-keyshortcuts": key,
+      "aria-pressed": String(isPressed),
+    };
     return h("button.choice", attributes, h("kbd", key), content);
   };
 
   const probabilities = new Map(Object.entries(node.probabilities));
+  const classes = offered(result.dataset.classes, probabilities, row);
+  const areDigits = classes.every((label) => /^\d$/.test(label));
   const classButton = (label, index) =>
     button(
-      DIGITS[index],
+      areDigits ? label : DIGITS[index],
       () => choose(label),
       label === (change ?? given),
       result.chip(label),
       h("small", wholePercent(probabilities.get(label))),
     );
-  const other = h("input", { placeholder: "Another class", "aria-label": "Another class", required: true, size: 14 });
+  const other = h("input", {
+    placeholder: "Another class",
+    "aria-label": "Another class",
+    required: true,
+    size: 14,
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     if (other.value.trim()) choose(other.value.trim());
@@ -38,7 +50,7 @@ export function nodePanel(result, node, row, change, decide) {
 
   const content = [
     h("header", h("h2", "Node ", text(node.node_id)), h("p.muted", standing(node, row, change))),
-    h("div.row", offered(result.dataset.classes, probabilities, row).map(classButton)),
+    h("div.row", classes.map(classButton)),
     h(
       "div.row",
       h("form.row", { onsubmit }, h("kbd", "/"), other, h("button", "Set")),
@@ -53,22 +65,38 @@ export function nodePanel(result, node, row, change, decide) {
 /** With few classes, each keeps its digit from node to node. With many, the likeliest get them. */
 function offered(classes, probabilities, row) {
   if (classes.length <= DIGITS.length) return classes;
-  const likeliest = [...probabilities.keys()].sort((a, b) => probabilities.get(b) - probabilities.get(a));
-  return [...new Set([row.label, row.suggested_label, ...likeliest].filter(Boolean))].slice(0, DIGITS.length);
+  const likeliest = [...probabilities.keys()].sort(
+    (a, b) => probabilities.get(b) - probabilities.get(a),
+  );
+  return [...new Set([row.label, row.suggested_label, ...likeliest].filter(Boolean))].slice(
+    0,
+    DIGITS.length,
+  );
 }
 
 function standing(node, { suggested_label }, change) {
   const quoted = (label) => h("strong", text(label));
   const sentences = [];
-  if (node.split === "train") sentences.push(["It was given the label ", quoted(node.given_label), ". "]);
-  else sentences.push(["The model says ", quoted(node.label), `, with ${wholePercent(node.confidence)} confidence. `]);
+  if (node.split === "train")
+    sentences.push(["It was given the label ", quoted(node.given_label), ". "]);
+  else
+    sentences.push([
+      "The model says ",
+      quoted(node.label),
+      `, with ${wholePercent(node.confidence)} confidence. `,
+    ]);
   if (suggested_label !== undefined && suggested_label !== node.given_label) {
     sentences.push(["Judged by the other labels, it looks like ", quoted(suggested_label), ". "]);
   }
   if (node.split && node.split !== "train") {
-    sentences.push([`Its ${splitName(node.split)} label is `, quoted(node.given_label), "; a label set here is trained on instead. "]);
+    sentences.push([
+      `Its ${splitName(node.split)} label is `,
+      quoted(node.given_label),
+      "; a label set here is trained on instead. ",
+    ]);
   }
-  if (change !== undefined) sentences.push(change ? ["You set it to ", quoted(change), "."] : "You removed its label.");
+  if (change !== undefined)
+    sentences.push(change ? ["You set it to ", quoted(change), "."] : "You removed its label.");
   return sentences;
 }
 
@@ -76,13 +104,20 @@ function neighbors({ neighbors, degree }, chip) {
   const row = (neighbor) => [
     text(neighbor.node_id),
     chip(neighbor.given_label ?? neighbor.label),
-    h("small", neighbor.split ? `${splitName(neighbor.split)} label` : `predicted, ${wholePercent(neighbor.confidence)}`),
+    h(
+      "small",
+      neighbor.split
+        ? `${splitName(neighbor.split)} label`
+        : `predicted, ${wholePercent(neighbor.confidence)}`,
+    ),
   ];
   const listed = neighbors.length < degree ? `, of which ${neighbors.length} are listed` : "";
   return h(
     "section.stack.tight",
     h("h3", degree ? `${count(degree, "neighbour")}${listed}` : "Neighbours"),
-    degree ? h("div.limited", table(["Node", "Label", ""], neighbors.map(row))) : h("p.muted", "No uploaded edge joins it to another node."),
+    degree
+      ? h("div.limited", table(["Node", "Label", ""], neighbors.map(row)))
+      : h("p.muted", "No uploaded edge joins it to another node."),
   );
 }
 
@@ -93,6 +128,8 @@ function attributes(node) {
   return h(
     "section.stack.tight",
     h("h3", "Attributes"),
-    rows.length ? h("div.limited", table(["Column", "Value"], rows)) : h("p.muted", "No table of its attributes was uploaded."),
+    rows.length
+      ? h("div.limited", table(["Column", "Value"], rows))
+      : h("p.muted", "No table of its attributes was uploaded."),
   );
 }

@@ -12,7 +12,11 @@ const PARTS = {
   nodes: { name: "Nodes, with labels or features", roles: ["id", "label", "feature"] },
   graph: { name: "A whole graph", roles: ["label", "feature"] },
 };
-const HEADERS = [["", "Work it out"], ["true", "Column names"], ["false", "Data"]];
+const HEADERS = [
+  ["", "Detect a header"],
+  ["true", "Has a header"],
+  ["false", "Has no header"],
+];
 
 /** Changes `upload` in place, and then calls `changed`. */
 export function fileEditor(upload, changed, discard) {
@@ -52,10 +56,10 @@ export function fileEditor(upload, changed, discard) {
     });
   }
 
-  function firstRow() {
+  function header() {
     const change = (value) => ({ options: value ? { header: value === "true" } : {} });
     const chosen = String(upload.options.header ?? "");
-    return field("First row", select(HEADERS, chosen, control("First row", change)));
+    return select(HEADERS, chosen, control("Header", change));
   }
 
   return h(
@@ -67,12 +71,13 @@ export function fileEditor(upload, changed, discard) {
       h(
         "div.row",
         select(parts, upload.part, control(`What ${file.name} holds`, afresh)),
+        report?.header !== null && header(),
         Object.keys(upload.options).length > 0 && h("button.quiet", { onclick: reset }, "Reset"),
         h("button.quiet", { onclick: discard }, "Remove"),
       ),
     ),
     report && fileReport(report, roleCell),
-    h("div.row", !report && columnNames(), report?.header !== null && firstRow()),
+    upload.isUnread && !report && h("div.row", columnNames()),
   );
 }
 
@@ -80,7 +85,9 @@ const isRun = (column) => column.name.includes(" … ");
 
 function chosenRole(options, name) {
   if (options.ignore_columns?.includes(name)) return "ignored";
-  return Object.keys(options).find((option) => options[option] === name)?.replace("_column", "");
+  return Object.keys(options)
+    .find((option) => options[option] === name)
+    ?.replace("_column", "");
 }
 
 /** Adding a feature means listing them all, which a report that shortens their names rules out. */
@@ -94,7 +101,8 @@ function withRole({ options, report }, name, role) {
   const without = (value) => (Array.isArray(value) ? value.filter((each) => each !== name) : value);
   const kept = Object.entries(options).filter(([, value]) => value !== name);
   const next = Object.fromEntries(kept.map(([option, value]) => [option, without(value)]));
-  if (role === "ignored") return { ...next, ignore_columns: [...(next.ignore_columns ?? []), name] };
+  if (role === "ignored")
+    return { ...next, ignore_columns: [...(next.ignore_columns ?? []), name] };
   if (role !== "feature") return { ...next, [`${role}_column`]: name };
   if (chosenRole(options, name) && !next.feature_columns) return next;
   const features = report.columns.filter((column) => column.role === "feature");

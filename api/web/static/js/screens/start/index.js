@@ -14,7 +14,7 @@ const CLASSES_SHOWN = 30;
 
 export async function startScreen(query) {
   setTitle("New job");
-  /** By file name: the `file`, its `part`, its `options`, and the last `report` on it. */
+  /** By file name: the `file`, its `part`, its `options`, the last `report`, and `isUnread` after a refusal. */
   const uploads = new Map();
   const [editors, summary, problem] = [h("div.stack"), h("div.stack"), h("div")];
   const name = h("input", { maxlength: 200 });
@@ -39,10 +39,12 @@ export async function startScreen(query) {
         upload.report = dataset.files.find((report) => report.file === file);
       }
       fill(summary, understood(dataset));
-      drawEditors();
     } catch (error) {
-      if (!wasAborted(error)) fill(summary, failure(error.message));
+      if (wasAborted(error)) return;
+      for (const upload of uploads.values()) upload.isUnread = true;
+      fill(summary, failure(error.message));
     }
+    drawEditors();
   });
 
   function drawEditors() {
@@ -52,7 +54,8 @@ export async function startScreen(query) {
   }
 
   function add(files) {
-    for (const file of files) uploads.set(file.name, { file, part: guessPart(file.name), options: {} });
+    for (const file of files)
+      uploads.set(file.name, { file, part: guessPart(file.name), options: {} });
     name.placeholder = guessName([...uploads.keys()]);
     check();
   }

@@ -1,0 +1,145 @@
+"""What people do on the page, in Chromium, against a service with a worker."""
+
+import csv
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.api import answer, succeeded_job, two_chains
+from tests.support.browser import click, expect_drawn, fact
+
+MARKUP = "<img src=x onerror=alert(1)>"
+TABS = ("Overview", "Labels", "Map", "Training", "Review")
+
+
+def open_tab(page, name):
+    click(page, name, "link")
+    expect(page.get_by_role("link", name=name, exact=True)).to_have_attribute(
+        "aria-current", "page"
+    )
+    expect(page.locator(".loading")).to_have_count(0)
+
+
+def downloaded_rows(page, button):
+    with page.expect_download() as download:
+        click(page, button)
+    assert download.value.suggested_filename.endswith(".csv")
+    with download.value.path().open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture
+def books(shared, tmp_path):
+    """Gephi's export of political books, with the ideology kept for every third book."""
+    folder = shared / "samples" / "gephi_polbooks"
+    header, *rows = (folder / "political-books-nodes.csv").read_text().splitlines()
+    rows = [row[: row.rindex(",") + 1] if index % 3 else row for index, row in enumerate(rows)]
+    (tmp_path / "political-books-nodes.csv").write_text("\n".join([header, *rows]))
+    return [folder / "political-books-edges.csv", tmp_path / "political-books-nodes.csv"]
+
+
+def test_from_files_to_a_corrected_download(service, visit, books):
+    page = visit(service.url, "new")
+    page.locator("input[type=file]").set_input_files(books)
+    expect(page.get_by_text("No node has a train label")).to_be_visible()
+    page.get_by_label("Role of political_ideology").select_option("label")
+    expect(fact(page, "Train labels")).to_have_text("35")
+    page.get_by_label("Effort").select_option("fast")
+    click(page, "Run")
+
+    expect(page.locator(".headline")).to_contain_text("estimated accuracy")
+    expect(page.get_by_role("heading", level=1)).to_have_text("political-books")
+    expect_drawn(page, "Precision against coverage")
+    expect_drawn(page, "Accuracy by stage")
+    open_tab(page, "Map")
+    for name in ("Input", "After the first stage", "Final output"):
+        expect_drawn(page, f"Map: {name}")
+
+    open_tab(page, "Review")
+    heading = page.get_by_role("heading", level=2)
+    doubtful = heading.locator("bdi").inner_text()
+    expect(page.get_by_role("cell", name="Label", exact=True)).to_be_visible()
+    other = page.locator("button.choice[aria-pressed=false]:has(.chip)").first
+    corrected = other.locator("bdi").inner_text()
+    page.keyboard.press(other.get_attribute("aria-keyshortcuts"))
+    expect(heading).not_to_have_text(f"Node {doubtful}")
+    click(page, "Worth labelling next", "link")
+    expect(page.get_by_text("The model says")).to_be_visible()
+    suggested = heading.locator("bdi").inner_text()
+    page.keyboard.type("/liberal\n")
+    page.reload()
+    expect(page.get_by_text("2 changes")).to_be_visible()
+    click(page, "Save and run again")
+
+    expect(fact(page, "Labels given")).to_have_text("36")
+    rows = downloaded_rows(page, "Download CSV")
+    given = {row["node_id"]: row["label"] for row in rows if row["source"] == "given"}
+    assert (len(rows), given[doubtful], given[suggested]) == (105, corrected, "liberal")
+
+    page.get_by_role("slider").fill("9")
+    promised = int(page.get_by_role("status").locator("strong").first.inner_text().split()[0])
+    surest = [row for row in downloaded_rows(page, "Download CSV") if row["source"] != "given"]
+    assert 0 < len(surest) == promised < 69
+
+    click(page, "Compare methods", "link")
+    cells = page.get_by_role("row", name="Train labels").get_by_role("cell")
+    expect(cells).to_have_text(["Train labels", "36", "35"])
+
+
+def test_markup_stays_text_on_every_screen_of_a_phone(service, visit):
+    long_name = "__proto__" + "x" * 150
+    body = two_chains(MARKUP, long_name, name=MARKUP)
+    body["nodes"].append({"id": f"{MARKUP}&?#", "features": [1, 0]})
+    body["edges"].append(["a", f"{MARKUP}&?#"])
+    for node in body["nodes"]:
+        first, second = node["features"]
+        node["features"] = {MARKUP: [first, second], "other": [second, first]}
+    spec = {"method": "co_gcn", "neighbors": 2, "model": {"epochs": 20}}
+    job = succeeded_job(service.client, body | {"spec": spec})
+    page = visit(service.url, viewport={"width": 360, "height": 740})
+
+    def check():
+        expect(page.get_by_text(MARKUP).first).to_be_visible()
+        assert page.locator("main img").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+    check()
+    page.locator(f"a[href='#/jobs/{job['id']}']").click()
+    expect_drawn(page, "Confusion matrix")
+    page.get_by_role("img", name="Confusion matrix").hover(position={"x": 190, "y": 30})
+    expect(page.locator(".tooltip")).to_contain_text(f"True class: {MARKUP}")
+    for tab in TABS:
+        open_tab(page, tab)
+        check()
+    open_tab(page, "Training")
+    for name in ("View weights, hidden", "Laplacian distances", f"Training curve, View {MARKUP}"):
+        expect_drawn(page, name)
+
+    open_tab(page, "Labels")
+    page.get_by_role("searchbox").fill("&?#")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    assert [row["node_id"] for row in downloaded_rows(page, "Download these as CSV")] == [
+        f"{MARKUP}&?#"
+    ]
+    click(page, f"{MARKUP}&?#", "link")
+    expect(page.get_by_role("heading", level=2)).to_have_text(f"Node {MARKUP}&?#")
+    check()
+    click(page, "Compare methods", "link")
+    expect(page.get_by_text("Accuracy on test labels")).to_be_visible()
+    check()
+
+
+def test_a_label_set_on_a_test_node_is_trained_on(service, visit):
+    job = succeeded_job(service.client, two_chains())
+    page = visit(service.url, f"jobs/{job['id']}/review?node=c")
+    expect(page.get_by_text("Its test label is cat")).to_be_visible()
+    page.keyboard.press("2")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("button", name="Save and run again")).to_be_disabled()
+    expect(page.get_by_role("button", name="Undo")).to_have_count(0)
+    page.keyboard.press("2")
+    click(page, "Save and run again")
+    expect(page.locator(".headline")).to_contain_text("Measured on 1 test label")
+    again = page.url.rsplit("/", 1)[1]
+    (row,) = answer(service.client.get(f"/v1/jobs/{again}/labels?node_id=c"))["items"]
+    assert (row["label"], row["source"]) == ("dog", "given")

@@ -1,0 +1,121 @@
+"""An empty service, keys, refusals and outages. There is no worker, so jobs stay queued."""
+
+import pytest
+from playwright.sync_api import expect
+
+from graphlabel.store import Role
+from tests.support.api import answer
+from tests.support.browser import click, fact
+from tests.support.idle import serving_without_worker
+
+DROP = """([name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], name));
+    document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+}"""
+
+
+@pytest.fixture
+def api(tmp_path):
+    with serving_without_worker(tmp_path) as api:
+        api.url = str(api.client.base_url)
+        yield api
+
+
+def drop(page, name, text):
+    expect(page.get_by_text("Drop files here")).to_be_visible()
+    page.evaluate(DROP, [name, text])
+
+
+def test_an_empty_service_offers_the_example_and_a_job_can_be_cancelled(api, visit):
+    page = visit(api.url)
+    click(page, "Try the example", "link")
+    expect(fact(page, "Nodes")).to_have_text("34")
+    page.get_by_label("Target precision").select_option("90%")
+    page.get_by_text("More settings").click()
+    page.get_by_label("Any fields of the spec").fill('{"seed": 7}')
+    click(page, "Run")
+    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    (job,) = answer(api.client.get("/v1/jobs"))["items"]
+    assert (job["spec"]["target_precision"], job["spec"]["seed"]) == (0.9, 7)
+
+    click(page, "Jobs", "link")
+    row = page.get_by_role("listitem").filter(has_text="Karate club")
+    row.get_by_role("button", name="Cancel").press("Enter")
+    expect(row).to_contain_text("Canceled")
+
+    click(page, "Karate club", "link")
+    page.once("dialog", lambda dialog: dialog.accept())
+    click(page, "Delete")
+    expect(page.get_by_text("There are no jobs yet")).to_be_visible()
+
+
+def test_a_file_that_is_refused_can_be_mended_in_place(api, visit):
+    page = visit(api.url, "new", refusals=[422])
+    drop(page, "people.csv", "id,age,town\na,30,Oslo\nb,40,Oslo\nc,35,Rome\nd,20,Rome\n")
+    drop(page, "labels.csv", "id,team,mood\na,red,calm\nb,blue,calm\n")
+    expect(page.get_by_role("alert")).to_contain_text("not clear which holds the labels")
+    name = page.get_by_role("region", name="labels.csv").get_by_label("Label column")
+    name.fill("team")
+    name.press("Enter")
+    expect(fact(page, "Classes")).to_have_text("2")
+
+    features = fact(page, "Features")
+    expect(features).to_have_text("3")
+    page.get_by_label("Role of town").select_option("ignored")
+    expect(features).to_have_text("1")
+    page.get_by_label("Role of town").select_option("feature")
+    expect(features).to_have_text("3")
+    assert answer(api.client.get("/v1/datasets"))["items"] == []
+
+
+def test_the_page_asks_for_a_key_that_is_good_enough(api, visit):
+    reader, writer = (api.store.keys.create(role.name, role) for role in (Role.READ, Role.WRITE))
+    page = visit(api.url, refusals=[401, 403])
+
+    def give(key, reason):
+        expect(page.get_by_role("dialog")).to_contain_text(reason)
+        page.keyboard.type(f"{key}\n")
+
+    give("wrong", "needs a key")
+    give(reader, "unknown or revoked")
+    click(page, "Try the example", "link")
+    give(writer, "may write")
+    expect(fact(page, "Nodes")).to_have_text("34")
+
+    click(page, "Jobs", "link")
+    click(page, "Forget key")
+    click(page, "Not now")
+    expect(page.get_by_role("alert")).to_contain_text("Send an API key")
+
+
+def test_a_wrong_address_says_so(api, visit):
+    page = visit(api.url, "jobs/nothing", refusals=[404])
+    expect(page.get_by_role("alert")).to_contain_text("There is no job")
+    page.goto(f"{api.url}/#/elsewhere")
+    expect(page.get_by_text("There is no such page")).to_be_visible()
+
+
+def test_the_list_outlasts_an_outage(api, browser):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.clock.install()
+        page.goto(api.url)
+        expect(page.get_by_text("There are no jobs yet")).to_be_visible()
+        for is_offline in (True, False):
+            context.set_offline(is_offline)
+            page.clock.fast_forward(5000)
+            expect(page.get_by_text("The service did not answer")).to_be_visible(visible=is_offline)
+
+
+def test_the_policy_allows_no_other_source_and_no_markup_from_text(api, browser):
+    for path in ("/", "/static/index.html"):
+        policy = api.client.get(path).headers["content-security-policy"]
+        sources = {word for rule in policy.split("; ") for word in rule.split()[1:]}
+        assert "default-src 'none'" in policy
+        assert sources == {"'none'", "'self'", "'script'", "default"}
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(api.url)
+        with pytest.raises(Exception, match="TrustedHTML"):
+            page.evaluate("document.body.innerHTML = '<b>markup</b>'")
