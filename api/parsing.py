@@ -5,15 +5,17 @@ process of their own, neither touches other requests. That process imports this 
 imports no web or database library.
 """
 
+import os
 import traceback
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
 import anyio
 import anyio.to_process
+import psutil
 
 from graphlabel import ingest
 from graphlabel.api.schemas.requests import LabelRequest
@@ -24,6 +26,7 @@ from graphlabel.core.specs import Spec, parse_spec
 
 MAX_SECONDS = 30 * 60
 MAX_HELPERS = 4
+MAX_IDLE_BYTES = 400 << 20
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -37,7 +40,7 @@ class SavedFile:
 
 
 class Helpers:
-    """A few processes that are started on demand and kept."""
+    """A few processes that are started on demand, and kept while they stay small."""
 
     def __init__(self) -> None:
         self._slots = anyio.CapacityLimiter(MAX_HELPERS)
@@ -51,7 +54,12 @@ class Helpers:
         # Waiting for the helper that is starting is quicker than starting another beside it.
         async with self._warming:
             pass
-        return await self._run(read, *arguments)
+        try:
+            return await self._run(read, *arguments)
+        finally:
+            # The pool hands out the helper that it used last.
+            with suppress(anyio.BrokenWorkerProcess):
+                await anyio.to_process.run_sync(_exit_if_swollen, limiter=self._slots)
 
     async def _run(self, read: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         try:
@@ -65,6 +73,12 @@ class Helpers:
                 "Reading the upload did not finish: a file is damaged, or needs more memory or "
                 "time than this server has. Export it again, as CSV or Parquet if you can.",
             ) from error
+
+
+def _exit_if_swollen() -> None:
+    """Allocators keep what a large upload took, and its job is about to need that memory."""
+    if psutil.Process().memory_info().rss > MAX_IDLE_BYTES:
+        os._exit(0)
 
 
 def _with_traceback(read: Callable[[*Arguments], T], *arguments: *Arguments) -> T:

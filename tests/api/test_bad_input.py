@@ -2,9 +2,10 @@ import errno
 import os
 
 import anyio
+import psutil
 import pytest
 
-from graphlabel.api.parsing import Helpers
+from graphlabel.api.parsing import MAX_IDLE_BYTES, Helpers
 from graphlabel.api.problems import as_http_error
 from graphlabel.core.errors import InvalidInputError
 from tests.support.api import form, problem, two_chains
@@ -120,14 +121,17 @@ def test_a_job_request_is_small(idle):
     problem(idle.post("/v1/jobs", content=b" " * 2**21), 413, "body_too_large")
 
 
-def test_a_reader_that_dies_fails_only_its_own_upload():
+def test_a_helper_that_dies_or_swells_is_replaced():
     async def crash_and_go_on():
         helpers = Helpers()
         with pytest.raises(InvalidInputError, match="damaged"):
             await helpers.run(os._exit, 1)
-        return await helpers.run(abs, -2)
+        kept = await helpers.run(os.getpid)
+        assert await helpers.run(os.getpid) == kept
+        await helpers.run(exec, f"import sys; sys.ballast = b'x' * {MAX_IDLE_BYTES}")
+        assert not psutil.pid_exists(kept)
 
-    assert anyio.run(crash_and_go_on) == 2
+    anyio.run(crash_and_go_on)
 
 
 def test_a_full_disk_is_named_and_a_bug_gives_nothing_away():
