@@ -4,7 +4,7 @@ import io
 import json
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import ItemsView, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -53,7 +53,7 @@ def files_of(**given: Any) -> Iterator[list[File]]:
 
 def edge_table(edges: Any) -> pa.Table:
     """From (source, target) and (source, target, weight) rows."""
-    rows = [tuple(row) if np.iterable(row) and not isinstance(row, str) else () for row in edges]
+    rows = [_edge_cells(edge) for edge in edges]
     for number, row in enumerate(rows):
         if len(row) not in (2, 3):
             raise InvalidInputError(
@@ -65,6 +65,12 @@ def edge_table(edges: Any) -> pa.Table:
     weights = [each.get("weight") if isinstance(each, Mapping) else each for each in thirds]
     columns = [row[0] for row in rows], [row[1] for row in rows], weights
     return pa.table([values.name_column(column) for column in columns], names=EDGE_COLUMNS)
+
+
+def _edge_cells(edge: Any) -> tuple[Any, ...]:
+    if isinstance(edge, Mapping):
+        return tuple(edge[name] for name in EDGE_COLUMNS if name in edge)
+    return tuple(edge) if np.iterable(edge) and not isinstance(edge, str) else ()
 
 
 def _is_path(value: object) -> bool:
@@ -85,15 +91,26 @@ def _named(part: str, value: Any) -> list[tuple[str | None, Any]]:
 
 
 def _is_by_name(value: Any) -> bool:
+    """A mapping may instead give each node's features, or its neighbours."""
     # networkx's view of its edges is a mapping too.
-    return values.is_mapping(value) and not hasattr(value, "data")
+    is_mapping = values.is_mapping(value) and not hasattr(value, "data")
+    return is_mapping and all(map(_holds_rows, value.values()))
+
+
+def _holds_rows(value: Any) -> bool:
+    if _is_whole(value) or values.is_a(value, "networkx", "Graph") or isinstance(value, Iterator):
+        return True
+    first = next(iter(value), None) if np.iterable(value) else None
+    return np.iterable(first) and not isinstance(first, str)
 
 
 def _is_whole(value: Any) -> bool:
-    return _is_path(value) or len(getattr(value, "shape", ())) == 2
+    return _is_path(value) or hasattr(value, "read") or len(getattr(value, "shape", ())) == 2
 
 
 def _file(part: str, name: str | None, value: Any, opened: ExitStack) -> File:
+    if name is not None and not (name.isprintable() and set(name).isdisjoint('/\\"')):
+        raise InvalidInputError("invalid_name", f"{name!r} holds a character that no name may.")
     if _is_path(value):
         path = Path(value).expanduser()
         content: IO[bytes] = opened.enter_context(path.open("rb"))
@@ -101,6 +118,10 @@ def _file(part: str, name: str | None, value: Any, opened: ExitStack) -> File:
             content = io.BytesIO(content.read())
         filename = path.name if name is None else name + (path.suffix or ".data")
         return File(part, filename.encode(errors="replace").decode(), content)
+    if hasattr(value, "read"):
+        data = value.read()
+        content = io.BytesIO(data.encode() if isinstance(data, str) else data)
+        return File(part, f"{name or part}.data", content)
     content = opened.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     extension = _write(_sendable(part, value), content)
     content.flush()
@@ -108,9 +129,9 @@ def _file(part: str, name: str | None, value: Any, opened: ExitStack) -> File:
 
 
 def _sendable(part: str, value: Any) -> Any:
-    """A table, a matrix, or a graph as node-link JSON."""
+    """A table, a matrix, or JSON: records, or a graph in node-link form."""
     value = values.without_torch(value)
-    if part == "graph" and values.is_a(value, "networkx", "Graph"):
+    if part in ("graph", "edges") and values.is_a(value, "networkx", "Graph"):
         return _node_link(value)
     if values.is_frame(value):
         return _titled(values.frame_table(value), _COLUMNS_BY_POSITION.get(part, ()))
@@ -120,6 +141,10 @@ def _sendable(part: str, value: Any) -> Any:
             f"`{part}` cannot be a {type(value).__name__}. `graph` takes a path, a networkx graph "
             "or a PyG Data. The other parts take paths, data frames or arrays.",
         )
+    if values.is_list_of(value, Mapping):
+        return values.plain(value)
+    if isinstance(value, dict) and not sparse.issparse(value):
+        return _keyed_by_id(part, value)
     if part == "nodes":
         return pa.table({"id": values.name_column(value)})
     is_numbers = sparse.issparse(value) or (
@@ -128,6 +153,18 @@ def _sendable(part: str, value: Any) -> Any:
     if part == "edges" and not is_numbers:
         return edge_table(value)
     return values.matrix(value, f"`{part}`")
+
+
+def _keyed_by_id(part: str, by_id: dict[Any, Any]) -> Any:
+    if part == "edges":
+        if not all(map(np.iterable, by_id.values())):
+            raise InvalidInputError("invalid_edges", "Map each id to a list of its neighbours.")
+        return edge_table((node, end) for node, ends in by_id.items() for end in ends)
+    records = (row if isinstance(row, Mapping) else {"features": row} for row in by_id.values())
+    return [
+        values.plain(record) | {"id": values.name_text(node)}
+        for node, record in zip(by_id, records, strict=True)
+    ]
 
 
 def _titled(table: pa.Table, titles: tuple[str, ...]) -> pa.Table:
@@ -141,7 +178,7 @@ def _write(content: Any, file: IO[bytes]) -> str:
     if isinstance(content, pa.Table):
         pq.write_table(content, file)
         return "parquet"
-    if isinstance(content, dict):
+    if isinstance(content, dict | list):
         file.write(json.dumps(content).encode())
         return "json"
     if sparse.issparse(content):
@@ -154,7 +191,14 @@ def _write(content: Any, file: IO[bytes]) -> str:
 def _labels(labels: Any, splits: Any) -> Any:
     """Labels by id or by position, as one table with their splits."""
     labels = values.without_torch(labels)
-    if _is_whole(labels) or not np.iterable(labels):
+    if isinstance(labels, Iterator | ItemsView) and not _is_whole(labels):
+        labels = list(labels)
+    if values.is_list_of(labels, tuple | list):
+        if any(len(pair) != 2 for pair in labels):
+            raise InvalidInputError("invalid_labels", "Rows of `labels` must be (id, label).")
+        columns = map(values.name_column, zip(*labels, strict=True))
+        labels = pa.table(list(columns), names=["id", "label"])
+    if _is_whole(labels) or values.is_list_of(labels, Mapping) or not np.iterable(labels):
         if splits is not None:
             raise InvalidInputError(
                 "invalid_input",
@@ -163,7 +207,7 @@ def _labels(labels: Any, splits: Any) -> Any:
             )
         return labels
     ids, cells = _by_node(labels)
-    columns = {"label": cells} if ids is None else {"id": ids, "label": cells}
+    table = {"label": cells} if ids is None else {"id": ids, "label": cells}
     if splits is not None:
         split_ids, split_cells = _by_node(splits)
         if ids is not None and split_ids is not None:
@@ -175,8 +219,8 @@ def _labels(labels: Any, splits: Any) -> Any:
                 "row_count_mismatch",
                 "`labels` and `splits` must both be mappings, or lists of the same length.",
             )
-        columns["split"] = split_cells
-    return pa.table(columns)
+        table["split"] = split_cells
+    return pa.table(table)
 
 
 def _by_node(column: Any) -> tuple[pa.Array | None, pa.Array]:

@@ -25,6 +25,12 @@ def is_mapping(value: object) -> bool:
     return isinstance(value, Mapping) and not sparse.issparse(value)
 
 
+def is_list_of(value: object, kind: Any) -> bool:
+    if not isinstance(value, list | tuple) or not value:
+        return False
+    return all(isinstance(item, kind) for item in value)
+
+
 def is_frame(value: object) -> bool:
     is_arrow = hasattr(value, "__arrow_c_stream__") and hasattr(value, "columns")
     return is_arrow or is_a(value, "pandas", "DataFrame")

@@ -1,0 +1,47 @@
+import json
+
+import pytest
+
+from graphlabel import Client
+from tests.support.api import PROPAGATE
+from tests.support.chains import EDGES, GIVEN
+from tests.support.idle import serving_without_worker
+
+
+@pytest.fixture(scope="module")
+def job(service):
+    with Client(service.url) as client:
+        return client.label(edges=EDGES, labels=GIVEN, name="[b]\x1b[2J\n", spec=PROPAGATE).job
+
+
+def test_list(graphlabel, service, job):
+    arguments = ("jobs", "list", "--dataset", job.dataset_id, "--server", service.url)
+
+    (line,) = graphlabel(*arguments).stdout.splitlines()
+
+    assert line.split()[:3] == [job.id, "succeeded", "100%"]
+    assert line.endswith(r"[b]\x1b[2J\n")
+    assert json.loads(graphlabel(*arguments, "--json").stdout)["spec"] == job.spec
+    assert graphlabel(*arguments, "--status", "failed").stdout == ""
+    assert graphlabel(*arguments, "--status", "done").exit_code == 2
+
+
+def test_watch_and_download(graphlabel, service, job, tmp_path):
+    output = tmp_path / "out.jsonl"
+
+    watched = graphlabel("jobs", "watch", job.id, server=service.url)
+    graphlabel("jobs", "download", job.id, "--rows", "expanded", "-o", output, server=service.url)
+
+    assert f"Labelled 6 nodes with label_propagation, as the job {job.id}." in watched.stdout
+    assert output.read_text() == service.client.get(f"/v1/jobs/{job.id}/expanded?format=jsonl").text
+
+
+def test_cancel(graphlabel, tmp_path):
+    with serving_without_worker(tmp_path) as api, Client(str(api.client.base_url)) as client:
+        job, server = client.submit(client.upload(edges=EDGES, labels=GIVEN)), api.client.base_url
+
+        assert graphlabel("jobs", "cancel", job.id, server=server).exit_code == 0
+
+        assert client.job(job).status == "canceled"
+        assert graphlabel("jobs", "watch", job.id, server=server).exit_code == 1
+        assert graphlabel("jobs", "cancel", "absent", server=server).exit_code == 2
