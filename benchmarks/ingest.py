@@ -51,7 +51,7 @@ def measure(edges, folder):
         while not answer.done():
             peak = max(peak, resident_bytes(api))
             slowest = max(slowest, api.client.get("/healthz").elapsed.total_seconds())
-            time.sleep(0.02)
+            time.sleep(0.05)
         seconds = time.perf_counter() - start
     stored = answer.result().raise_for_status().json()
     print(

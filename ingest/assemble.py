@@ -59,7 +59,9 @@ def assemble(pieces: Pieces, readings: Sequence[Reading], limits: Limits) -> Ing
 
 
 def _union(arrays: Iterable[pa.Array]) -> pa.Array:
-    return pc.unique(pa.chunked_array(list(arrays), pa.string()))
+    """Each array must itself be free of repeats."""
+    filled = list({id(array): array for array in arrays if len(array)}.values())
+    return filled[0] if len(filled) == 1 else pc.unique(pa.chunked_array(filled, pa.string()))
 
 
 def _without(ids: pa.Array, others: pa.Array) -> pa.Array:
@@ -99,7 +101,7 @@ def _check_closed(pieces: Pieces, numbers: pa.Array) -> None:
 
 
 def _check_labels_match(pieces: Pieces, in_edges: pa.Array) -> None:
-    if not len(in_edges) and not pieces.views:
+    if not pieces.labels or not (len(in_edges) or pieces.views):
         return
     known = _union([in_edges, *(view.ids for view in pieces.views.values())])
     for rows in pieces.labels:
@@ -136,11 +138,8 @@ def _unmatched_edges(pieces: Pieces, in_edges: pa.Array) -> list[Notice]:
 def _warn_of_stray_rows(pieces: Pieces, in_edges: pa.Array) -> None:
     """A node without edges is usual. A table of features that fits nothing else is not."""
     for view in pieces.views.values():
-        others = [
-            in_edges,
-            *pieces.listed,
-            *(v.ids for v in pieces.views.values() if v is not view),
-        ]
+        others = [in_edges, *pieces.listed]
+        others += [other.ids for other in pieces.views.values() if other is not view]
         if view.id_column and view.reading.part == "features" and any(map(len, others)):
             strangers = _without(view.ids, _union(others))
             if len(strangers) > (0 if pieces.listed else len(view.ids) / 2):

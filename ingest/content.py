@@ -67,6 +67,10 @@ class Table:
     def keep(self, kept: Bools) -> Self:
         if kept.all():
             return self
+        # Most often only the header goes, which needs no copy.
+        if kept[1:].all():
+            cells = {name: column[1:] for name, column in self.cells.items()}
+            return replace(self, cells=cells, row_numbers=self._numbers()[1:])
         mask = pa.array(kept)
         cells = {name: column.filter(mask) for name, column in self.cells.items()}
         return replace(self, cells=cells, row_numbers=self._numbers()[kept])

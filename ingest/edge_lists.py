@@ -1,6 +1,6 @@
 """A table's rows as edges, and the edges as a relation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -41,8 +41,7 @@ def read_edge_table(table: Table, reading: Reading) -> EdgeRows:
     roles = {source: column_report(source, "source"), target: column_report(target, "target")}
     roles |= {name: column_report(name, "weight") for name in weight}
     reading.describe(table, roles, "Only the option weight_column makes it a weight.")
-    ends = table[source], table[target]
-    sources, targets = (read_ids(column, reading.limits) for column in ends)
+    sources, targets = (read_ids(table[name], reading.limits) for name in (source, target))
     _check_id_spaces(source, target, sources, targets, reading)
     weights = read_weights(table[weight[0]], reading) if weight else None
     if weights is not None and not table.header and len(table) and weights.min() > 1e8:
@@ -51,6 +50,12 @@ def read_edge_table(table: Table, reading: Reading) -> EdgeRows:
             f"column {weight[0]} was read as weights, but looks like times. If it is, list it in "
             "the option ignore_columns.",
         )
+    # Errors can quote the coded ids, so the table's text need not be kept.
+    place = replace(table, cells={})
+    ends = tuple(
+        Column(place, name, pa.DictionaryArray.from_arrays(ids.codes, ids.distinct))
+        for name, ids in ((source, sources), (target, targets))
+    )
     return EdgeRows(reading, sources, targets, weights, ends)
 
 
@@ -102,7 +107,9 @@ def read_weights(column: Column, reading: Reading) -> Floats:
     # In typed formats, leaving a weight out is the usual way to say 1.
     if gaps.sum() > column.cells.null_count:
         reading.warn("missing_values", f"{count(int(gaps.sum()), 'empty weight')} became 1.")
-    return np.where(gaps, 1, parsed.values).astype(np.float32)
+    weights = parsed.values.astype(np.float32)
+    weights[gaps] = 1
+    return weights
 
 
 def _check_id_spaces(

@@ -42,6 +42,9 @@ def read_files(
         reading.others = OtherIds(partial(_ids_beside, reading, contents))
         pieces.add(contents[reading], reading)
     check_options_matched(options, readings)
+    # Building the matrices takes the most memory, so the files' raw cells go first.
+    contents.clear()
+    pa.default_memory_pool().release_unused()
     return assemble(pieces, readings, limits)
 
 

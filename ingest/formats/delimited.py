@@ -96,7 +96,7 @@ def _without_comments(text: str, delimiter: str, reading: Reading) -> str:
         blanks = f"{blanks[1:]}{last}\n"
     elif head.strip():
         reading.note("Skipped the comments above the table.")
-    if any(f"\n{mark}" in body for mark in ("#", "%", "//", "```")):
+    if any(mark[0] in body and f"\n{mark}" in body for mark in ("#", "%", "//", "```")):
         bare = _outside_quotes(rf"(?<=\n){_COMMENT}", "", body, delimiter)
         if len(bare) < len(body):
             reading.note("Skipped comment lines in the table.")
@@ -198,13 +198,15 @@ def _parse(text: str, delimiter: str, start: int, width: int, reading: Reading) 
         return "skip"
 
     columns = [str(position) for position in range(width)]
+    # A block must hold a whole row. Small ones are quicker, unless columns are many.
+    block_size = (32 if width > 4 or '"' in text else 4) << 20
     with library_errors(reading.file, reading.format):
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader((text or "\n").encode()),
                 # With threads, a faulty row's number is not known.
                 pyarrow.csv.ReadOptions(
-                    use_threads=False, block_size=32 << 20, column_names=columns
+                    use_threads=False, block_size=block_size, column_names=columns
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=delimiter,
@@ -228,7 +230,9 @@ def _parse(text: str, delimiter: str, start: int, width: int, reading: Reading) 
         reading.note(f"Skipped {count(len(skipped), 'line')} of comment or empty space.")
     numbers = np.arange(len(table) + len(skipped), dtype=np.int32) + start + 1
     cells = by_position(table.columns)
-    return Table(reading.file, cells, None, np.delete(numbers, skipped), escaped=True)
+    return Table(
+        reading.file, cells, None, np.delete(numbers, skipped) if skipped else numbers, escaped=True
+    )
 
 
 def _without_hashed_rows(sheet: Table, reading: Reading) -> Table:
