@@ -14,7 +14,6 @@ class LoadedModel:
         self.dataset = dataset
         self.trained = trained
         self._encoding = encoding
-        # The first use of this name is what loads torch.
         self._predictor = core.Predictor(dataset, trained)
 
     def predict(

@@ -32,7 +32,7 @@ def test_broken_json_is_refused_on_every_route(client, job, body):
     for route in JSON_ROUTES:
         headers = {"Content-Type": "application/json"}
         response = client.post(route.format(**job), content=body, headers=headers)
-        assert response.is_client_error, (route, response.text)
+        assert response.status_code == 422, (route, response.text)
 
 
 @pytest.mark.parametrize(

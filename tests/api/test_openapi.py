@@ -50,7 +50,8 @@ def test_every_example_works(client):
     assert (labels["felix"], labels["fido"]) == ("cat", "dog")
     dataset = post("/v1/datasets", 201)
     child = post("/v1/datasets/{dataset_id}/labels", 201, dataset_id=dataset["id"])
-    assert post("/v1/jobs", 202, {"dataset_id": child["id"]})["status"] == "succeeded"
+    job = post("/v1/jobs", 202, {"dataset_id": child["id"]})
+    assert post("/v1/jobs/{job_id}/predict", 200, job_id=job["id"])["items"][0]["label"] == "cat"
 
 
 def test_generated_requests_meet_no_5xx_and_no_answer_off_its_schema(deployment):
