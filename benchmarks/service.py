@@ -1,10 +1,13 @@
 """How fast the service answers. Run from the checkout: python -m benchmarks.service --help"""
 
 import argparse
+import collections
 import contextlib
+import http.client
 import json
 import random
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -23,7 +26,7 @@ from tests.support.labelling import (
     start_job,
     wait_for_job,
 )
-from tests.support.processes import wait_until
+from tests.support.processes import HOST, wait_until
 from tests.support.service import Deployment
 
 POLLS_PER_SECOND = 200
@@ -116,9 +119,13 @@ def store_copies_of_job(service, job_id, count):
 
 def poll(api, job_ids):
     """Each poll is timed from when it was due, so a stall counts against every poll it delays."""
+    # httpx would take about as much of the shared processor as the service does.
+    connections = collections.defaultdict(lambda: http.client.HTTPConnection(HOST, api.port))
 
     def lateness(job_id, due):
-        get_job(api, job_id)
+        connection = connections[threading.get_ident()]
+        connection.request("GET", f"/v1/jobs/{job_id}")
+        assert json.load(connection.getresponse())["id"] == job_id
         return time.perf_counter() - due
 
     chosen = random.Random(0).choices(job_ids, k=POLLS_PER_SECOND * POLLING_SECONDS)

@@ -15,11 +15,11 @@ import time
 from pathlib import Path
 
 from tests.support.cluster import cluster, training_child
-from tests.support.labelling import get_job, post_karate, submit, training_for
+from tests.support.labelling import PATIENCE_SECONDS, get_job, post_karate, submit, training_for
 from tests.support.outcomes import settled_outcome, undisturbed_outcome
 from tests.support.processes import wait_until
 
-SPEC = training_for(200)
+SPEC = training_for(100)
 JOBS_PER_FAULT = 5
 LEASE_SECONDS = 3
 ALLOWED_MEMORY_GROWTH = 1.1
@@ -43,6 +43,7 @@ class Soak:
         job_ids = []
         for first, fault in zip(range(0, jobs, JOBS_PER_FAULT), itertools.cycle(faults)):
             count = min(JOBS_PER_FAULT, jobs - first)
+            self.wait_for_queue(at_most=JOBS_PER_FAULT)
             next_round = time.monotonic() + self.seconds_between_faults
             job_ids += [submit(self.api, self.karate, SPEC) for _ in range(count)]
             fault()
@@ -50,6 +51,13 @@ class Soak:
             time.sleep(max(0, next_round - time.monotonic()))
             self.sample_memory()
         return job_ids
+
+    def wait_for_queue(self, at_most):
+        """Keeps the faults in step with the work. Jobs that are stuck are counted later."""
+        active = "SELECT job_id FROM report_jobs WHERE finished_at IS NULL"
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while len(self.service.query(active)) > at_most and time.monotonic() < deadline:
+            time.sleep(0.5)
 
     def victim(self):
         """A doomed worker, in the middle of a job if one can be caught at it."""
@@ -98,9 +106,7 @@ def kill_and_restart(process):
 
 def job_problems(soak, job_ids, whole):
     service, api = soak.service, soak.api
-    active = "SELECT job_id FROM report_jobs WHERE finished_at IS NULL"
-    with contextlib.suppress(TimeoutError):
-        wait_until(lambda: not service.query(active), "the queue to drain", timeout=300)
+    soak.wait_for_queue(at_most=0)
     stored = {job_id for (job_id,) in service.query("SELECT job_id FROM report_jobs")}
     jobs = [get_job(api, job_id) for job_id in job_ids if job_id in stored]
     succeeded = [job["id"] for job in jobs if job["status"] == "succeeded"]

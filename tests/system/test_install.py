@@ -60,6 +60,14 @@ def install(requirement, folder):
     return own_packages / "graphlabel"
 
 
+def lend_compiled_kernels(package):
+    """Spares a compilation. numba uses a cached kernel only if its source is the same."""
+    for cached in ROOT.glob("core/**/__pycache__/*.nb[ic]"):
+        copy = package / cached.relative_to(ROOT)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(cached, copy)
+
+
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_installed_copy_labels_a_graph(source, repository, tmp_path):
     environment = tmp_path / "environment"
@@ -67,6 +75,7 @@ def test_installed_copy_labels_a_graph(source, repository, tmp_path):
     locate = "import graphlabel.core as core; print(*core.__path__)"
     located = run(environment / "bin" / "python", "-c", locate, cwd=tmp_path)
     assert located.strip() == str(package / "core")
+    lend_compiled_kernels(package)
 
     with Deployment(tmp_path, program=[environment / "bin" / "graphlabel"]) as service:
         api = service.serve()
