@@ -23,6 +23,8 @@ class Task:
     val: Ints
     given: Bools
     """The train labels that did not come from an earlier job."""
+    askable: Bools
+    """The nodes without a real label in any split. Only suggestions read it."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
@@ -39,6 +41,7 @@ class Task:
             train=np.where(train, targets, UNLABELED),
             val=np.where(labels.trusted(Split.VAL), targets, UNLABELED),
             given=labels.trusted(Split.TRAIN),
+            askable=(labels.targets == UNLABELED) | labels.machine_made,
         )
 
     @property

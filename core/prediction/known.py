@@ -7,16 +7,21 @@ from functools import cached_property, reduce
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
-from graphlabel.core.arrays import Sparse
+from graphlabel.core.arrays import Bools, Sparse
 from graphlabel.core.dataset import Dataset, View
 from graphlabel.core.edges import build_adjacency
 from graphlabel.core.inputs import joined_points
+from graphlabel.core.labels import UNLABELED
 from graphlabel.core.new_nodes import NewNodes
 from graphlabel.core.normalization import Scaler
 from graphlabel.core.prediction.surroundings import GrownGraph
 from graphlabel.core.saved_models import BuiltGraph, SavedModel
 from graphlabel.core.task import Task
+
+# An edge this much heavier than any other already drowns them, and a heavier one could overflow.
+_TIMES_THE_HEAVIEST = 1e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +40,7 @@ class Known:
         self.task = Task.of(dataset)
         self.scalers = {n: Scaler.fit(view, model.normalize) for n, view in dataset.views.items()}
         self._built = model.graph
+        self._heaviest = {name: float(old.data.max()) for name, old in self.task.relations.items()}
 
     @cached_property
     def views(self) -> dict[str, View]:
@@ -55,13 +61,33 @@ class Known:
     def _points(self) -> View:
         return joined_points(list(self.views.values()))
 
+    @cached_property
+    def _anchors(self) -> Bools:
+        """The old nodes that have a path to a label or to features."""
+        telling = self.task.train != UNLABELED
+        for view in self.task.views.values():
+            telling |= view.described()
+        return _joined_to(telling, self.adjacency)
+
+    def informed(self, new: Arrivals) -> Bools:
+        """The new nodes that have features, or a path to a label or to features."""
+        telling = np.zeros(new.count, bool)
+        for view in new.raw_views.values():
+            telling |= view.described()
+        if telling.all() or not new.relations:
+            return telling
+        grown = self.joined_graph(new)
+        return _joined_to(telling | (grown.to_old @ self._anchors > 0), grown.among_new)
+
     def admit(self, new: NewNodes) -> Arrivals:
         count, relations = len(new.node_ids), {}
         for name, old in self.task.relations.items():
             nodes = self.task.nodes
             rows = sparse.csr_array((count, nodes + count), dtype=np.float32)
             if edges := new.edges.get(name):
-                grown = build_adjacency(edges.sources, edges.targets, edges.weights, nodes + count)
+                most = np.float64(_TIMES_THE_HEAVIEST * self._heaviest[name])
+                weights = np.minimum(edges.weights, most)
+                grown = build_adjacency(edges.sources, edges.targets, weights, nodes + count)
                 rows = grown.matrix[nodes:]
             relations[name] = GrownGraph(old, rows[:, :nodes], rows[:, nodes:])
         return Arrivals(count, new.views, self._normalized(new.views), relations)
@@ -73,6 +99,12 @@ class Known:
         to_old = reduce(operator.add, (graph.to_old for graph in graphs))
         among_new = reduce(operator.add, (graph.among_new for graph in graphs))
         return GrownGraph(self.adjacency, to_old, among_new)
+
+
+def _joined_to(nodes: Bools, adjacency: Sparse) -> Bools:
+    # The graph is symmetric, and "strong" spares a transposed copy of it.
+    _, components = connected_components(adjacency, connection="strong")
+    return np.isin(components, components[nodes])
 
 
 def link(built: BuiltGraph, new: View, old: View) -> GrownGraph:

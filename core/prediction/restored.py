@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
-from graphlabel.core.arrays import Bools, Floats
+from graphlabel.core.arrays import Bools, Floats, to_dense
 from graphlabel.core.dataset import Dataset, View
 from graphlabel.core.engine.devices import ops_for
 from graphlabel.core.engine.inference import on_cores
 from graphlabel.core.errors import Notice, list_names
 from graphlabel.core.new_nodes import NewNodes, Prediction
+from graphlabel.core.normalization import unit_rows
 from graphlabel.core.prediction.ensemble import RestoredEnsemble
 from graphlabel.core.prediction.known import Arrivals, Known
 from graphlabel.core.prediction.networks import RestoredNetwork, RestoredViews
@@ -28,8 +28,8 @@ from graphlabel.core.saved_models import (
 )
 
 _WARNINGS = {
-    "unlike_training_data": "has features far outside the dataset's, which were left out",
-    "nothing_known": "has no features that this model reads, and no path into the graph",
+    "unlike_training_data": "features far outside the dataset's. Check their units and order",
+    "nothing_known": "nothing that this model can go by. Send features, or edges toward labels",
 }
 
 
@@ -53,11 +53,10 @@ class RestoredModel:
                 return lambda new: self._propagate(method.mass, new)
 
     def _propagate(self, mass: Floats, new: Arrivals) -> Floats:
+        """A node that no label reaches gets a row of zeros."""
         grown = self._known.joined_graph(new)
         nodes = nearby([grown], hops=1)
-        settled = settle(grown.cut(nodes), mass[nodes]) + np.finfo(np.float32).tiny
-        probabilities: Floats = settled / settled.sum(1, keepdims=True)
-        return probabilities
+        return to_dense(unit_rows(settle(grown.cut(nodes), mass[nodes]), order=1))
 
     def predict(self, new: NewNodes) -> Prediction:
         unlike, views = np.zeros(len(new.node_ids), bool), {}
@@ -68,9 +67,10 @@ class RestoredModel:
             unlike |= outside
         arrivals = self._known.admit(replace(new, views=views))
         probabilities = on_cores(1, lambda: self._probabilities(arrivals))
-        unknown = ~self._is_informed(arrivals) & ~unlike
+        unknown = ~(self._known.informed(arrivals) & probabilities.any(1)) & ~unlike
         doubtful, classes = unlike | unknown, tuple(self._saved.classes)
-        probabilities[doubtful] = 0.99 / len(classes) + 0.01 * probabilities[doubtful]
+        # A blind guess, tilted just enough to name the model's own choice.
+        probabilities[doubtful] = unit_rows(probabilities[doubtful] + 99 / len(classes), order=1)
         found = zip(_WARNINGS, (unlike, unknown), strict=True)
         return Prediction(
             classes=classes,
@@ -79,18 +79,6 @@ class RestoredModel:
             probabilities=probabilities,
             warnings=tuple(_warn(code, new.node_ids, rows) for code, rows in found if rows.any()),
         )
-
-    def _is_informed(self, new: Arrivals) -> Bools:
-        informed = np.zeros(new.count, bool)
-        if self._saved.graph or not isinstance(self._saved.method, SavedPropagation):
-            for view in new.raw_views.values():
-                informed |= view.described()
-        among_new = sparse.csr_array((new.count, new.count))
-        for graph in new.relations.values():
-            informed |= np.diff(graph.to_old.indptr) > 0
-            among_new += graph.among_new
-        _, components = connected_components(among_new)
-        return np.isin(components, components[informed])
 
 
 def _without(view: View, rows: Bools) -> View:
@@ -102,5 +90,7 @@ def _without(view: View, rows: Bools) -> View:
 
 def _warn(code: str, node_ids: Sequence[str], rows: Bools) -> Notice:
     names = list_names([node_ids[row] for row in np.flatnonzero(rows)])
-    detail = f"The node {names} {_WARNINGS[code]}. Its label is a guess, with low confidence."
-    return Notice(code=code, detail=detail)
+    subject = (
+        f"The nodes {names} get guesses" if rows.sum() > 1 else f"The node {names} gets a guess"
+    )
+    return Notice(code=code, detail=f"{subject} with low confidence, having {_WARNINGS[code]}.")

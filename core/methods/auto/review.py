@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from graphlabel.core.arrays import Floats, Ints
-from graphlabel.core.labels import UNLABELED
+from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.methods.auto.folds import Folds
 from graphlabel.core.result import Review
 from graphlabel.core.task import Task
@@ -30,28 +29,39 @@ def _suspects(task: Task, folds: Folds, held_out: Floats) -> tuple[Ints, Ints, F
 
 
 def _suggestions(task: Task, probabilities: Floats, points: Floats) -> tuple[Ints, Floats]:
-    """One at a time, the node whose label would tell a linear model most about doubtful nodes."""
-    doubt = 1 - probabilities.max(1)
-    pool = np.flatnonzero(~task.given & (task.val == UNLABELED))
-    pool = pool[:: -(-len(pool) // _MOST_CONSIDERED) or 1]
-    rows, labeled = points[pool], points[task.given]
-    unknown = np.linalg.inv(labeled.T @ labeled + np.eye(points.shape[1], dtype=np.float32))
-    wanted = (rows.T * doubt[pool]) @ rows / max(1, len(pool))
-    reach = rows @ unknown
-    told, variance = (
-        np.einsum("ij,ij->i", reach @ wanted, reach),
-        np.einsum("ij,ij->i", reach, rows),
-    )
-    free, chosen, scores = np.ones(len(pool), bool), [], []
+    """One at a time, the node whose label would tell a linear model most about doubtful nodes.
+
+    With Σ the covariance of the model's weights, a label at x lowers the variance at y by
+    (yᵀΣx)² / (1 + xᵀΣx). Σ does not depend on the answers, so each pick can be counted as
+    labelled at once, which steers the next one elsewhere.
+    """
+    # The floor lets the spread decide where the model is sure of everything.
+    doubt = np.maximum(1 - probabilities.max(1), 1e-3)
+    pool, audience = _sample(task.askable), _sample(~task.given)
+    rows, labeled = points[pool], points[task.given].astype(np.float64)
+    covariance = np.linalg.inv(labeled.T @ labeled + np.eye(points.shape[1])).astype(np.float32)
+    wanted = (points[audience].T * doubt[audience]) @ points[audience] / max(1, len(audience))
+    reach = rows @ covariance
+    told = np.einsum("ij,ij->i", reach @ wanted, reach)
+    variance = np.einsum("ij,ij->i", reach, rows)
+    # An answer that the model expects moves it little.
+    surprise = np.sqrt(doubt[pool])
+    chosen: list[int] = []
+    scores = []
     for _ in range(min(_MOST_SUGGESTIONS, len(pool))):
-        gains = np.where(free, doubt[pool] * np.maximum(told, 0) / (1 + variance), -1)
-        best = int(gains.argmax())
-        free[best] = False
-        chosen.append(best)
+        gains = surprise * np.maximum(told, 0) / (1 + variance)
+        gains[chosen] = -1
+        chosen.append(best := int(gains.argmax()))
         scores.append(gains[best])
-        step = unknown @ rows[best] / np.sqrt(1 + variance[best])
-        shared = rows @ step
-        told += shared * (shared * (step @ wanted @ step) - 2 * rows @ (unknown @ wanted @ step))
+        step = covariance @ rows[best] / np.sqrt(1 + variance[best])
+        shared, pull = rows @ step, wanted @ step
+        told += shared * (shared * (step @ pull) - 2 * (rows @ (covariance @ pull)))
         variance -= shared**2
-        unknown -= np.outer(step, step)
+        covariance -= np.outer(step, step)
     return pool[chosen], np.minimum.accumulate(np.array(scores, np.float32))
+
+
+def _sample(eligible: Bools) -> Ints:
+    """At random, since a file's order may repeat its classes at any stride."""
+    nodes = np.flatnonzero(eligible)
+    return np.sort(np.random.default_rng(0).permutation(nodes)[:_MOST_CONSIDERED])

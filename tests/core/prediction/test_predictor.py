@@ -1,11 +1,13 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from benchmarks.held_back import hold_back
-from graphlabel.core import InvalidInputError, Predictor, label
+from graphlabel.core import InvalidInputError, Predictor, from_arrays, label
 from graphlabel.core.arrays import to_dense
 from graphlabel.core.dataset import View
 from graphlabel.core.new_nodes import NewEdges, NewNodes
@@ -38,6 +40,11 @@ def shaped(shape):
         values = dataset.views["features"].values + 0.5 * (np.arange(30) % 3 == np.c_[0:300] % 3)
         halves = np.split(values.astype(np.float32), 2, axis=1)
         return replace(dataset, views=dict(zip("ab", map(View, halves), strict=True)), relations={})
+    if shape == "relations":
+        edges, by_class = dataset.relations["edges"], sparse.eye_array(300, k=3, dtype=np.float32)
+        return replace(dataset, relations={"a": edges, "b": (by_class + by_class.T).tocsr()})
+    if shape == "view":
+        return replace(shaped("views"), views={"a": shaped("views").views["a"]})
     return replace(dataset, views={}) if shape == "edges" else dataset
 
 
@@ -53,7 +60,9 @@ def trained(spec, dataset):
     [
         *((spec, "both") for spec in SPECS),
         *((spec, "views") for spec in ("gcn", "label_propagation", "co_gcn", "balanced")),
-        *((spec, "edges") for spec in ("appnp", "fast")),
+        *((spec, "edges") for spec in ("appnp", "gat", "sage", "co_gcn", "fast")),
+        *((spec, "view") for spec in ("sgc", "fast")),
+        *((spec, "relations") for spec in ("gcn_combined", "gcn_fusion", "fast")),
     ],
 )
 def test_new_nodes_are_labelled_about_as_well_as_old_ones(spec, shape):
@@ -103,6 +112,37 @@ def test_strange_and_empty_nodes_get_a_warning_and_spoil_no_neighbour(spec):
     unlike, unknown = prediction.warnings
     assert (unlike.code, "'huge'" in unlike.detail) == ("unlike_training_data", True)
     assert (unknown.code, "'empty'" in unknown.detail) == ("nothing_known", True)
+
+
+@pytest.mark.parametrize("spec", ["gcn", "co_gcn", "label_propagation", "fast"])
+def test_an_edge_into_a_component_without_labels_tells_nothing(spec):
+    dataset = from_arrays(edges=[(0, 1), (2, 3), (4, 5)], labels={0: "a", 2: "b"})
+    edges = NewEdges(np.array([6, 7, 8]), np.array([4, 3, 7]), np.ones(3))
+    new = NewNodes(["astray", "near", "beyond"], {}, {"edges": edges})
+    prediction = trained(spec, dataset)[1].predict(new)
+    assert prediction.confidence[0] == pytest.approx(0.5, abs=0.01)
+    assert prediction.probabilities.sum(1) == pytest.approx(1)
+    assert prediction.targets[1] == 1
+    (warning,) = prediction.warnings
+    assert warning.detail.startswith("The node 'astray' gets a guess")
+
+
+@pytest.mark.parametrize("spec", ["gcn", "co_gcn", "label_propagation", "fast"])
+def test_the_heaviest_edges_overflow_nothing(spec):
+    dataset, new = hold_back(shaped("both"), np.array([299]))
+    dataset = replace(dataset, relations={"edges": dataset.relations["edges"] * np.float32(0.01)})
+    edges = NewEdges(np.full(3, 299), np.array([2, 5, 8]), np.full(3, 3e38, np.float32))
+    prediction = trained(spec, dataset)[1].predict(replace(new, edges={"edges": edges}))
+    assert prediction.probabilities.sum() == pytest.approx(1)
+
+
+def test_threads_that_share_a_predictor_get_its_usual_answers():
+    dataset, new = hold_back(shaped("both"), LATE)
+    _, predictor = trained("fast", dataset)
+    with ThreadPoolExecutor(4) as threads:
+        answers = list(threads.map(predictor.predict, [new] * 8))
+    alone = predictor.predict(new).probabilities
+    assert all(np.array_equal(answer.probabilities, alone) for answer in answers)
 
 
 def test_a_model_from_a_later_release_is_refused():
