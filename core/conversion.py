@@ -97,7 +97,7 @@ def from_pyg(data: Any) -> Dataset:
     edge_index = array("edge_index")
     labeled = (row for row in np.flatnonzero(targets >= 0) if row in splits or not names)
     return from_arrays(
-        labels={row: targets[row] for row in labeled},
+        labels={int(row): targets[row] for row in labeled},
         edges=None if edge_index is None else edge_index.T,
         weights=array("edge_weight"),
         features=array("x"),
@@ -176,7 +176,7 @@ def _by_node(values: ByNode, nodes: int) -> list[Any]:
 
 
 def _class_name(value: Any) -> str | None:
-    if isinstance(value, list | tuple | set) or getattr(value, "ndim", 0):
+    if isinstance(value, list | tuple | set) or getattr(value, "shape", None):
         detail = "`labels` must hold one class a node. From one-hot rows, take `argmax(1)`."
         raise InvalidInputError("invalid_labels", detail)
     if hasattr(value, "item") and not isinstance(value, np.generic):  # An entry of a tensor.

@@ -75,7 +75,7 @@ class Trained:
         return answers
 
     def mean_probabilities(self) -> Floats:
-        total = np.zeros_like(self.log_probabilities[0])
+        total: Floats = np.zeros_like(self.log_probabilities[0])
         for run in self.log_probabilities:
             total += np.exp(run)
         total /= len(self.log_probabilities)
