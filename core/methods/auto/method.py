@@ -22,9 +22,9 @@ from graphlabel.core.methods.auto.evidence import Evidence
 from graphlabel.core.methods.auto.folds import Folds
 from graphlabel.core.methods.auto.plan import Plan, make_plan
 from graphlabel.core.methods.auto.review import review
-from graphlabel.core.methods.auto.scores import center, label_counts, spread
+from graphlabel.core.methods.auto.scores import center, label_counts, softmax, spread
 from graphlabel.core.methods.auto.spaces import Encoder, Spaces, positions, principal_axes
-from graphlabel.core.methods.auto.stacking import Stack, Stacker
+from graphlabel.core.methods.auto.stacking import Stack, Stacker, size_correction
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome
 from graphlabel.core.saved_models import SavedCandidate, SavedEnsemble, SavedMember, keep
@@ -156,10 +156,14 @@ def _weigh(members: Sequence[Member], task: Task, folds: Folds, known: Bools) ->
     stacker = Stacker([member.candidate for member in members], counts)
     held_out = np.stack([member.held_out for member in members])
     stack = stacker.fit(held_out, folds.truth)
-    probabilities = stack.probabilities([member.scores for member in members])
+    scores = [member.scores for member in members]
+    correction = size_correction(stack.probabilities(scores), counts)
+    stack = replace(stack, bias=stack.bias + correction)
+    probabilities = stack.probabilities(scores)
+    checked = softmax(np.log(stacker.cross_fit(held_out, folds.truth) + 1e-30) + correction)
     # A blind guess, tilted just enough to name the commonest class.
     probabilities[~known] = 0.99 / len(counts) + 0.01 * probabilities.mean(0, np.float64)
-    return Ensemble(stack, probabilities, stacker.cross_fit(held_out, folds.truth))
+    return Ensemble(stack, probabilities, checked)
 
 
 def _known_nodes(task: Task, spaces: Spaces) -> Bools:

@@ -1,8 +1,9 @@
 """Which candidates a job tries. The rules read sizes only, never what the data set is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from graphlabel.core.labels import UNLABELED
+from graphlabel.core.memory import LARGE_GRAPH
 from graphlabel.core.methods.auto.candidates import (
     Candidate,
     Consistent,
@@ -17,7 +18,6 @@ from graphlabel.core.saved_models import Space
 from graphlabel.core.specs import Effort
 from graphlabel.core.task import Task
 
-LARGE_GRAPH = 250_000
 _LARGEST_SYSTEM = 3000
 
 
@@ -34,6 +34,9 @@ def make_plan(task: Task, effort: Effort) -> Plan:
     candidates = _linear(task, large)
     if effort != "fast":
         candidates += _neural(task, effort, large)
+    if not task.relations:
+        # A graph built from the features adds nothing that they lack, so it earns less trust.
+        candidates = [c if c.uses_graph else replace(c, prior=3 * c.prior) for c in candidates]
     return Plan(10 if effort == "best" and not large else 5, 64 if large else 128, candidates)
 
 

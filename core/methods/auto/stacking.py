@@ -18,6 +18,7 @@ from graphlabel.core.methods.auto.scores import softmax
 _ALL_WEIGHTS, _GRAPH_OR_NOT, _SELF_TRAINED_OR_NOT, _ONE_WEIGHT, _BIAS = 0.7, 1.5, 0.7, 0.7, 0.3
 _TOTAL_WEIGHT = 1.5
 _PARTS = 5
+_LABELS_FOR_HALF_TRUST = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,18 @@ class Stack:
         for weight, candidate in zip(self.weights, scores, strict=True):
             logits += np.float32(weight) * candidate
         return softmax(logits)
+
+
+def size_correction(probabilities: Floats, label_counts: Ints) -> Floats:
+    """A bias that moves from the classes' shares of the labels toward their shares of the nodes.
+
+    It is one step of Saerens's EM for shifted priors (2002). More steps, or a whole step on few
+    labels, let an accidental lean toward one class feed itself.
+    """
+    shares = probabilities.mean(0, np.float64) + 1e-9
+    trust = label_counts.mean() / (label_counts.mean() + _LABELS_FOR_HALF_TRUST)
+    correction: Floats = trust * np.log(shares * label_counts.sum() / label_counts)
+    return correction
 
 
 class Stacker:
