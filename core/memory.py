@@ -143,10 +143,14 @@ def _multi_view(sizes: _Sizes, spec: specs.MultiView) -> int:
     return 2 * sizes.features + 40 * entries + _at_once(per_run, spec.runs * len(layers)) + kept
 
 
+def auto_sizes(nodes: int, effort: specs.Effort) -> tuple[int, int]:
+    """The folds of `auto`, and the dimensions of its compact spaces."""
+    return (3, 64) if nodes > LARGE_GRAPH else (10 if effort == "best" else 5, 128)
+
+
 def _auto(sizes: _Sizes, spec: specs.Auto) -> int:
-    large = sizes.shape.nodes > LARGE_GRAPH
-    runs = 11 if spec.effort == "best" and not large else 6
-    dimensions = 64 if large else 128
+    folds, dimensions = auto_sizes(sizes.shape.nodes, spec.effort)
+    runs = folds + 1
     spaces = 7 * sizes.columns(dimensions)
     per_run = sizes.columns(2 * dimensions) + 8 * sizes.probabilities
     training = 0 if spec.effort == "fast" else _at_once(per_run, runs)

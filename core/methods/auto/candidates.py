@@ -19,6 +19,8 @@ from graphlabel.core.methods.auto.scores import class_weights, softmax
 from graphlabel.core.methods.auto.spaces import HOPS, TELEPORT, Spaces
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.label_propagation import STEPS
+from graphlabel.core.methods.outcome import TrainedStage
+from graphlabel.core.metrics import TrainingCurve
 from graphlabel.core.model_specs import APPNP
 from graphlabel.core.multi_view import Sources
 from graphlabel.core.ranking import expand_by_class, fuse, with_pseudo_labels
@@ -60,6 +62,7 @@ class Fit:
     """[runs, nodes, classes], on any scale."""
     saved: SavedCandidate
     """What run 0 learned."""
+    curve: TrainingCurve | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,7 +149,8 @@ class Neural(Candidate):
         (trained,) = bench.context.train([recipe], self.name, (0, 1))
         weights = {name: values[:1].copy() for name, values in trained.weights.items()}
         saved = SavedPerceptron(space=space, model=self.model, weights=weights)
-        return Fit(trained.log_probabilities, saved)
+        curve = TrainedStage("second", self.name, trained).curve()
+        return Fit(trained.log_probabilities, saved, curve)
 
 
 @dataclass(frozen=True, kw_only=True)

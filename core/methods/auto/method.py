@@ -27,6 +27,7 @@ from graphlabel.core.methods.auto.spaces import Encoder, Spaces, positions, prin
 from graphlabel.core.methods.auto.stacking import Stack, Stacker, size_correction
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome
+from graphlabel.core.metrics import TrainingCurve
 from graphlabel.core.saved_models import SavedCandidate, SavedEnsemble, SavedMember, keep
 from graphlabel.core.scoring import Answers
 from graphlabel.core.specs import Auto
@@ -44,6 +45,7 @@ class Member:
     held_out: Floats
     saved: SavedCandidate
     spread: float
+    curve: TrainingCurve | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +149,8 @@ def _fit(candidates: Sequence[Candidate], bench: Workbench, folds: Folds) -> lis
         if candidate.teaches:
             bench.teachers[candidate.name] = scores
         held_out = folds.held_out(scores)
-        members.append(Member(candidate, scores[0].copy(), held_out, fit.saved, spreads[0]))
+        member = Member(candidate, scores[0].copy(), held_out, fit.saved, spreads[0], fit.curve)
+        members.append(member)
     return members
 
 
@@ -196,7 +199,8 @@ def _comparison(
     if before is not None and after is not None:
         weight = sum(candidate.weight for candidate in candidates if candidate.self_trained)
         gain = SelfTrainingGain(before=before, after=after, weight=weight)
-    return {"candidates": candidates, "self_training": gain}
+    curves = [member.curve for member in members if member.curve]
+    return {"candidates": candidates, "self_training": gain, "curves": curves}
 
 
 def _warnings(known: Bools, folds: Folds) -> list[Notice]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from graphlabel.core.labels import UNLABELED
-from graphlabel.core.memory import LARGE_GRAPH
+from graphlabel.core.memory import LARGE_GRAPH, auto_sizes
 from graphlabel.core.methods.auto.candidates import (
     Candidate,
     Consistent,
@@ -37,7 +37,7 @@ def make_plan(task: Task, effort: Effort) -> Plan:
     if not task.relations:
         # A graph built from the features adds nothing that they lack, so it earns less trust.
         candidates = [c if c.uses_graph else replace(c, prior=3 * c.prior) for c in candidates]
-    return Plan(10 if effort == "best" and not large else 5, 64 if large else 128, candidates)
+    return Plan(*auto_sizes(task.nodes, effort), candidates)
 
 
 def _linear(task: Task, large: bool) -> list[Candidate]:

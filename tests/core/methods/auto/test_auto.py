@@ -43,6 +43,7 @@ def test_every_effort_labels_a_graph_and_explains_itself(device, effort):
     metrics = result.metrics
     assert (result.targets == np.arange(150) % 3).mean() > 0.85
     assert heard == sorted(heard)
+    assert bool(metrics.curves) == (effort != "fast")
     assert weight_of(result) == pytest.approx(1)
     assert metrics.self_training.weight == pytest.approx(weight_of(result, self_trained=True))
     assert metrics.estimate.low <= metrics.estimate.accuracy <= metrics.estimate.high
