@@ -1,5 +1,6 @@
 """JSON to models, with a message that names the field at fault."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -9,6 +10,8 @@ from graphlabel.core.errors import InvalidInputError
 from graphlabel.core.specs import Spec, parse_spec
 
 _FAULTS_SHOWN = 5
+_FAULTS_READ = 200
+_UNION_MEMBER = re.compile(r"(list|dict|tuple)\[|(str|int|float|bool)$")
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -29,10 +32,25 @@ def parse_spec_json(text: bytes) -> Spec:
 
 def describe(faults: Sequence[Mapping[str, Any]], *prefix: str) -> str:
     """Pydantic's findings as `body.nodes.3.id: Field required`, the first few of them."""
-    shown = [
-        f"{'.'.join(str(step)[:100] for step in (*prefix, *fault['loc']))}: {fault['msg']}"
-        for fault in faults[:_FAULTS_SHOWN]
+    messages: dict[tuple[str, ...], list[str]] = {}
+    for fault in faults[:_FAULTS_READ]:
+        messages.setdefault((*prefix, *_path(fault)), []).append(fault["msg"])
+    # Every form that a field may take reports a fault. The one that got furthest was meant.
+    passed = {path[:length] for path in messages for length in range(len(path))}
+    found = [
+        f"{'.'.join(path)}: {_any_of(texts)}"
+        for path, texts in messages.items()
+        if path not in passed
     ]
-    if len(faults) > _FAULTS_SHOWN:
-        shown.append(f"and {len(faults) - _FAULTS_SHOWN:,} more")
-    return "; ".join(shown)
+    return "; ".join(found[:_FAULTS_SHOWN] + ["and more"] * (len(found) > _FAULTS_SHOWN))
+
+
+def _path(fault: Mapping[str, Any]) -> list[str]:
+    steps = [str(step)[:100] for step in fault["loc"]]
+    unknown_field = [steps.pop()] if fault["type"] == "extra_forbidden" else []
+    return [step for step in steps if not _UNION_MEMBER.match(step)] + unknown_field
+
+
+def _any_of(messages: list[str]) -> str:
+    first, *others = dict.fromkeys(messages)
+    return " or ".join([first, *(text.removeprefix("Input should be ") for text in others)])

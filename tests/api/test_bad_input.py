@@ -138,3 +138,20 @@ def test_a_full_disk_is_named_and_a_bug_gives_nothing_away():
     assert as_http_error(OSError(errno.ENOSPC, "No space left")).status == 507
     bug = as_http_error(RuntimeError("postgresql://user:secret@db"))
     assert (bug.status, "secret" in bug.detail) == (500, False)
+
+
+@pytest.mark.parametrize(
+    ("body", "detail"),
+    [
+        ({"edges": None}, "body.edges: Input should be a valid array or an object"),
+        ({"edges": [[1, 2], {"source": 1}]}, "body.edges.1: Input should be a valid array"),
+        ({"edges": {"cites": [3]}}, "body.edges.cites.0: Input should be a valid array"),
+        ({"nodes": [{"id": 1, "str": 2}]}, "body.nodes.0.str: Extra inputs are not permitted"),
+        (
+            {"nodes": [{"id": 1, "features": [0, [1]]}]},
+            "body.nodes.0.features.1: Input should be a valid number",
+        ),
+    ],
+)
+def test_a_field_with_several_forms_is_named_plainly(idle, body, detail):
+    assert problem(idle.post("/v1/datasets", json=body), 422, "invalid_request") == detail
