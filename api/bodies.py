@@ -61,7 +61,7 @@ class Received:
     def digest(self) -> str:
         """The same for the same content, whatever the boundary and the order of the parts."""
         if self.document:
-            return _file_digest(self.document)
+            return _document_digest(self.document)
         files = [(file.part, file.filename, _file_digest(file.path)) for file in self.files]
         texts = [(part, "", hashlib.sha256(text).hexdigest()) for part, text in self.texts.items()]
         return json.dumps(sorted(files + texts))
@@ -189,6 +189,16 @@ def _checked_name(name: str, what: str, max_length: int) -> str:
 def _copy(source: IO[bytes], path: Path) -> None:
     with path.open("wb") as target:
         shutil.copyfileobj(source, target, MIB)
+
+
+def _document_digest(path: Path) -> str:
+    """A client that writes its JSON again may order and space it differently."""
+    # Parsing a large document here would hold up other requests.
+    if path.stat().st_size <= MIB:
+        with suppress(ValueError, RecursionError):
+            canonical = json.dumps(json.loads(path.read_bytes()), sort_keys=True)
+            return hashlib.sha256(canonical.encode()).hexdigest()
+    return _file_digest(path)
 
 
 def _file_digest(path: Path) -> str:

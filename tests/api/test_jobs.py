@@ -164,6 +164,15 @@ def test_a_key_is_bound_to_its_content(idle):
         problem(idle.post(route, headers=key, **upload), 422, "idempotency_mismatch")
 
 
+def test_a_repeat_may_write_its_json_differently(idle):
+    key = {"Idempotency-Key": uuid4().hex}
+    texts = ['{"name":"é","edges":[[1,2]]}', '{"edges": [[1, 2]],\n "name": "\\u00e9"}']
+    first, second = (idle.post("/v1/datasets", headers=key, content=text) for text in texts)
+    assert answer(first, 201) == answer(second, 201)
+    for other in (texts[0].replace("2", "3"), "{", '{"a":' * 5000):
+        problem(idle.post("/v1/datasets", headers=key, content=other), 422, "idempotency_mismatch")
+
+
 def test_a_repeat_shows_the_current_state(idle):
     request = {"json": {"dataset_id": queued_job(idle)["dataset_id"]}}
     request["headers"] = {"Idempotency-Key": uuid4().hex}
