@@ -96,7 +96,8 @@ class Datasets:
                 raise ConflictError(
                     "dataset_in_use",
                     f"This dataset is needed by {count} of its jobs. "
-                    "Cancel those that have not ended, and delete those that succeeded.",
+                    "Cancel those that have not ended. Delete those that succeeded, "
+                    "or add ?cascade=true to delete them with it.",
                 )
             delete_jobs(connection, its_jobs)
             connection.execute(delete(datasets).where(datasets.c.id == dataset_id))

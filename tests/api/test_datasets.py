@@ -110,6 +110,6 @@ def test_labels_may_change_by_file(idle):
 def test_a_dataset_with_results_is_deleted_only_with_its_jobs(client):
     job = succeeded_job(client, two_chains())
     route = f"/v1/datasets/{job['dataset_id']}"
-    problem(client.delete(route), 409, "dataset_in_use")
+    assert "cascade=true" in problem(client.delete(route), 409, "dataset_in_use")
     assert client.delete(route, params={"cascade": True}).status_code == 204
     problem(client.get(job["labels_url"]), 404, "job_not_found")
