@@ -11,7 +11,6 @@ from threadpoolctl import threadpool_limits
 
 from graphlabel.core.arrays import Bools, Floats, Sparse
 from graphlabel.core.auto_metrics import CandidateScore, SelfTrainingGain
-from graphlabel.core.edges import mean_weight
 from graphlabel.core.engine.diffusion import Diffusion
 from graphlabel.core.errors import Notice
 from graphlabel.core.inputs import graph_and_rule
@@ -23,7 +22,13 @@ from graphlabel.core.methods.auto.folds import Folds
 from graphlabel.core.methods.auto.plan import Plan, make_plan
 from graphlabel.core.methods.auto.review import review
 from graphlabel.core.methods.auto.scores import center, label_counts, softmax, spread
-from graphlabel.core.methods.auto.spaces import Encoder, Spaces, positions, principal_axes
+from graphlabel.core.methods.auto.spaces import (
+    Encoder,
+    Spaces,
+    edge_unit,
+    positions,
+    principal_axes,
+)
 from graphlabel.core.methods.auto.stacking import Stack, Stacker, size_correction
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome
@@ -82,7 +87,7 @@ def _label(task: Task, spec: Auto, context: Context) -> Outcome:
         expansion = assessment.expand_to_precision(spec.target_precision)
     described = assessment.describe(expansion, one_threshold=spec.target_precision is not None)
     figures = {"estimate": assessment.estimate(), "expansion": described}
-    saved = _save(members, final.stack, spaces, mean_weight(graph[0]))
+    saved = _save(members, final.stack, spaces, edge_unit(graph[0]))
     return Outcome(
         model=spec.method,
         probabilities=final.probabilities,
@@ -117,7 +122,7 @@ def _spaces(
     task: Task, spec: Auto, adjacency: Sparse, plan: Plan, context: Context, random: Generator
 ) -> Spaces:
     # A node's own voice counts as one edge, so the weights' unit must not matter.
-    if (unit := mean_weight(adjacency)) != 1:
+    if (unit := edge_unit(adjacency)) != 1:
         adjacency = adjacency / np.float32(unit)
     diffuse = Diffusion(adjacency, context.ops, context.threads)
     features = axes = None

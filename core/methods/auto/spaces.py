@@ -12,6 +12,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from graphlabel.core.arrays import Floats, Matrix, Sparse, count_nonzero, density, to_dense
 from graphlabel.core.dataset import View
+from graphlabel.core.edges import mean_weight
 from graphlabel.core.engine.diffusion import Diffusion
 from graphlabel.core.inputs import side_by_side
 from graphlabel.core.normalization import Scaler, unit_rows
@@ -22,6 +23,15 @@ from graphlabel.core.specs import Normalize
 HOPS, TELEPORT = 10, 0.1
 # Soft bins of log(1 + degree), up to a degree of about a thousand.
 _DEGREE_BINS = np.arange(0, 7.5, 0.5, dtype=np.float32)
+
+
+def edge_unit(adjacency: Sparse) -> float:
+    """The weight of a node's own voice: the mean edge's, unless a few heavy edges make the mean."""
+    if not adjacency.nnz:
+        return 1.0
+    typical = min(mean_weight(adjacency), 3 * float(np.median(adjacency.data)))
+    # The floors keep every weight finite in float32 once it is divided by the unit.
+    return max(typical, 1e-30 * float(adjacency.data.max()), 1e-37)
 
 
 @dataclass(frozen=True, eq=False)
