@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphlabel.core.arrays import Bools, Floats
+from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.auto_metrics import (
     ClassEstimate,
     ClassPrecision,
@@ -29,33 +29,42 @@ class Assessment:
         """`known` marks the nodes about which the data says anything."""
         self._task, self._known, self._evidence = task, known, evidence
         self._answers, self._confidence = probabilities.argmax(1), probabilities.max(1)
-        self._unlabeled = task.train == UNLABELED
-        pool = np.flatnonzero(self._unlabeled & known)
+        self._unchecked = ~np.isin(self._answers, evidence.truth)
+        # An uploaded pseudo-label has to earn its place in the expanded set again.
+        pool = np.flatnonzero(~task.given & known)
         self._ranked = pool[np.argsort(-self._confidence[pool], kind="stable")]
         sizes = np.unique(np.ceil(np.linspace(0, len(pool), _CURVE_POINTS + 1)).astype(int))[1:]
         self._rates = {int(size): self._rate_of_surest(size) for size in sizes}
 
     def _rate_of_surest(self, size: int) -> Rate:
-        confidence = self._confidence[self._ranked[:size]]
-        return self._evidence.rate(confidence, self._evidence.confidence >= confidence[-1])
+        nodes = self._ranked[:size]
+        return self._rate(nodes, self._evidence.confidence >= self._confidence[nodes[-1]])
+
+    def _rate(self, nodes: Ints, alike: Bools) -> Rate:
+        unchecked = float(self._unchecked[nodes].mean())
+        return self._evidence.rate(self._confidence[nodes], alike, unchecked)
 
     def _coverage(self, size: int) -> float:
-        return size / max(1, int(self._unlabeled.sum()))
+        return size / max(1, int((~self._task.given).sum()))
 
     def estimate(self) -> Estimate:
-        evidence = self._evidence
+        evidence, unlabeled = self._evidence, np.flatnonzero(self._task.train == UNLABELED)
         per_class = []
         for target, label in enumerate(self._task.classes):
-            confidence = self._confidence[self._unlabeled & (self._answers == target)]
-            if len(confidence):
-                figures = _figures(evidence.rate(confidence, evidence.answers == target))
-                per_class.append(ClassEstimate(label=label, nodes=len(confidence), **figures))
-        rate = evidence.rate(self._confidence[self._unlabeled], np.ones_like(evidence.right))
+            nodes = unlabeled[self._answers[unlabeled] == target]
+            if len(nodes):
+                figures = _figures(self._rate(nodes, evidence.answers == target))
+                per_class.append(ClassEstimate(label=label, nodes=len(nodes), **figures))
+        if len(unlabeled):
+            rate = self._rate(unlabeled, np.ones_like(evidence.right))
+        else:  # With no node left to label, it says how a new one would fare.
+            accuracy = evidence.accuracy()
+            rate = Rate(0.5 if accuracy is None else accuracy, len(evidence.right))
         return Estimate(checked=len(evidence.right), per_class=per_class, **_figures(rate))
 
     def expand_by_share(self, alpha: float) -> Expansion:
-        train = self._task.train
-        return expand_by_class(train, self._answers, self._confidence, alpha, self._known)
+        given = np.where(self._task.given, self._task.train, UNLABELED)
+        return expand_by_class(given, self._answers, self._confidence, alpha, self._known)
 
     def expand_to_precision(self, target: float) -> Expansion:
         supported = (size for size, rate in self._rates.items() if rate.lower_bound() >= target)
@@ -71,18 +80,19 @@ class Assessment:
             thresholds[:] = thresholds.min()
         alike = evidence.confidence >= thresholds[evidence.answers]
 
-        def precision(scores: Floats, like: Bools) -> tuple[float | None, float | None]:
-            rate = evidence.rate(scores, like)
-            return (rate.value, rate.lower_bound()) if len(scores) else (None, None)
+        def precision(nodes: Ints, like: Bools) -> tuple[float | None, float | None]:
+            if not len(nodes):
+                return None, None
+            rate = self._rate(nodes, like)
+            return rate.value, rate.lower_bound()
 
         per_class = []
         for target, label in enumerate(self._task.classes):
-            scores = expansion.scores[expansion.targets == target]
-            value, low = precision(scores, alike & (evidence.answers == target))
-            per_class.append(
-                ClassPrecision(label=label, nodes=len(scores), precision=value, low=low)
-            )
-        value, low = precision(expansion.scores, alike)
+            nodes = expansion.nodes[expansion.targets == target]
+            value, low = precision(nodes, alike & (evidence.answers == target))
+            figures = ClassPrecision(label=label, nodes=len(nodes), precision=value, low=low)
+            per_class.append(figures)
+        value, low = precision(expansion.nodes, alike)
         return ExpansionEstimate(
             nodes=size,
             coverage=self._coverage(size),

@@ -33,6 +33,7 @@ class Rate:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
+    truth: Ints
     answers: Ints
     confidence: Floats
     right: Bools
@@ -43,21 +44,22 @@ class Evidence:
     def of(cls, probabilities: Floats, truth: Ints, class_shares: Floats) -> Self:
         answers = probabilities.argmax(1)
         weights = class_shares[truth] / np.bincount(truth)[truth] + 1e-12
-        return cls(answers, probabilities.max(1), answers == truth, weights)
+        return cls(truth, answers, probabilities.max(1), answers == truth, weights)
 
-    def rate(self, confidence: Floats, alike: Bools) -> Rate:
+    def rate(self, confidence: Floats, alike: Bools, unchecked: float = 0) -> Rate:
         """For answers with this confidence, given which held-out answers are `alike`.
 
-        It is their mean confidence, less what the held-out confidence overstated.
+        It is their mean confidence, less what the held-out confidence overstated. `unchecked` is
+        their share that names a class of which no label was held out.
         """
-        claimed = float(confidence.mean(dtype=np.float64)) if len(confidence) else 1.0
+        claimed = float(confidence.mean(dtype=np.float64))
         weights = self.weights[alike]
         if not len(weights):
             return Rate(claimed, 0)
         overstated = np.average(self.confidence[alike] - self.right[alike], weights=weights)
         checks = weights.sum() ** 2 / (weights**2).sum()
-        # The answers being judged are a finite sample too.
-        trials = 1 / (1 / checks + 1 / max(1, len(confidence)))
+        # The answers being judged are a finite sample too, and the unchecked may all err together.
+        trials = 1 / (1 / checks + 1 / len(confidence) + unchecked**2)
         return Rate(float(np.clip(claimed - overstated, 0, 1)), float(trials))
 
     def accuracy(self) -> float | None:
