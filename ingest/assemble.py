@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from graphlabel.core.dataset import Dataset, View
 from graphlabel.core.errors import InvalidInputError, Notice
-from graphlabel.ingest.attributes import in_node_order
+from graphlabel.ingest.attributes import copies_of_labels, in_node_order
 from graphlabel.ingest.cells import Coded, is_among, positions
 from graphlabel.ingest.checks import label_warnings, similar_ids
 from graphlabel.ingest.content import Table
@@ -34,7 +34,7 @@ def assemble(pieces: Pieces, readings: Sequence[Reading], limits: Limits) -> Ing
     if not len(ids):
         raise InvalidInputError(
             "empty_dataset",
-            f"There are no nodes in {', '.join(reading.file for reading in readings)}. "
+            f"There are no nodes in {', '.join(each.file for each in readings) or 'the body'}. "
             "Send at least one row of data.",
         )
     relations = {}
@@ -48,6 +48,7 @@ def assemble(pieces: Pieces, readings: Sequence[Reading], limits: Limits) -> Ing
     dataset = Dataset(ids.to_pylist(), views, relations, combine(ids, pieces.labels))
     warnings = [warning for reading in readings for warning in reading.warnings]
     warnings += _unmatched_edges(pieces, in_edges) + similar_ids(ids) + label_warnings(dataset)
+    warnings += copies_of_labels(pieces.attributes, ids, dataset.labels)
     encodings = {name: view.encoding for name, view in pieces.views.items() if view.encoding}
     return Ingested(
         dataset,

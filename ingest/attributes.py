@@ -2,17 +2,22 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphlabel.core.errors import Notice
+from graphlabel.core.labels import UNLABELED, Labels
 from graphlabel.ingest import names
 from graphlabel.ingest.cells import Coded, as_text
 from graphlabel.ingest.content import Cells, Table
 from graphlabel.ingest.features import REPEATS
+from graphlabel.ingest.messages import examples
 from graphlabel.ingest.node_tables import Roles
 from graphlabel.ingest.reading import Reading
 
 _MOST = 32
+_EQUAL_BY_CHANCE = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +25,11 @@ class Attribute:
     name: str
     ids: pa.Array
     cells: Cells
+    encoding: str | None
+    """How it became a feature, if it did."""
+
+    def texts_of(self, ids: pa.Array) -> Cells:
+        return as_text(self.cells).take(pc.index_in(ids, value_set=self.ids))
 
 
 def readable_columns(
@@ -33,7 +43,7 @@ def readable_columns(
             hidden.add(name)
     bulky = ("vector", "set", "number") if len(table.cells) > _MOST else ("vector", "set")
     return [
-        Attribute(name, ids, table.cells[name])
+        Attribute(name, ids, table.cells[name], roles[name].encoding)
         for name in table.cells
         if name in roles and name not in hidden
         if roles[name].role in ("feature", "ignored") and roles[name].encoding not in bulky
@@ -42,8 +52,24 @@ def readable_columns(
 
 
 def in_node_order(attributes: list[Attribute], ids: pa.Array) -> pa.Table | None:
-    columns = {
-        each.name: as_text(each.cells).take(pc.index_in(ids, value_set=each.ids))
-        for each in attributes[:_MOST]
-    }
+    columns = {each.name: each.texts_of(ids) for each in attributes[:_MOST]}
     return pa.table(columns) if columns else None
+
+
+def copies_of_labels(attributes: list[Attribute], ids: pa.Array, labels: Labels) -> list[Notice]:
+    """Warn of features that equal every label, whichever file the labels came in."""
+    labeled = np.flatnonzero(labels.targets != UNLABELED)
+    if len(labels.classes) < 2 or not attributes:
+        return []
+    labeled_ids, wanted = ids.take(labeled), pa.array(labels.classes).take(labels.targets[labeled])
+    copies = [
+        each.name
+        for each in attributes[:_MOST]
+        if each.encoding == "category" or (each.encoding and len(labeled) > _EQUAL_BY_CHANCE)
+        if pc.all(pc.equal(each.texts_of(labeled_ids), wanted), skip_nulls=False).as_py()
+    ]
+    detail = (
+        f"The features {examples(copies)} equal the label of every labelled node, so scores will "
+        "look too good. If they are the labels, name them in the option ignore_columns."
+    )
+    return [Notice(code="labels_in_features", detail=detail)] if copies else []

@@ -101,13 +101,16 @@ def _ids_beside(asker: Reading, contents: dict[Reading, Content]) -> Iterator[Ce
             yield content.nodes.cells["id"]
             if content.name_column and content.name_column in content.nodes.cells:
                 yield content.nodes.cells[content.name_column]
-        elif isinstance(content, Table):
+        elif isinstance(content, Table) and (reading.part != "labels" or len(content.cells) > 1):
             yield from _likely_ids(content, reading)
         elif not any(other.part == "nodes" for other in contents):
             yield pa.array(np.arange(min(_rows(content), asker.limits.max_nodes)))
 
 
-def _rows(content: Array | Bundle) -> int:
+def _rows(content: Table | Array | Bundle) -> int:
+    if isinstance(content, Table):
+        # Until it is settled, the first row may be a header.
+        return len(content) - (content.header is None)
     arrays = [content] if isinstance(content, Array) else [*content.views, content.edges]
     return max((array.rows for array in arrays if isinstance(array, Array)), default=0)
 

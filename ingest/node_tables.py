@@ -1,6 +1,7 @@
 """Which column of a table of nodes, features or labels plays which role."""
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphlabel.core.errors import InvalidInputError
@@ -30,7 +31,9 @@ def assign_roles(table: Table, reading: Reading, id_name: str | None = None) -> 
     labels = [] if reading.part == "features" else reading.chosen("label_column", table)
     ids = [id_name] if id_name else reading.chosen("id_column", table)
     wanted = [] if reading.part == "labels" else reading.chosen("feature_columns", table)
-    taken = {*roles, *labels, *ids, *wanted}
+    # A column named `label` can be a feature only once another is named as the label.
+    reserved = names.SPLIT + names.SPLIT_MASKS + (() if labels else names.LABEL)
+    taken = {*roles, *labels, *ids, *(name for name in wanted if names.plain(name) not in reserved)}
     free = [name for name in table.cells if name not in taken]
     ids = ids or _find_id(table, free, reading)
     if ids and ids == labels:
@@ -49,7 +52,7 @@ def assign_roles(table: Table, reading: Reading, id_name: str | None = None) -> 
     elif not labels:
         is_download = role_holder(roles, "label_source") is not None
         labels = (usual[:1] if is_download else []) or _find_label(table, free, usual, reading)
-    note = "It may give the labels away. The option label_column or feature_columns would use it."
+    note = "It may give the labels away. The option label_column would use it."
     roles |= {name: column_report(name, "ignored", note) for name in usual}
     return roles | {name: column_report(name, "label") for name in labels}
 
@@ -88,10 +91,36 @@ def _find_id(table: Table, free: list[str], reading: Reading) -> list[str]:
         first = rest[0] if is_beside_ids else first
     if overlaps.get(first, 0) <= 0.5 < max(overlaps.values(), default=0):
         return [max(overlaps, key=overlaps.__getitem__)]
-    if reading.part != "features" or overlaps.get(first, 0) > 0.5 or names.looks_like_id(first):
+    if reading.part == "labels" or overlaps.get(first, 0) > 0.5 or names.looks_like_id(first):
         return [first]
+    return [first] if _holds_unnamed_ids(table, first, first in candidates, reading) else []
+
+
+def _holds_unnamed_ids(table: Table, first: str, is_candidate: bool, reading: Reading) -> bool:
+    """Whether a first column holds ids, when neither its name nor the other files say so."""
+    others = reading.others
+    is_nodes = reading.part == "nodes"
+    if is_nodes and (len(table.cells) == 1 or names.is_row_index(first)):
+        return True
+    if not is_candidate:
+        # Ids that repeat are a fault to name, and no reason to match rows by position.
+        return is_nodes and not table[first].is_list and _is_mostly_named(table, first, reading)
+    is_row = others.has(pa.array(np.arange(len(table))))
+    if is_row[:1].any() and is_row.sum() == len(others.distinct):
+        return False
     is_text = not is_number(as_text(table.cells[first])).all()
-    return [first] if first in candidates and (is_text or not len(reading.others.distinct)) else []
+    if not is_text and not len(others.distinct):
+        reading.warn(
+            "id_guessed",
+            f"no column is named id, so {quote(first)} was read as the ids. If it is a feature, "
+            "add a column of ids. If not, name it in the option id_column.",
+        )
+    return is_text or is_nodes or not len(others.distinct)
+
+
+def _is_mostly_named(table: Table, name: str, reading: Reading) -> bool:
+    values = pc.unique(as_text(table.cells[name]))
+    return len(values) > len(table) / 2 and _overlap(table, name, reading) > 0.5
 
 
 def _could_be_ids(table: Table, name: str, reading: Reading) -> bool:

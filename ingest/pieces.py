@@ -155,11 +155,18 @@ class Pieces:
 
     def _numbered(self, table: Table, reading: Reading) -> Column:
         numbers = table.row_numbers
-        if len(table.cells) == 1 and numbers is not None and (np.diff(numbers) > 1).any():
+        has_gaps = numbers is not None and (np.diff(numbers) > 1).any()
+        if has_gaps and len(table.cells) == 1:
             raise InvalidInputError(
                 "missing_id",
                 f"{table.file} has empty rows and no ids, so it is not clear which node a row "
                 "belongs to. Add a column named id.",
+            )
+        if has_gaps:
+            reading.warn(
+                "rows_skipped",
+                "it has no ids, and its empty rows and comments were not counted as nodes. "
+                "If an empty row stands for a node, add a column named id.",
             )
         reading.note("It has no id column, so its rows are matched to the nodes by position.")
         return Column(table, "id", self.row_ids(len(table), table.file, reading))

@@ -67,6 +67,9 @@ def _detect_delimiter(text: str) -> str:
     marks = named or common or [" "]
     if len(marks) == 1:
         return marks[0]
+    # Cells often hold commas, and hardly ever tabs.
+    if marks[0] == "\t" and all(re.search(r"[^;,|]\t", line) for line in lines):
+        return "\t"
     shapes = re.sub(r"[^\d\s;,|.-]+", "a", "\n".join(lines))
     dialect = Detector().detect(shapes, delimiters=marks)
     return str(dialect.delimiter) if dialect and dialect.delimiter in marks else marks[0]

@@ -188,3 +188,8 @@ def test_refusals_name_the_cause(edges, code, named):
     error = refusal(edges=edges)
     assert error.code == code
     assert named in error.detail
+
+
+def test_tabs_separate_names_that_hold_commas():
+    ingested = read(edges="Smith, J\tLee, K\nLee, K\tWu, A\n")
+    assert edges_of(ingested) == {("Lee, K", "Smith, J"): 1, ("Lee, K", "Wu, A"): 1}

@@ -131,6 +131,13 @@ def test_options_choose_the_features():
     assert refusal({"files": {"other.csv": {}}}, nodes=nodes).code == "unmatched_option"
 
 
+def test_the_label_and_the_split_are_no_features_even_on_request():
+    nodes = "id,label,split,x\na,0,train,1\nb,0,test,2\n"
+    ingested = read({"feature_columns": ["x", "label", "split"]}, nodes=nodes)
+    assert values_of(ingested) == [[1], [2]]
+    assert ingested.dataset.labels.names() == ["0", "0"]
+
+
 def test_labels_in_a_features_table_are_not_features():
     features = "id,x,label,split,kind\na,1,0,train,4\nb,2,1,test,5\n"
     ingested = read({"label_column": "kind"}, features=features, labels="id,kind\na,4\n")
@@ -236,3 +243,11 @@ def test_refusals_name_the_cause(parts, code, named):
     error = refusal(**parts)
     assert error.code == code
     assert named in error.detail
+
+
+@pytest.mark.parametrize(("last", "is_copy"), [("B", True), ("A", False)])
+def test_a_feature_that_equals_the_labels_of_another_file_is_warned_of(last, is_copy):
+    nodes = [{"id": node, "club": "AB"[node // 3]} for node in range(6)]
+    graph = json.dumps({"nodes": nodes, "links": [{"source": 0, "target": 5}]})
+    ingested = read(graph=graph, labels=f"id,label\n0,A\n3,B\n5,{last}\n")
+    assert ("labels_in_features" in warnings_of(ingested)) == is_copy
