@@ -10,7 +10,9 @@ from cachetools.keys import hashkey
 
 from graphlabel.api.prediction import LoadedModel
 from graphlabel.core.arrays import Matrix
-from graphlabel.core.dataset import Dataset
+from graphlabel.core.dataset import Dataset, View
+from graphlabel.core.embedding import comparable
+from graphlabel.core.inputs import joined_points
 from graphlabel.store import Store
 
 _BYTES_PER_NODE_ID = 70
@@ -27,6 +29,7 @@ class Loaded:
         # The condition makes simultaneous requests share one load.
         keep = partial(cached, cache, condition=Condition())
         self.graph = keep(key=partial(hashkey, "graph"))(self._load_graph)
+        self.points = keep(key=partial(hashkey, "points"))(self._load_points)
         self.model = keep(key=partial(hashkey, "model"))(self._load_model)
 
     def _load_graph(self, dataset_id: str) -> Dataset:
@@ -36,13 +39,21 @@ class Loaded:
         node_ids, relations = datasets.node_ids(record), datasets.relations(record)
         return Dataset(node_ids, {}, relations, datasets.labels(record))
 
+    def _load_points(self, dataset_id: str) -> View:
+        """All of the dataset's views as one, in which distances mean something."""
+        datasets = self._store.datasets
+        views = datasets.load(datasets.get(dataset_id)).views.values()
+        return joined_points([comparable(view) for view in views])
+
     def _load_model(self, job_id: str) -> LoadedModel:
         datasets, job = self._store.datasets, self._store.jobs.get(job_id)
         trained, record = self._store.results.model(job), datasets.get(job.dataset_id)
         return LoadedModel(datasets.load(record), trained, datasets.encoding(record))
 
 
-def _size(item: Dataset | LoadedModel) -> int:
+def _size(item: Dataset | View | LoadedModel) -> int:
+    if isinstance(item, View):
+        return _OVERHEAD_BYTES + _matrix_size(item.values)
     if isinstance(item, LoadedModel):
         # A predictor keeps a prepared copy of the dataset.
         weights = sum(array.nbytes for array in item.trained.arrays.values())

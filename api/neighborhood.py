@@ -5,12 +5,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from graphlabel.api.schemas.rows import Neighbor, NodeDetail
+from graphlabel.api.schemas.rows import Neighbor, NodeDetail, SimilarNode
 from graphlabel.api.service import Service
-from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.arrays import Floats, Ints, Matrix
 from graphlabel.core.dataset import Dataset
 from graphlabel.core.labels import UNLABELED, Labels, Split
+from graphlabel.core.neighbors.search import nearest
 from graphlabel.store import JobRecord, LabelFilter, NotFoundError
+
+_MOST_SIMILAR = 10
 
 
 def describe_node(service: Service, job: JobRecord, node_id: str, limit: int) -> NodeDetail:
@@ -29,14 +32,33 @@ def describe_node(service: Service, job: JobRecord, node_id: str, limit: int) ->
         for row, edge in zip(rows, listed, strict=True)
     ]
 
-    attributes = datasets.attributes(datasets.get(job.dataset_id), [node])
+    record, similar = datasets.get(job.dataset_id), []
+    if record.shape.views and not record.shape.edges:
+        similar = _similar(graph, service.loaded.points(record.id).values, node)
+
+    attributes = datasets.attributes(record, [node])
     return NodeDetail(
         **own_rows[0],
         **_given(graph.labels, node),
         attributes={} if attributes is None else attributes.to_pylist()[0],
         degree=len(others),
         neighbors=neighbors,
+        similar=similar,
     )
+
+
+def _similar(graph: Dataset, points: Matrix, node: int) -> list[SimilarNode]:
+    labels = graph.labels
+    labeled = np.setdiff1d(np.flatnonzero(labels.trusted(Split.TRAIN)), [node])
+    (found,), (distances,) = nearest(points[[node]], points[labeled], _MOST_SIMILAR, threads=1)
+    return [
+        SimilarNode(
+            node_id=graph.node_ids[other],
+            label=labels.classes[labels.targets[other]],
+            distance=distance,
+        )
+        for other, distance in zip(labeled[found], distances, strict=True)
+    ]
 
 
 def _edges_of(graph: Dataset, node: int) -> tuple[Ints, Floats]:

@@ -40,12 +40,15 @@ def _logits(probabilities: Floats) -> Floats:
     return centered
 
 
-def _sampled(view: View, nodes: Ints) -> View:
+def comparable(view: View) -> View:
     """Measurements are standardised. Counts become unit rows, so that length does not matter."""
-    rows = View(view.values[nodes], np.flatnonzero(np.isin(nodes, view.missing)))
-    if len(rows.missing) < len(nodes) and is_measured(rows.values):
-        return View(normalize(rows, "auto"), rows.missing)
-    return View(unit_rows(rows.values), rows.missing)
+    if len(view.missing) < view.values.shape[0] and is_measured(view.values):
+        return View(normalize(view, "auto"), view.missing)
+    return View(unit_rows(view.values), view.missing)
+
+
+def _sampled(view: View, nodes: Ints) -> View:
+    return comparable(View(view.values[nodes], np.flatnonzero(np.isin(nodes, view.missing))))
 
 
 def _neighborhoods(dataset: Dataset, nodes: Ints, random: np.random.Generator) -> Matrix:

@@ -76,7 +76,15 @@ class Neighbor(NodeLabels):
     weight: float = Field(description="The edge's weight, summed over the relations.")
 
 
+class SimilarNode(_Labeled):
+    distance: float = Field(description="Between the two nodes' normalised features.")
+
+
 class NodeDetail(NodeLabels):
     attributes: dict[str, Any] = Field(description="Its raw values by column, as uploaded.")
     degree: int = Field(description="All its neighbours, listed or not.")
     neighbors: list[Neighbor] = Field(description="Those with a given label first, then by weight.")
+    similar: list[SimilarNode] = Field(
+        description="In a dataset without edges, up to ten nodes with a train label whose "
+        "features are the nearest to its own."
+    )

@@ -149,6 +149,17 @@ def test_a_node_comes_with_its_attributes_and_neighbors(client):
     problem(client.get(url, params={"node_id": "nobody"}), 404, "node_not_found")
 
 
+def test_without_edges_a_node_comes_with_the_nearest_train_labels(client):
+    job = succeeded_job(client, two_chains(edges=[]))
+
+    def similar(node_id):
+        node = answer(client.get(f"/v1/jobs/{job['id']}/nodes", params={"node_id": node_id}))
+        return [(other["node_id"], other["label"]) for other in node["similar"]]
+
+    assert similar("y") == [("x", "dog"), ("a", "cat")]
+    assert similar("x") == [("a", "cat")]
+
+
 @pytest.mark.parametrize("route", ["suspects", "suggestions", "embedding?space=input"])
 def test_rows_that_a_worker_must_compute_are_first_pending(client, route):
     response = client.get(f"/v1/jobs/{succeeded_job(client, two_chains())['id']}/{route}")

@@ -48,6 +48,7 @@ export function nodePanel(result, node, row, change, decide) {
   };
   shortcuts.set("/", () => other.focus());
 
+  const company = node.similar.length ? similarNodes : neighbors;
   const content = [
     h("header", h("h2", "Node ", text(node.node_id)), h("p.muted", standing(node, row, change))),
     h("div.row", classes.map(classButton)),
@@ -57,7 +58,7 @@ export function nodePanel(result, node, row, change, decide) {
       given !== undefined && button("x", () => decide(""), change === "", "Remove the label"),
       change !== undefined && button("u", () => decide(), false, "Undo"),
     ),
-    h("div.columns.small", neighbors(node, result.chip), attributes(node)),
+    h("div.columns.small", company(node, result.chip), attributes(node)),
   ];
   return { content, shortcuts };
 }
@@ -119,6 +120,12 @@ function neighbors({ neighbors, degree }, chip) {
       ? h("div.limited", table(["Node", "Label", ""], neighbors.map(row)))
       : h("p.muted", "No uploaded edge joins it to another node."),
   );
+}
+
+function similarNodes({ similar }, chip) {
+  const row = ({ node_id, label, distance }) => [text(node_id), chip(label), distance.toFixed(2)];
+  const rows = table(["Node", "Label", "Distance"], similar.map(row));
+  return h("section.stack.tight", h("h3", "The most similar labelled nodes"), rows);
 }
 
 function attributes(node) {
