@@ -8,13 +8,14 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from benchmarks.million_nodes import SPEC, label_over_http
+from benchmarks.million_nodes import label_over_http
 from benchmarks.planted_graph import planted_graph
 from benchmarks.reporting import table
 from tests.support.browser import chromium
 from tests.support.labelling import answer
 from tests.support.service import Deployment
 
+SPEC = {"method": "auto", "effort": "fast"}
 REPEATS = 3
 SCREENS = {
     "the job, with all its charts": ("overview", "main canvas"),

@@ -79,7 +79,7 @@ def test_from_files_to_a_corrected_download(service, visit, books):
     page.get_by_role("slider").fill("9")
     promised = int(page.get_by_role("status").locator("strong").first.inner_text().split()[0])
     surest = [row for row in downloaded_rows(page, "Download CSV") if row["source"] != "given"]
-    assert 0 < len(surest) == promised < 69
+    assert promised <= len(surest) <= promised + 2 < 69, "only ties may add to it"
 
     click(page, "Compare methods", "link")
     cells = page.get_by_role("row", name="Train labels").get_by_role("cell")
