@@ -53,6 +53,8 @@ class Results(dict[Experiment, Scores]):
             print(*asdict(experiment).values(), f"{scores.seconds} s", flush=True)
 
     def accuracies(self, experiment: Experiment, share: int, split: str) -> list[float]:
+        if experiment not in self:  # Each share may have been run by itself.
+            experiment = replace(experiment, shares=(share,))
         return getattr(self[experiment], split)[experiment.shares.index(share)]
 
     def best(self, experiments: list[Experiment], share: int) -> Experiment:

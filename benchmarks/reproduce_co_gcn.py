@@ -96,8 +96,11 @@ class Runner:
         self._results.add(experiment, work.result())
 
     def defaults(self, dataset: str) -> None:
+        # Apart, the shares keep more cores busy. Together, they fill a GPU.
+        groups = [(share,) for share in SHARES] if self._options.device == "cpu" else [SHARES]
+        trials = self._options.trials
         for method in ("co_gcn", "gcn_combined", "gcn_fusion"):
-            self.run([Experiment(dataset, method, trials=self._options.trials)])
+            self.run([Experiment(dataset, method, shares=each, trials=trials) for each in groups])
 
     def tuned(self, dataset: str) -> None:
         """k and the distance first, and then σ, each on the first trial's validation set."""

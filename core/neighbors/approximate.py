@@ -22,8 +22,8 @@ SKETCH_DIMENSIONS = 128
 _SKETCH_CANDIDATES = 60
 _SKETCH_SAMPLE = 20_000
 _TRIAL_QUERIES = 400
-_POINTS_THAT_PLACE_A_CELL = 64
-_VISITS_IN_A_BATCH = 2**18
+_POINTS_THAT_PLACE_A_CELL = 256
+_VISITS_IN_A_BATCH = 2**19
 _MOST_QUERIES_IN_A_BATCH = 2**13
 _MOST_POINTS_IN_A_PRODUCT = 2**10
 
@@ -73,7 +73,7 @@ class _Cells:
         clustering = faiss.Kmeans(
             points.shape[1],
             math.isqrt(len(points)),
-            niter=8,
+            niter=12,
             min_points_per_centroid=1,
             max_points_per_centroid=_POINTS_THAT_PLACE_A_CELL,
         )
@@ -81,6 +81,7 @@ class _Cells:
         self._centers = np.asarray(clustering.centroids)
         self._cell_of = self._nearest_cells(points, 1)[:, 0]
         self._members = self._positions_by_cell(self._cell_of)
+        self._scorers = [_scorers(points[members]) for members in self._members]
 
     def _nearest_cells(self, queries: Floats, count: int) -> Ints:
         cells: Ints = faiss.knn(queries, self._centers, count)[1]
@@ -92,25 +93,34 @@ class _Cells:
 
     def visits_needed(self, trial: Floats, count: int) -> int:
         """How many cells hold TARGET_RECALL of the true neighbours of these queries."""
-        cells = len(self._centers)
-        places = np.argsort(self._nearest_cells(trial, cells), axis=1)
+        order = self._nearest_cells(trial, len(self._centers))
+        places = np.argsort(order, axis=1)
         true_cells = self._cell_of[exact_search(trial, self._points, count)]
         needed = np.quantile(np.take_along_axis(places, true_cells, 1), TARGET_RECALL) + 1
-        return math.ceil(min(needed, cells * MOST_POINTS_VISITED / len(self._points)))
+        points_visited = np.array([len(each) for each in self._members])[order].mean(0).cumsum()
+        return max(1, min(math.ceil(needed), int((points_visited <= MOST_POINTS_VISITED).sum())))
 
     def search(self, queries: Floats, count: int, visits: int) -> Ints:
-        visited = self._nearest_cells(queries, visits).ravel()
+        visited = self._nearest_cells(queries, visits)
+        extended = np.pad(queries, [(0, 0), (0, 1)], constant_values=1)
         shortlist = _Shortlist(len(queries), count)
-        for members, slots in zip(self._members, self._positions_by_cell(visited), strict=True):
-            asking = slots // visits
-            for start in range(0, len(members) if len(asking) else 0, _MOST_POINTS_IN_A_PRODUCT):
-                offered = members[start : start + _MOST_POINTS_IN_A_PRODUCT]
-                # Half the squared distance, less the query's own part, which changes no order.
-                points = self._points[offered]
-                scores = queries[asking] @ -points.T
-                scores += squared_norms(points) / 2
-                shortlist.offer(asking, offered, scores)
+        # The nearest cells go first and set a bar that few of the others clear.
+        for cells in np.hsplit(visited, [visits // 16]):
+            for cell, slots in enumerate(self._positions_by_cell(cells.ravel())):
+                if len(slots):
+                    self._scan(cell, extended, slots // cells.shape[1], shortlist)
         return shortlist.found
+
+    def _scan(self, cell: int, extended: Floats, asking: Ints, shortlist: "_Shortlist") -> None:
+        members, scorers, queries = self._members[cell], self._scorers[cell], extended[asking]
+        for start in range(0, len(members), _MOST_POINTS_IN_A_PRODUCT):
+            part = slice(start, start + _MOST_POINTS_IN_A_PRODUCT)
+            shortlist.offer(asking, members[part], queries @ scorers[part].T)
+
+
+def _scorers(points: Floats) -> Floats:
+    """Times [query, 1], these give half the squared distance, less the query's own part."""
+    return np.column_stack([-points, squared_norms(points) / 2])
 
 
 class _Shortlist:
