@@ -87,4 +87,6 @@ def normalize_adjacency(adjacency: Sparse, *, self_loops: bool) -> Sparse:
 
 def mean_weight(adjacency: Sparse) -> float:
     """The unit that the weights are in: 1 if there are none."""
-    return float(adjacency.data.mean(dtype=np.float64)) if adjacency.nnz else 1.0
+    mean = float(adjacency.data.mean(dtype=np.float64)) if adjacency.nnz else 1.0
+    # The reciprocal of anything smaller overflows.
+    return max(mean, float(np.finfo(np.float32).tiny))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from graphlabel.core import specs
+from graphlabel.core.co_gcn_specs import ViewModel
 from graphlabel.core.dataset import DatasetShape, ViewShape
 from graphlabel.core.model_specs import APPNP, ARMA, GAT, GCN, SAGE, SGC, ModelSpec
 from graphlabel.core.resources import usable_cores
@@ -66,8 +67,12 @@ def estimate_memory(shape: DatasetShape, spec: specs.Spec) -> int:
     sizes = _Sizes.of(shape, spec)
     dataset = 120 * shape.nodes + 16 * shape.edges + sizes.features
     searches = shape.views and (not shape.edges or isinstance(spec, specs.MultiView))
-    search = 100 * _MIB + 3 * sizes.features + 50 * sizes.built if searches else 0
+    search = _search(sizes) if searches else 0
     return _LIBRARIES + dataset + max(search, _method(sizes, spec)) + _metrics(shape, spec)
+
+
+def _search(sizes: _Sizes) -> int:
+    return 100 * _MIB + 3 * sizes.features + 50 * sizes.built
 
 
 def _method(sizes: _Sizes, spec: specs.Spec) -> int:
@@ -154,8 +159,17 @@ def _auto(sizes: _Sizes, spec: specs.Auto) -> int:
     spaces = 7 * sizes.columns(dimensions)
     per_run = sizes.columns(2 * dimensions) + 8 * sizes.probabilities
     training = 0 if spec.effort == "fast" else _at_once(per_run, runs)
+    if training and len(sizes.shape.views) > 1 and sizes.shape.nodes <= LARGE_GRAPH:
+        small_co_gcn = specs.CoGCN(model=ViewModel(hidden=32), runs=runs)
+        training = max(training, _multi_view(sizes, small_co_gcn), _search(sizes))
     scores = 7 * runs * sizes.probabilities
-    return 2 * sizes.features + 16 * sizes.entries + spaces + scores + training
+    columns = sum(view.dimensions for view in sizes.shape.views)
+    weights = 4 * columns * (4 * dimensions + runs * (sizes.shape.train_classes + 128))
+    # Three ridge regressions at once, each with two float64 copies of the labelled rows.
+    ridge = 12 * max(sizes.features, spaces // 3) * sizes.shape.train // sizes.shape.nodes
+    return (
+        2 * sizes.features + 16 * sizes.entries + spaces + scores + weights + max(training, ridge)
+    )
 
 
 def _metrics(shape: DatasetShape, spec: specs.Spec) -> int:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from graphlabel.core.arrays import Ints
 from graphlabel.core.errors import Notice, list_names
 from graphlabel.core.labels import UNLABELED, Labels
 from graphlabel.core.methods.outcome import Outcome
@@ -12,7 +13,9 @@ from graphlabel.core.task import Task
 
 def deliver(outcome: Outcome, task: Task, labels: Labels, device: str) -> Result:
     targets = np.where(task.given, task.train, outcome.probabilities.argmax(1)).astype(np.int32)
-    expansion = _with_earlier_pseudo_labels(outcome.expansion, task)
+    expansion = outcome.expansion
+    if "expansion" not in outcome.figures:  # Figures that describe the set would no longer hold.
+        expansion = _with_earlier_pseudo_labels(expansion, task, targets)
     sources = np.full(task.nodes, Source.PREDICTED, np.int8)
     sources[expansion.nodes] = Source.PSEUDO
     sources[task.given] = Source.GIVEN
@@ -34,12 +37,12 @@ def deliver(outcome: Outcome, task: Task, labels: Labels, device: str) -> Result
     )
 
 
-def _with_earlier_pseudo_labels(expansion: Expansion, task: Task) -> Expansion:
-    """Pseudo-labels that were uploaded were trained on, so they stay in the set, ranked last."""
+def _with_earlier_pseudo_labels(expansion: Expansion, task: Task, answers: Ints) -> Expansion:
+    """Nodes that came with a pseudo-label stay in the set, last, with this job's answers."""
     earlier = np.setdiff1d(np.flatnonzero((task.train != UNLABELED) & ~task.given), expansion.nodes)
     return Expansion(
         nodes=np.concatenate([expansion.nodes, earlier]),
-        targets=np.concatenate([expansion.targets, task.train[earlier]]),
+        targets=np.concatenate([expansion.targets, answers[earlier]]),
         scores=np.concatenate([expansion.scores, np.zeros(len(earlier))]),
     )
 

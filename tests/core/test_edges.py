@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from graphlabel.core import InvalidInputError
-from graphlabel.core.edges import build_adjacency, normalize_adjacency
+from graphlabel.core.edges import build_adjacency, mean_weight, normalize_adjacency
 
 
 def build(edges, repeated="sum"):
@@ -32,3 +32,8 @@ def test_weights_that_overflow_as_they_add_up_are_refused():
 def test_normalisation_divides_by_the_roots_of_both_degrees(self_loops, expected):
     found = normalize_adjacency(build([(0, 1, 3)]).matrix, self_loops=self_loops)
     np.testing.assert_allclose(found.toarray(), expected, 1e-6)
+
+
+def test_the_smallest_weights_can_be_divided_by_their_mean():
+    matrix = build([(0, 1, 1e-42)]).matrix
+    assert np.isfinite((matrix / np.float32(mean_weight(matrix))).data).all()

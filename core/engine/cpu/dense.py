@@ -12,7 +12,7 @@ from graphlabel.core.engine.constants import Constant
 from graphlabel.core.engine.cpu.block_product import WIDEST_BLOCK, multiply_block
 from graphlabel.core.engine.cpu.buffers import as_flat, empty
 from graphlabel.core.engine.cpu.compile import Array, Kernel, kernel_by_width, tiles
-from graphlabel.core.engine.cpu.sparse import CompiledConstant
+from graphlabel.core.engine.cpu.sparse import CompiledConstant, check_entry_count
 from graphlabel.core.engine.cpu.threads import share
 from graphlabel.core.engine.dropout import Mask
 from graphlabel.core.engine.ops import DenseConstant
@@ -89,6 +89,7 @@ class CompiledDenseConstant(DenseConstant):
         Zeros are stored too, so that each entry keeps its position in the mask.
         """
         rows, columns = self._matrix.shape
+        check_entry_count(rows * columns)
         indices = np.tile(np.arange(columns, dtype=np.int32), rows)
         offsets = np.arange(rows + 1, dtype=np.int32) * columns
         return CompiledConstant(

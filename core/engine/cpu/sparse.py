@@ -14,6 +14,7 @@ from graphlabel.core.engine.cpu.buffers import as_array, as_rows, by_tile, empty
 from graphlabel.core.engine.cpu.compile import Array, tiles
 from graphlabel.core.engine.cpu.threads import share
 from graphlabel.core.engine.dropout import Mask, Masks
+from graphlabel.core.errors import TrainingError
 
 _NOTHING = np.empty((0, 0), np.float32)
 _NEAR_CACHE_BYTES, _FAR_CACHE_BYTES = 2**19, 2**22
@@ -26,8 +27,19 @@ def _slab_width(rows: int) -> int:
     return 16 * int(np.clip(_NEAR_CACHE_BYTES // (16 * 4 * rows), 1, 5))
 
 
+def check_entry_count(count: int) -> None:
+    """The kernels number a matrix's entries in 32 bits, and check no bounds."""
+    if count >= 2**31:
+        raise TrainingError(
+            "job_too_large",
+            f"A matrix of this job has {count:,} values, and the CPU takes fewer than 2³¹. "
+            "Use fewer feature columns or edges.",
+        )
+
+
 class CompiledConstant(Constant):
     def __init__(self, matrix: Sparse) -> None:
+        check_entry_count(matrix.nnz)
         self._source = matrix = matrix.astype(np.float32, copy=False)
         self._rows = int(matrix.shape[0])
         # Unsigned, so that the kernels need not allow for negative positions.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from graphlabel.core import from_arrays, label
-from graphlabel.core.labels import UNLABELED
+from graphlabel.core.labels import UNLABELED, Split
 from graphlabel.core.methods.stages import StageTrainer
 from graphlabel.core.ranking import margin
 from graphlabel.core.result import Source
@@ -133,3 +133,15 @@ def test_heavy_edges_outweigh_light_ones(method):
         labels=["a", None, "b", None],
     )
     assert run(method, ring).labels == ["a", "a", "b", "b"]
+
+
+def test_an_uploaded_pseudo_label_is_not_given_and_stays_in_the_set_with_the_new_answer():
+    dataset = planted_dataset()
+    labels = dataset.labels
+    labels.splits[60:120], labels.machine_made[60:120] = Split.TRAIN, True
+    labels.targets[60:70] = (TRUTH[60:70] + 1) % 3
+    result = run("supervised", dataset, alpha=0)
+    assert result.expansion.nodes.tolist() == list(range(60, 120))
+    assert (result.sources[60:120] == Source.PSEUDO).all()
+    assert result.expansion.targets.tolist() == result.targets[60:120].tolist()
+    assert (result.targets[60:70] != labels.targets[60:70]).any()

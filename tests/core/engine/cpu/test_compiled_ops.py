@@ -9,8 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from graphlabel.core import TrainingError
 from graphlabel.core.engine.constants import propagate
 from graphlabel.core.engine.cpu import threads
+from graphlabel.core.engine.cpu.dense import CompiledDenseConstant
 from graphlabel.core.engine.cpu.ops import CompiledOps
 from graphlabel.core.engine.dropout import Mask, Masks
 from graphlabel.core.engine.graph import receptive_field
@@ -176,3 +178,9 @@ def test_adam_equals_torchs(ops):
         optimizer.step()
         ops.adam(weights, gradient.to(ops.device), *moments, AdamStep.number(number, 0.05, 0.1))
     torch.testing.assert_close(weights.cpu(), expected)
+
+
+def test_a_matrix_past_32_bit_positions_is_refused():
+    huge = CompiledDenseConstant(torch.zeros(1).expand(2**21, 2**10), FORMS[0])
+    with pytest.raises(TrainingError, match="2,147,483,648 values"):
+        huge.project(torch.zeros(1, 2**10, 1), mask_for(0, 1, 0.5))
