@@ -58,7 +58,7 @@ def _neighborhoods(dataset: Dataset, nodes: Ints, random: np.random.Generator) -
     """
     links = sum(dataset.relations.values(), sparse.eye_array(dataset.nodes, dtype=np.float32))
     step = unit_rows(sparse.csr_array(links), order=1)
-    sketch = random.standard_normal((dataset.nodes, _DIMENSIONS), np.float32)
+    sketch: Floats = random.standard_normal((dataset.nodes, _DIMENSIONS), np.float32)
     for _ in range(_WALK_STEPS):
         sketch = step @ sketch
     return unit_rows(sketch[nodes])

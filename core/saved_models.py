@@ -20,7 +20,7 @@ from graphlabel.core.specs import CoGCN, GCNCombined, GCNFusion, Normalize
 
 FORMAT_VERSION = 1
 
-Array = InstanceOf[np.ndarray]  # type: ignore[type-arg]
+Array = InstanceOf[np.ndarray]
 Space = Literal["features", "compact", "smoothed", "neighborhood", "position"]
 
 

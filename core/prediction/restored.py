@@ -89,7 +89,7 @@ def _without(view: View, rows: Bools) -> View:
 
 
 def _warn(code: str, node_ids: Sequence[str], rows: Bools) -> Notice:
-    names = list_names([node_ids[row] for row in np.flatnonzero(rows)])
+    names = list_names([node_ids[row] for row in np.flatnonzero(rows).tolist()])
     subject = (
         f"The nodes {names} get guesses" if rows.sum() > 1 else f"The node {names} gets a guess"
     )

@@ -45,7 +45,8 @@ class _Examples:
     def scatter(self) -> Floats:
         weighted = self.rows * self.weights[:, None]
         moments = to_dense(weighted.T @ self.rows)
-        return moments - len(self.nodes) * np.outer(self.mean_row, self.mean_row)
+        scatter: Floats = moments - len(self.nodes) * np.outer(self.mean_row, self.mean_row)
+        return scatter
 
     def covariance(self) -> Floats:
         products: Floats = self.rows.T @ (self.residuals * self.weights[:, None])

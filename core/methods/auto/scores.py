@@ -13,7 +13,8 @@ def _row_sums(values: Floats) -> Floats:
 
 
 def center(scores: Floats) -> Floats:
-    return scores - _row_sums(scores) / scores.shape[-1]
+    centered: Floats = scores - _row_sums(scores) / scores.shape[-1]
+    return centered
 
 
 def spread(centered: Floats) -> float:

@@ -66,9 +66,8 @@ def principal_axes(features: Matrix, dimensions: int, random: Generator) -> Floa
     if features.shape[1] <= dimensions:
         return np.eye(features.shape[1], dtype=np.float32)
     seed = int(random.integers(2**31))
-    axes = randomized_svd(features, min(dimensions, *features.shape), n_iter=3, random_state=seed)[
-        2
-    ]
+    rank = min(dimensions, *features.shape)
+    _, _, axes = randomized_svd(features, rank, n_iter=3, random_state=seed)
     turn = np.linalg.qr(random.standard_normal((len(axes), len(axes))))[0]
     turned: Floats = (axes.T @ turn).astype(np.float32)
     return turned
@@ -154,5 +153,5 @@ class Spaces:
         """Directions from the mean direction. A row that says nothing stays zero."""
         values = unit_rows(values)
         center = self.centers.setdefault(name, values.mean(0, np.float64).astype(np.float32))
-        np.subtract(values, center, out=values, where=values.any(1)[:, None])
+        np.subtract(values, center, out=values, where=values.any(1, keepdims=True))
         return unit_rows(values)

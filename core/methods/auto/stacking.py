@@ -85,7 +85,7 @@ class Stacker:
 
     def cross_fit(self, held_out: Floats, truth: Ints) -> Floats:
         """Probabilities for each label from a stack that did not see it either."""
-        probabilities = np.empty_like(held_out[0])
+        probabilities: Floats = np.empty_like(held_out[0])
         parts = np.arange(len(truth)) % _PARTS
         for part in np.unique(parts):
             stack = self.fit(held_out[:, parts != part], truth[parts != part])
