@@ -1,0 +1,31 @@
+"""A failure here means that the models which users have stored now answer differently."""
+
+import json
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+import pytest
+
+from graphlabel.core.saved_models import FORMAT_VERSION, SavedCandidate, SavedMethod
+from tests.support import frozen_models
+
+CASES = {
+    f"{path.name}-{number}": case
+    for path in sorted(Path(__file__).with_name("frozen").iterdir())
+    for number, case in enumerate(frozen_models.read(path))
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_stored_model_gives_the_answers_that_it_always_gave(name):
+    case = CASES[name]
+    expected = pytest.approx(np.array(case["probabilities"]), abs=1e-4)
+    assert frozen_models.probabilities(case) == expected, case["spec"]
+
+
+def test_todays_format_has_a_frozen_model_of_every_kind():
+    configs = [case["config"] for case in CASES.values()]
+    stored = json.dumps([each for each in configs if each["format_version"] == FORMAT_VERSION])
+    for record in get_args(SavedMethod | SavedCandidate):
+        assert f'"kind": "{record.model_fields["kind"].default}"' in stored

@@ -1,0 +1,86 @@
+"""Small stored models of each kind, with their data and the answers that they once gave.
+
+When the format gains a version or a kind, add a file beside the old ones, which never change:
+python -m tests.support.frozen_models tests/core/prediction/frozen/NAME.json.xz
+"""
+
+import json
+import lzma
+import sys
+
+import numpy as np
+
+from benchmarks.held_back import hold_back
+from graphlabel.core import Predictor, from_arrays, label
+from graphlabel.core.result import TrainedModel
+
+NODES, LATE = 21, np.arange(18, 21)
+SMALL = {"epochs": 20, "learning_rate": 0.05, "hidden": 4}
+CASES = [
+    *(
+        ("words", {"method": "supervised", "model": SMALL | {"name": name}, "runs": 2})
+        for name in ("gcn", "appnp", "arma", "sage")
+    ),
+    ("words", {"method": "supervised", "model": {"name": "gat", "epochs": 20}, "runs": 1}),
+    ("words", {"method": "supervised", "model": "sgc", "runs": 1, "normalize": "rows"}),
+    *(("words", {"method": m, "model": SMALL}) for m in ("co_gcn", "gcn_fusion", "gcn_combined")),
+    ("words", {"effort": "fast"}),
+    ("edges", {"method": "supervised", "model": SMALL | {"name": "gcn"}, "runs": 1}),
+    ("edges", {"method": "label_propagation"}),
+    ("edges", {"effort": "fast"}),
+    ("views", {"method": "label_propagation", "neighbors": 3}),
+    ("views", {"neighbors": 3}),
+]
+
+
+def _graphs():
+    """Arguments of `from_arrays`. The classes overlap, so that no answer is near 0 or 1."""
+    random, truth = np.random.default_rng(0), np.arange(NODES) % 3
+    hints = np.arange(6) % 3 == truth[:, None]
+    joined = random.random((NODES, NODES)) < np.where(truth == truth[:, None], 0.35, 0.08)
+    edges = np.argwhere(np.triu(joined, 1)).tolist()
+    words = (random.random(hints.shape) < 0.2 + 0.4 * hints).astype(int).tolist()
+    first, second = np.hsplit((hints + random.normal(0, 0.6, hints.shape)).round(2), 2)
+    graphs = {
+        "words": {"edges": edges, "features": {"words": words}},
+        "edges": {"edges": edges, "features": {}},
+        "views": {"edges": [], "features": {"a": first.tolist(), "b": second.tolist()}},
+    }
+    labels = [*truth[:9].tolist(), *[None] * (NODES - 9)]
+    return {name: graph | {"labels": labels} for name, graph in graphs.items()}
+
+
+def _split(graph, late):
+    features = {name: np.array(rows, np.float32) for name, rows in graph["features"].items()}
+    edges = np.array(graph["edges"]) if graph["edges"] else None
+    dataset = from_arrays(edges=edges, features=features or None, labels=graph["labels"])
+    return hold_back(dataset, np.array(late))
+
+
+def probabilities(case):
+    """What today's code answers with a frozen model."""
+    dataset, new = _split(case["graph"], case["late"])
+    arrays = {name: np.array(values, dtype) for name, (dtype, values) in case["arrays"].items()}
+    return Predictor(dataset, TrainedModel(case["config"], arrays)).predict(new).probabilities
+
+
+def _freeze(graph, spec):
+    model = label(_split(graph, LATE)[0], spec, device="cpu").model
+    # Rounding keeps the file small. The answers are those of the rounded model.
+    arrays = {
+        name: (str(values.dtype), values.astype(float).round(3).tolist())
+        for name, values in model.arrays.items()
+    }
+    case = {"graph": graph, "late": LATE.tolist(), "config": model.config, "arrays": arrays}
+    return case | {"spec": spec, "probabilities": probabilities(case).tolist()}
+
+
+def read(path):
+    return json.loads(lzma.decompress(path.read_bytes()))
+
+
+if __name__ == "__main__":
+    graphs = _graphs()
+    cases = [_freeze(graphs[name], spec) for name, spec in CASES]
+    with lzma.open(sys.argv[1], "xt") as file:
+        json.dump(cases, file)
