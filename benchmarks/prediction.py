@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import psutil
 from scipy import sparse
 
 from benchmarks.draws import add_draw_options, print_draws, with_labels
@@ -73,7 +74,7 @@ def speed(options):
         folder.mkdir(exist_ok=True)
         files, edges, features = (planted if options.nodes else cora)(options, folder)
         with Deployment(folder) as service:
-            api, seconds = service.serve(), []
+            api, seconds, used = service.serve(), [], []
             job = trained_job(api, files, options.spec)
             for node in np.random.default_rng(0).integers(len(features), size=options.requests + 1):
                 ends = np.setdiff1d(edges[(edges == node).any(1)], node)
@@ -83,8 +84,10 @@ def speed(options):
                 }
                 response = api.client.post(f"/v1/jobs/{job['id']}/predict", json=body)
                 seconds.append(response.raise_for_status().elapsed.total_seconds())
+                used.append(sum(psutil.Process(api.pid).cpu_times()[:2]))
     print(f"{job['spec']}\nThe first request, which loads torch and the model: {seconds[0]:.1f} s")
     report(f"One new node beside {len(features):,}", seconds[1:])
+    print(f"The service's CPU time: {1000 * np.diff(used).mean():.0f} ms a request")
 
 
 def main():

@@ -10,6 +10,7 @@ from graphlabel.core.engine.networks.appnp import APPNPNetwork
 from graphlabel.core.engine.ops import Ops
 from graphlabel.core.labels import UNLABELED
 from graphlabel.core.methods.auto.candidates import mass_scores, ridge_scores, spread_seeds
+from graphlabel.core.methods.auto.linear import Linear
 from graphlabel.core.methods.auto.scores import softmax
 from graphlabel.core.methods.auto.spaces import HOPS, Encoder, Spaces
 from graphlabel.core.prediction.known import Arrivals, Known
@@ -55,6 +56,9 @@ class RestoredEnsemble:
     def _scores(self, saved: SavedCandidate, spaces: Spaces, new: Arrivals, nodes: Ints) -> Floats:
         classes = len(self._saved.bias)
         match saved:
+            case SavedRidge(propagated=False):
+                # A product over all rows would wake BLAS's threads, which stall on a busy machine.
+                return Linear(saved.weights, saved.bias)(spaces[saved.space][: new.count])
             case SavedRidge():
                 return ridge_scores(saved, spaces)
             case SavedSeeds():

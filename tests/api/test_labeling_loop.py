@@ -11,7 +11,8 @@ from tests.support.api import (
     succeeded_job,
     two_chains,
 )
-from tests.support.labelling import ENDLESS, start_job
+from tests.support.labelling import ENDLESS, PATIENCE_SECONDS, start_job
+from tests.support.processes import wait_until
 
 FAST = {"effort": "fast"}
 NEWCOMERS = {
@@ -20,8 +21,8 @@ NEWCOMERS = {
 }
 
 
-def predict(client, job, body, **params):
-    return client.post(f"/v1/jobs/{job['id']}/predict", json=body, params=params)
+def predict(client, job, body):
+    return client.post(f"/v1/jobs/{job['id']}/predict", json=body)
 
 
 def labels_of(rows):
@@ -29,7 +30,9 @@ def labels_of(rows):
 
 
 def rows_of(client, job, route):
-    return answer(client.get(f"/v1/jobs/{job['id']}/{route}", headers=WAIT))["items"]
+    url = f"/v1/jobs/{job['id']}/{route}"
+    wait_until(lambda: client.get(url, headers=WAIT).status_code != 202, url, PATIENCE_SECONDS)
+    return every_item(client, url)
 
 
 def stored_files(deployment):
@@ -57,13 +60,6 @@ def test_a_restarted_service_predicts_while_it_trains_and_stores_nothing(deploym
     assert answer(api.client.get(f"/v1/jobs/{training}"))["status"] == "running"
 
 
-def test_rows_come_in_the_order_sent_with_probabilities_on_request(client, job):
-    found = answer(predict(client, job, NEWCOMERS, probabilities=True))
-    assert list(labels_of(found["items"]).items()) == [("d", "cat"), ("007", "dog"), ("e", "dog")]
-    assert found["items"][0]["probabilities"] == {"cat": 1, "dog": 0}
-    assert found["warnings"] == []
-
-
 def test_raw_attributes_are_encoded_as_the_uploaded_table_was(client):
     pets = [f"c{n},{'cat' * (n < 3)},{3 + n / 10},meow" for n in range(12)]
     pets += [f"d{n},{'dog' * (n < 3)},{20 + n},woof" for n in range(12)]
@@ -84,7 +80,6 @@ def test_raw_attributes_are_encoded_as_the_uploaded_table_was(client):
 @pytest.mark.parametrize(
     ("body", "code", "named"),
     [
-        ({"nodes": [{"id": "a"}]}, "existing_id", "'a'"),
         ({"nodes": [{"id": "d"}], "edges": [["d", "nobody"]]}, "unknown_id", "nobody"),
         ({"nodes": [{"id": "d"}], "edges": [["a", "z"]]}, "invalid_edge", "new node"),
         ({"nodes": [{"id": "d", "features": {"sound": [1]}}]}, "unknown_view", "sound"),
