@@ -31,4 +31,4 @@ class LoadedModel:
         if with_probabilities:
             for item, row in zip(items, rounded(prediction.probabilities).tolist(), strict=True):
                 item.probabilities = dict(zip(classes, row, strict=True))
-        return Predictions(items=items, warnings=list(prediction.warnings))
+        return Predictions(items=items, warnings=[*prediction.warnings, *new_nodes.warnings])

@@ -2,7 +2,19 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, StrictInt, StrictStr
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+    model_validator,
+)
+
+from graphlabel.ingest import names
 
 Name = Annotated[
     StrictStr | StrictInt | StrictFloat | StrictBool,
@@ -58,8 +70,30 @@ class DatasetBody(_Body):
     edges: Edges = []
 
 
+class LabelChange(LabelRow):
+    """A row of a job's `labels` or `expanded` is one too, and stays marked by its `source`."""
+
+    id: Name = Field(validation_alias=AliasChoices("id", "node_id"))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_results(cls, row: Any) -> Any:
+        if isinstance(row, dict) and "source" in row:
+            return {name: value for name, value in row.items() if name not in names.RESULT}
+        return row
+
+
 class LabelsBody(_Body):
-    labels: list[LabelRow]
+    """A page of a job's rows, with `items` in place of `labels`, is taken as it is."""
+
+    labels: list[LabelChange]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_page(cls, body: Any) -> Any:
+        if isinstance(body, dict) and body.keys() - {"next_cursor"} == {"items"}:
+            return {"labels": body["items"]}
+        return body
 
 
 class NewNodesBody(_Body):

@@ -1,5 +1,6 @@
 """A table's rows as edges, and the edges as a relation."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from graphlabel.ingest.cells import Coded, as_text, is_among, matches, read_ids
 from graphlabel.ingest.content import Array, Column, Table
 from graphlabel.ingest.messages import count, examples
 from graphlabel.ingest.numerals import FLOAT32_MAX, parse_numbers, plain_numbers
+from graphlabel.ingest.options import FileOptions, Limits
 from graphlabel.ingest.reading import Reading, column_report
 
 _ABOUT_EDGES = ("id", "label", "type", "key", "time", "timestamp", "date", "interaction")
@@ -33,11 +35,7 @@ def read_edge_table(table: Table, reading: Reading) -> EdgeRows:
     if not len(table) and len(table.cells) < 2:
         nothing = Coded.of(pa.array([], pa.string()))
         return EdgeRows(reading, nothing, nothing, None)
-    ignored = reading.chosen("ignore_columns", table)
-    weight = reading.chosen("weight_column", table)
-    source, target = _find_ends(table, reading, ignored + weight)
-    others = [name for name in table.cells if name not in (source, target, *ignored)]
-    weight = weight or _find_weight(table, others)
+    source, target, *weight = _find_columns(table, reading)
     roles = {source: column_report(source, "source"), target: column_report(target, "target")}
     roles |= {name: column_report(name, "weight") for name in weight}
     reading.describe(table, roles, "Only the option weight_column makes it a weight.")
@@ -57,6 +55,21 @@ def read_edge_table(table: Table, reading: Reading) -> EdgeRows:
         for name, ids in ((source, sources), (target, targets))
     )
     return EdgeRows(reading, sources, targets, weights, ends)
+
+
+def find_edge_columns(table: pa.Table, options: Mapping[str, str | None]) -> list[str]:
+    """The source, the target and any weight, as an upload of this table would take them."""
+    reading = Reading("edges", "edges", FileOptions.model_validate(options), Limits())
+    cells = dict(zip(table.column_names, table.columns, strict=True))
+    return _find_columns(Table(reading.file, cells), reading)
+
+
+def _find_columns(table: Table, reading: Reading) -> list[str]:
+    ignored = reading.chosen("ignore_columns", table)
+    weight = reading.chosen("weight_column", table)
+    source, target = _find_ends(table, reading, ignored + weight)
+    others = [name for name in table.cells if name not in (source, target, *ignored)]
+    return [source, target, *(weight or _find_weight(table, others))]
 
 
 def _find_ends(table: Table, reading: Reading, taken: list[str]) -> tuple[str, str]:

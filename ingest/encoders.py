@@ -73,11 +73,6 @@ class Numbers(BaseModel):
         bounded: Floats = scaled.clip(-FLOAT32_MAX, FLOAT32_MAX).astype(np.float32)
         return bounded
 
-    def encode(self, column: Column) -> Matrix:
-        parsed = self.parse(column)
-        column.refuse(parsed.unreadable, "invalid_feature", f"{{}} is not a {self.kind}.")
-        return self.rescale(parsed.values)
-
 
 class Category(BaseModel):
     """One-hot. A value that is missing or new is all zeros."""
@@ -165,6 +160,8 @@ class ViewEncoding(BaseModel):
     encoders: list[Encoder]
     unused: list[str]
     """The table's other columns, which new nodes may carry too."""
+    decimal: str = "."
+    """The table's decimal mark, for a new node's numbers that come as text."""
 
 
 class Encoding(BaseModel):

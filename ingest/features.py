@@ -72,7 +72,8 @@ def encode_table(table: Table, roles: Roles, reading: Reading) -> Encoded | None
             f"{examples(name for name in gaps if gaps[name])}.",
         )
     unused = [name for name in table.cells if name not in roles or roles[name].role != "feature"]
-    return Encoded(compact(side_by_side(blocks)), ViewEncoding(encoders=encoders, unused=unused))
+    encoding = ViewEncoding(encoders=encoders, unused=unused, decimal=table.decimal or ".")
+    return Encoded(compact(side_by_side(blocks)), encoding)
 
 
 def _choose_encoders(table: Table, roles: Roles, reading: Reading) -> list[Encoder]:

@@ -22,7 +22,6 @@ _UNSTATED = -1
 _SPLITS = ("train|training", "val|valid|validation|dev", "test|testing")
 _NO_SPLIT = r"|null|\\N|none|nan|na|unlabell?ed"
 _MACHINE = r"^\s*(pseudo|predicted)\s*$"
-_RESULT_COLUMNS = ("rank", "score", "confidence", "probabilities")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +54,7 @@ def find_label_details(table: Table, free: list[str]) -> dict[str, ColumnReport]
         sources = Coded.of(table.cells[name]).distinct
         if matches(sources, _MACHINE).any() or matches(sources, "^given$").any():
             roles[name] = column_report(name, "label_source")
-            for other in names.find(free, _RESULT_COLUMNS):
+            for other in names.find(free, names.RESULT):
                 roles[other] = column_report(other, "ignored", "It is an earlier job's result.")
     return roles
 

@@ -19,6 +19,7 @@ ID = ("nodeid", "id", "node", "vertexid", "vertex")
 LABEL = ("label", "class", "labels", "classlabel")
 SPLIT = ("split",)
 SPLIT_MASKS = ("trainmask", "valmask", "testmask")
+RESULT = ("rank", "score", "confidence", "probabilities")
 ROW_INDEX = ("", "unnamed0", "index", "indexlevel0", "rownames", "rowid", "row")
 
 _USUAL = frozenset(SOURCE + TARGET + WEIGHT + ID + LABEL + SPLIT)

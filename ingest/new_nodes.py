@@ -5,35 +5,28 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from scipy import sparse
 
-from graphlabel.core.arrays import Ints, Matrix, to_dense
-from graphlabel.core.dataset import Dataset, View
+from graphlabel.core.arrays import Ints
+from graphlabel.core.dataset import Dataset
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.core.new_nodes import NewEdges, NewNodes
+from graphlabel.core.new_nodes import NewEdges
 from graphlabel.ingest.bodies import NewNodesBody
 from graphlabel.ingest.cells import is_among, positions, unique_ids
 from graphlabel.ingest.content import Table
 from graphlabel.ingest.edge_lists import read_edge_table
-from graphlabel.ingest.encoders import Encoding, Members, Numbers, ViewEncoding, side_by_side
-from graphlabel.ingest.formats.records import Record, flatten
-from graphlabel.ingest.json_bodies import (
-    Lists,
-    attribute_table,
-    edge_tables,
-    lists_by_view,
-    name_cells,
-    stack_vectors,
-)
-from graphlabel.ingest.matrices import neutral_row, place_rows
+from graphlabel.ingest.encoders import Encoding
+from graphlabel.ingest.formats.records import flatten
+from graphlabel.ingest.json_bodies import edge_tables, lists_by_view, name_cells
 from graphlabel.ingest.messages import examples, quote
+from graphlabel.ingest.new_features import Gaps, attributes_by_view, encode_view
 from graphlabel.ingest.options import FileOptions, Limits
 from graphlabel.ingest.reading import Reading
+from graphlabel.ingest.upload import IngestedNodes
 
 
 def read_new_nodes(
     body: NewNodesBody, dataset: Dataset, encoding: Mapping[str, Any], limits: Limits | None = None
-) -> NewNodes:
+) -> IngestedNodes:
     reading = Reading("nodes", "nodes", FileOptions(), limits or Limits())
     column = Table(reading.file, {"id": name_cells([node.id for node in body.nodes])})["id"]
     ids, old_ids = unique_ids(column, reading.limits), pa.array(dataset.node_ids, pa.string())
@@ -46,15 +39,16 @@ def read_new_nodes(
     lists = lists_by_view(body.nodes, _only(dataset.views))
     _check_names("view", "features", lists, dataset.views)
     records = {row: flatten(n.attributes) for row, n in enumerate(body.nodes) if n.attributes}
-    _check_attributes(records, encodings)
-    views = {
-        name: _encode(name, view, encodings.get(name), lists.get(name, {}), records, ids, reading)
-        for name, view in dataset.views.items()
-    }
+    raw, gaps = attributes_by_view(records, encodings), Gaps()
+    views = {}
+    for name, view in dataset.views.items():
+        given = lists.get(name, {}), raw.get(name, {})
+        views[name] = encode_view(name, view, encodings.get(name), *given, ids, reading, gaps)
+    gaps.warn(ids, reading)
     tables = edge_tables(body.edges, _only(dataset.relations))
     _check_names("relation", "edges", tables, dataset.relations)
     edges = {name: _to_edges(table, old_ids, ids, reading) for name, table in tables.items()}
-    return NewNodes(ids.to_pylist(), views, edges)
+    return IngestedNodes(ids.to_pylist(), views, edges, reading.warnings)
 
 
 def _only(names: Collection[str]) -> str:
@@ -71,72 +65,6 @@ def _check_names(kind: str, field: str, given: Collection[str], known: Collectio
                 f"unknown_{kind}",
                 f"The dataset {problem}. {mend if known else f'Leave {field} out.'}",
             )
-
-
-def _check_attributes(records: dict[int, Record], encodings: dict[str, ViewEncoding]) -> None:
-    used = [encoder.column for view in encodings.values() for encoder in view.encoders]
-    known = {*used, *(name for view in encodings.values() for name in view.unused)}
-    for row, record in records.items():
-        if unknown := [name for name in record if name not in known]:
-            mend = f"Its columns are {examples(used, 20)}." if used else "Send features instead."
-            raise InvalidInputError(
-                "unknown_attribute",
-                f"nodes, row {row + 1}: the dataset has no column {examples(unknown)}. {mend}",
-            )
-
-
-def _encode(
-    name: str,
-    view: View,
-    encoding: ViewEncoding | None,
-    lists: Lists,
-    records: dict[int, Record],
-    ids: pa.Array,
-    reading: Reading,
-) -> View:
-    encoders = encoding.encoders if encoding else []
-    dimensions = view.values.shape[1]
-    columns = [encoder.column for encoder in encoders]
-    raw = {
-        row: {column: record.get(column) for column in columns}
-        for row, record in records.items()
-        if row not in lists and not record.keys().isdisjoint(columns)
-    }
-    if len(encoders) == 1 and isinstance(encoders[0], Members):
-        raw |= {
-            row: {columns[0]: list(values)}
-            for row, values in lists.items()
-            if len(values) != dimensions or not set(values) <= {0, 1}
-        }
-    vectors = {row: values for row, values in lists.items() if row not in raw}
-    blocks: list[Matrix] = [sparse.csr_array((0, dimensions), dtype=np.float32)]
-    if raw:
-        table = attribute_table(raw, reading)
-        blocks.append(side_by_side([each.encode(table[each.column]) for each in encoders]))
-    if vectors:
-        values = stack_vectors(name, vectors, ids, dimensions)
-        if numbers := _as_one(encoding):
-            values = numbers.rescale(values)
-        elif np.isnan(values).any():
-            values = np.where(np.isnan(values), neutral_row(view.values), values)
-        blocks.append(values)
-    stacked = sparse.csr_array(sparse.vstack([sparse.csr_array(block) for block in blocks]))
-    is_dense = isinstance(view.values, np.ndarray)
-    rows = np.array([*raw, *vectors], int)
-    return place_rows(to_dense(stacked) if is_dense else stacked, rows, len(ids), view.values)
-
-
-def _as_one(encoding: ViewEncoding | None) -> Numbers | None:
-    """A table of numbers alone can take a row as a plain list."""
-    encoders = encoding.encoders if encoding else []
-    numbers = [encoder for encoder in encoders if isinstance(encoder, Numbers)]
-    if not numbers or len(numbers) < len(encoders):
-        return None
-    fitted = {
-        field: [value for encoder in numbers for value in getattr(encoder, field)]
-        for field in ("fill", "center", "scale")
-    }
-    return numbers[0].model_copy(update=fitted)
 
 
 def _to_edges(table: Table, old_ids: pa.Array, ids: pa.Array, reading: Reading) -> NewEdges:

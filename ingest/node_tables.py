@@ -145,7 +145,9 @@ def _is_counter(table: Table, name: str) -> bool:
 
 def _find_label(table: Table, free: list[str], usual: list[str], reading: Reading) -> list[str]:
     if reading.part == "labels" and not usual:
-        unknown = [name for name in free if not names.is_row_index(name)]
+        unknown = [
+            name for name in free if not (names.is_row_index(name) or _is_score(table, name))
+        ]
         usual = names.find(unknown, ("target", "y", "category")) or unknown
         if len(usual) != 1:
             raise InvalidInputError(
@@ -170,6 +172,12 @@ def _find_label(table: Table, free: list[str], usual: list[str], reading: Readin
         elif distinct or reading.part == "labels" or name == usual[-1]:
             return [name]
     return []
+
+
+def _is_score(table: Table, name: str) -> bool:
+    """As in a download of suggestions, to which nobody has added labels yet."""
+    is_named = names.plain(name) in names.RESULT
+    return is_named and bool(matches(as_text(table.cells[name]), r"\.\d{3}|\de-").any())
 
 
 def _has_several(table: Table, name: str) -> bool:

@@ -24,6 +24,8 @@ _DATE = (
     rf"^\s*(\d{{4}}[/.-]\d\d?[/.-]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{{4}}|\d\d?/\d\d?/\d\d"
     rf"|\d\d?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH}\.? \d\d?,? \d{{4}})([T, ]+\d.{{2,30}})?\s*$"
 )
+# Ledgers write -5 as (5) or 5-. A comma in brackets may part a pair, unless it groups a sum.
+_DEBIT = r"^(?:\([$€£¥]?(\d+(?:\.\d+)?|\d{1,3}(?:,\d{3})+\.\d\d)\)|(\d[\d.,]*)-)$"
 _EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
 
 
@@ -46,7 +48,7 @@ def _number_pattern(decimal: str) -> str:
 
 def _bare(cells: Cells) -> Cells:
     plain = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-")
-    return pc.utf8_trim(plain, " \t\n$€£¥%")
+    return pc.replace_substring_regex(pc.utf8_trim(plain, " \t\n$€£¥%"), _DEBIT, r"-\1\2")
 
 
 def is_number(cells: Cells) -> Bools:

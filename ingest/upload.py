@@ -8,6 +8,7 @@ import pyarrow as pa
 from graphlabel.core.dataset import Dataset
 from graphlabel.core.errors import Notice
 from graphlabel.core.labels import Labels
+from graphlabel.core.new_nodes import NewNodes
 from graphlabel.ingest.report import FileReport, Part
 
 
@@ -34,4 +35,9 @@ class Ingested:
 class Relabeled:
     labels: Labels
     report: list[FileReport]
+    warnings: list[Notice]
+
+
+@dataclass(frozen=True, eq=False)
+class IngestedNodes(NewNodes):
     warnings: list[Notice]

@@ -104,7 +104,7 @@ def _read_any_text(text: str, reading: Reading) -> Content:
     if extension in ("adjlist", "lgl"):
         detail = f"{reading.file} is an adjacency list. Export it with a row for each edge."
         raise InvalidInputError("unknown_format", detail)
-    if is_matrix_market(text):
+    if is_matrix_market(text) or extension == "mtx":
         return read_matrix_market(text, reading)
     if reading.part in ("edges", "graph") and is_networkx_edges(text):
         return read_networkx_edges(text, reading)

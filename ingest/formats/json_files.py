@@ -81,6 +81,8 @@ def _read_object(document: Record, reading: Reading) -> Table:
         return _titled(_read_rows(data, reading), titles, document.get("index"))
     if isinstance(data, list) and "schema" in document:
         return _read_rows(data, reading)
+    if records := _wrapped_rows(document):
+        return _read_rows(records, reading)
     values = list(document.values())
     usual = names.count_usual(document)
     if usual and len(values) < 200 and all(isinstance(value, dict) for value in values):
@@ -107,6 +109,14 @@ def _read_object(document: Record, reading: Reading) -> Table:
         for key, value in document.items()
     ]
     return replace(to_table(rows, reading, "entry", ["id"]), has_feature_lists=True)
+
+
+def _wrapped_rows(document: Record) -> list[Any] | None:
+    """An API's answer, such as a page of a job's rows, holds one list of records among details."""
+    lists = [value for value in document.values() if isinstance(value, list) and value]
+    if len(lists) == 1 and "id" not in document and all(isinstance(row, dict) for row in lists[0]):
+        return lists[0]
+    return None
 
 
 def _titled(table: Table, titles: list[Any], index: Any) -> Table:

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.support.api import WAIT, answer, every_item, problem, two_chains
@@ -36,3 +38,11 @@ def test_suspects_are_the_given_labels_and_suggestions_are_not(client, job):
 
     assert node_ids("suspects") == {"a", "x"}
     assert {"b", "y"} <= node_ids("suggestions") <= set("bcyz")
+
+
+def test_a_page_of_the_expanded_set_can_be_sent_back(client, job):
+    page = answer(client.get(f"/v1/jobs/{job['id']}/expanded"))
+    url = f"/v1/datasets/{job['dataset_id']}/labels?dry_run=true"
+    as_file = {"labels": ("page.json", json.dumps(page))}
+    for request in ({"json": page}, {"json": {"labels": page["items"]}}, {"files": as_file}):
+        assert answer(client.post(url, **request))["labeled"]["train"] == len(page["items"])

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest import Options, read_files
 from tests.support.exports import saved
 from tests.support.ingesting import edges_of, read, refusal, upload, warnings_of
@@ -193,3 +194,8 @@ def test_refusals_name_the_cause(edges, code, named):
 def test_tabs_separate_names_that_hold_commas():
     ingested = read(edges="Smith, J\tLee, K\nLee, K\tWu, A\n")
     assert edges_of(ingested) == {("Lee, K", "Smith, J"): 1, ("Lee, K", "Wu, A"): 1}
+
+
+def test_the_sizes_in_a_matrix_market_file_without_its_banner_are_not_an_edge():
+    with pytest.raises(InvalidInputError, match="banner"):
+        read_files([upload("edges", "3 3 2\n1 2 1\n2 3 1\n", "cites.mtx")], Options())

@@ -251,3 +251,9 @@ def test_a_feature_that_equals_the_labels_of_another_file_is_warned_of(last, is_
     graph = json.dumps({"nodes": nodes, "links": [{"source": 0, "target": 5}]})
     ingested = read(graph=graph, labels=f"id,label\n0,A\n3,B\n5,{last}\n")
     assert ("labels_in_features" in warnings_of(ingested)) == is_copy
+
+
+def test_negative_numbers_as_ledgers_write_them():
+    ingested = read(features='id,x\na,(3.5)\nb,2-\nc,"($1,200.50)"\nd,4\n')
+    assert features_of(ingested) == {"a": [-3.5], "b": [-2], "c": [-1200.5], "d": [4]}
+    assert columns_of(read(features='id,x\na,"(3,5)"\nb,"(1,200)"\n'))["x"] != "number"

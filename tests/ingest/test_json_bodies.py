@@ -6,8 +6,15 @@ import pytest
 
 from graphlabel.core.arrays import to_dense
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.ingest import DatasetBody, NewNodesBody, read_json, read_new_nodes
-from tests.support.ingesting import edges_of, features_of, labels_of, read, warnings_of
+from graphlabel.ingest import (
+    DatasetBody,
+    NewNodesBody,
+    Options,
+    read_files,
+    read_json,
+    read_new_nodes,
+)
+from tests.support.ingesting import edges_of, features_of, labels_of, read, upload, warnings_of
 
 PEOPLE = [
     {"age": 20, "city": "Oslo", "bio": "likes long walks", "born": "2004-01-30", "tags": ["x"]},
@@ -129,3 +136,43 @@ def test_refused_new_nodes(pair, node, edges, code):
     with pytest.raises(InvalidInputError) as caught:
         predict(pair, [{"id": "c"} | node], edges)
     assert caught.value.code == code
+
+
+@pytest.mark.parametrize(
+    "node", [{"features": [None, None]}, {"attributes": {"x": None, "y": "NA"}}]
+)
+def test_a_row_of_gaps_does_not_pass_for_an_average_node(pair, node):
+    new = predict(pair, [{"id": "c"} | node])
+    assert not new.views["features"].described().any()
+    assert warnings_of(new).keys() == {"missing_features"}
+
+
+def test_values_that_were_filled_in_or_never_seen_are_named():
+    ingested = dataset_from(nodes=[{"id": at, "attributes": row} for at, row in enumerate(PEOPLE)])
+    odd = PEOPLE[0] | {"city": "Olso", "age": None}
+    nodes = [{"id": "plain", "attributes": PEOPLE[1]}, {"id": "odd", "attributes": odd}]
+    warnings = warnings_of(predict(ingested, nodes))
+    assert "'odd' left out of 'age'." in warnings["missing_values"]
+    assert "the 'city' of 'odd'," in warnings["unseen_values"]
+
+
+def test_new_numbers_as_text_have_the_decimal_mark_of_the_upload():
+    ingested = read(nodes="id;x\na;1,5\nb;2,25\n")
+    nodes = [{"id": at, "attributes": {"x": x}} for at, x in enumerate(["1,125", 1.125, "1.125"])]
+    assert rows_of(predict(ingested, nodes)) == [[1.125], [1.125], [1125]]
+
+
+def test_a_column_name_that_two_views_use_must_name_its_view():
+    files = {"left.csv": "id,x\na,1\nb,2\n", "right.csv": "id,x\na,7\nb,9\n"}
+    ingested = read_files(
+        [upload("features", text, name) for name, text in files.items()], Options()
+    )
+    new = predict(ingested, [{"id": "c", "attributes": {"left.x": 3, "right": {"x": 8}}}])
+    assert [view.values.item() for view in new.views.values()] == [3, 8]
+    with pytest.raises(InvalidInputError, match=r"'left\.x', 'right\.x'"):
+        predict(ingested, [{"id": "c", "attributes": {"x": 3}}])
+
+
+def test_a_vector_of_huge_values_is_not_a_list_of_unknown_features():
+    lists = read(features='{"a": [3], "b": [0, 1]}')
+    assert rows_of(predict(lists, [{"id": "c", "features": [1e6] * 4}])) == [[1e6] * 4]

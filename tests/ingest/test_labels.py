@@ -177,3 +177,8 @@ def test_a_models_label_never_replaces_a_real_one(parent):
 def test_a_change_to_an_unknown_node_is_refused(parent):
     with pytest.raises(InvalidInputError, match=r"row 3.*no node 'zz'"):
         merge_labels(parent, upload("labels", "id,label\na,cat\nzz,cat\n"))
+
+
+def test_the_scores_of_suggestions_are_not_classes():
+    assert refusal(labels="node_id,score\na,0.2513\nb,0.1234\n").code == "unknown_columns"
+    assert labels_of(read(labels="node_id,score\na,1\nb,5\n")) == {"a": "1", "b": "5"}
