@@ -110,3 +110,14 @@ def test_a_prediction_carries_its_warnings_and_refusals(result):
         result.predict("007")
     with pytest.raises(InvalidInputError, match="a row for each"):
         result.predict(["a", "b"], features=[[1, 0]])
+
+
+def test_rows_can_be_added_as_labels(result):
+    for rows in result.labels(), list(result.labels(probabilities=True)):
+        dataset = result.add_labels(rows)
+        assert (dataset.classes, dataset.labeled.train) == (result.dataset.classes, 6)
+
+
+def test_the_row_numbers_of_a_filtered_frame_are_not_nodes(client):
+    edges = pd.DataFrame([("a", "b"), ("b", "c"), ("c", "d")])[1:]
+    assert client.upload(edges=edges).nodes == 3

@@ -3,52 +3,108 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from scipy import sparse
 
 from graphlabel.client import values
-from graphlabel.client.uploads import EDGE_COLUMNS, edge_table
+from graphlabel.client.frames import Columns
+from graphlabel.client.uploads import edge_table
+from graphlabel.core.conversion import from_pyg
 from graphlabel.core.errors import InvalidInputError
 
-
-def new_nodes_body(nodes: Any, features: Any, edges: Any) -> dict[str, Any]:
-    records = _frame_nodes(nodes) if values.is_frame(nodes) else _listed_nodes(nodes)
-    if values.is_mapping(features):
-        views = {str(name): _vectors(view, len(records)) for name, view in features.items()}
-        for row, record in enumerate(records):
-            record["features"] = {name: vectors[row] for name, vectors in views.items()}
-    elif features is not None:
-        for record, vector in zip(records, _vectors(features, len(records)), strict=True):
-            record["features"] = vector
-    if isinstance(edges, dict):
-        return {"nodes": records, "edges": {str(name): _edges(edges[name]) for name in edges}}
-    return {"nodes": records, "edges": [] if edges is None else _edges(edges)}
+Node = dict[str, Any]
 
 
-def _listed_nodes(nodes: Any) -> list[dict[str, Any]]:
-    several = [nodes] if isinstance(nodes, str | int | Mapping) else values.without_torch(nodes)
+def new_nodes_body(nodes: Any, features: Any, edges: Any, columns: Columns) -> dict[str, Any]:
+    records = _frame_nodes(nodes, columns) if values.is_frame(nodes) else _listed_nodes(nodes)
+    if not values.is_mapping(features):
+        _add_view(records, None, features, columns)
+    elif {values.name_text(key) for key in features} == {node["id"] for node in records}:
+        by_id = {values.name_text(key): values.plain(row) for key, row in features.items()}
+        for node in records:
+            row = by_id[node["id"]]
+            node["attributes" if isinstance(row, Mapping) else "features"] = row
+    else:
+        for name, view in features.items():
+            _add_view(records, str(name), view, columns)
+    if isinstance(edges, dict) and not sparse.issparse(edges):
+        by_name = {str(name): _edges(rows, columns) for name, rows in edges.items()}
+        return {"nodes": records, "edges": by_name}
+    return {"nodes": records, "edges": [] if edges is None else _edges(edges, columns)}
+
+
+def is_graph(value: object) -> bool:
+    is_networkx = values.is_a(value, "networkx", "Graph")
+    return is_networkx or values.is_a(value, "torch_geometric.data", "Data")
+
+
+def grown_graph_body(graph: Any, old: set[str], columns: Columns) -> dict[str, Any]:
+    """The nodes of a networkx graph or a PyG `Data` that the dataset lacks, and their edges."""
+    if values.is_a(graph, "networkx", "Graph"):
+        new = [node for node in graph if values.name_text(node) not in old]
+        nodes = [{"id": node, "attributes": columns.features(graph.nodes[node])} for node in new]
+        features, is_new = None, set(new)
+        edges = [
+            (source, target, columns.weight(attributes))
+            for source, target, attributes in graph.edges(data=True)
+            if source in is_new or target in is_new
+        ]
+    else:
+        dataset = from_pyg(graph)
+        rows = np.flatnonzero([node not in old for node in dataset.node_ids])
+        nodes = [{"id": row} for row in rows]
+        features = next((view.values[rows] for view in dataset.views.values()), None)
+        links = [sparse.coo_array(each[rows]) for each in dataset.relations.values()]
+        edges = [e for each in links for e in zip(rows[each.row], each.col, each.data, strict=True)]
+    if not nodes:
+        raise InvalidInputError("no_new_nodes", "The dataset already has every node of this graph.")
+    return new_nodes_body(nodes, features, edges, columns)
+
+
+def _listed_nodes(nodes: Any) -> list[Node]:
+    is_one = isinstance(nodes, str | Mapping) or not np.iterable(nodes)
+    several = [nodes] if is_one else values.without_torch(nodes)
     records = [node if isinstance(node, Mapping) else {"id": node} for node in several]
     return [values.plain(node) | {"id": values.name_text(node.get("id"))} for node in records]
 
 
-def _frame_nodes(frame: Any) -> list[dict[str, Any]]:
-    """The ids are the column `id` or `node_id`, or else the first, which may be pandas' index."""
-    table = values.frame_table(frame)
-    titles = table.column_names
-    id_title = next((each for each in ("id", "node_id") if each in titles), titles[0])
-    attributes = [title for title in titles if title not in (id_title, "index")]
+def _frame_nodes(frame: Any, columns: Columns) -> list[Node]:
+    ids, table = columns.split_ids(frame)
+    if ids is None:
+        raise InvalidInputError(
+            "missing_id",
+            "The frame of new nodes has no ids. Add a column named id, or set its index to them.",
+        )
+    rows = table.to_pylist() if table.num_columns else [{}] * len(ids)
     return [
-        {
-            "id": values.name_text(row[id_title]),
-            "attributes": {title: values.plain(row[title]) for title in attributes},
-        }
-        for row in table.to_pylist()
+        {"id": node, "attributes": columns.features(row)}
+        for node, row in zip(ids, rows, strict=True)
     ]
 
 
+def _add_view(nodes: list[Node], name: str | None, view: Any, columns: Columns) -> None:
+    if view is None:
+        return
+    if values.is_frame(view):
+        table = columns.rows_of(view, [node["id"] for node in nodes])
+        if columns.goes_by_title(name, table):
+            prefix = "" if name is None else f"{name}."
+            for node, row in zip(nodes, table.to_pylist(), strict=True):
+                titled = {prefix + title: cell for title, cell in columns.features(row).items()}
+                node["attributes"] = (node.get("attributes") or {}) | titled
+            return
+        view = [list(row.values()) for row in table.to_pylist()]
+    for node, vector in zip(nodes, _vectors(view, len(nodes)), strict=True):
+        node["features"] = vector if name is None else node.get("features", {}) | {name: vector}
+
+
 def _vectors(view: Any, nodes: int) -> list[Any]:
+    if values.is_list_of(view, list) and len(view) == nodes:
+        return [values.plain(row) for row in view]  # Lists of the features it has may be uneven.
     matrix = values.matrix(view, "`features`")
     matrix = matrix.toarray() if sparse.issparse(matrix) else matrix
-    matrix = matrix[None] if matrix.ndim == 1 and nodes == 1 else matrix
+    if matrix.ndim == 1:
+        matrix = matrix[None] if nodes == 1 else matrix[:, None]
     if matrix.ndim != 2 or len(matrix) != nodes:
         raise InvalidInputError(
             "row_count_mismatch",
@@ -58,13 +114,24 @@ def _vectors(view: Any, nodes: int) -> list[Any]:
     return vectors
 
 
-def _edges(edges: Any) -> list[list[Any]]:
+def _edges(edges: Any, columns: Columns) -> list[list[Any]]:
     if values.is_frame(edges):
-        table = values.frame_table(edges)
-        named = [title for title in EDGE_COLUMNS if title in table.column_names]
-        chosen = named if named[:2] == ["source", "target"] else table.column_names
-        edges = zip(*(table[title].to_pylist() for title in chosen), strict=True)
+        edges = columns.edges(edges)
+    elif sparse.issparse(edges) or is_graph(edges):
+        raise InvalidInputError(
+            "invalid_edges", "Give the new edges as pairs of ids, or the grown graph as `nodes`."
+        )
+    elif _is_edge_index(edges):
+        edges = edges.T
     return [
         [row["source"], row["target"], *([] if row["weight"] is None else [float(row["weight"])])]
         for row in edge_table(values.without_torch(edges)).to_pylist()
     ]
+
+
+def _is_edge_index(edges: Any) -> bool:
+    """Two rows of two or three could also be two edges, and are so unless they are a tensor."""
+    shape: tuple[int, ...] = getattr(edges, "shape", ())
+    if len(shape) != 2 or shape[0] != 2:
+        return False
+    return values.is_a(edges, "torch", "Tensor") or shape[1] not in (2, 3)

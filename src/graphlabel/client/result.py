@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from graphlabel.client.connection import Connection, resource_path, retry_after
-from graphlabel.client.new_nodes import new_nodes_body
+from graphlabel.client.frames import Columns
+from graphlabel.client.new_nodes import grown_graph_body, is_graph, new_nodes_body
 from graphlabel.client.output import FileFormat, format_of, replacing
 from graphlabel.client.records import (
     Dataset,
@@ -23,7 +24,7 @@ from graphlabel.client.records import (
     SuspectRow,
 )
 from graphlabel.client.rows import Row, Rows
-from graphlabel.core.errors import Notice
+from graphlabel.core.errors import InvalidInputError, Notice
 from graphlabel.core.metrics import Metrics
 
 if TYPE_CHECKING:
@@ -97,17 +98,26 @@ class Result:
     ) -> Rows[LabelRow]:
         """Label nodes that the dataset does not have. Nothing is stored.
 
-        - `nodes`: ids, dicts of `id` and `features` or `attributes`, or a data frame.
-        - `features`: a matrix with a row for each, or a mapping from a view's name to one.
+        - `nodes`: ids, dicts of `id` and `features` or `attributes`, or a data frame. Or the
+          grown networkx graph or PyG `Data`, whose new nodes bring their features and edges.
+        - `features`: a matrix or a frame with a row for each, or a mapping by view or by id.
         - `edges`: pairs of new or old ids, or a mapping from a relation's name to them.
         """
+        columns = Columns(lambda: self.dataset)
+        if not is_graph(nodes):
+            body = new_nodes_body(nodes, features, edges, columns)
+        elif features is None and edges is None:
+            old = set(self.labels().to_arrow()["node_id"].to_pylist())
+            body = grown_graph_body(nodes, old, columns)
+        else:
+            raise InvalidInputError("invalid_input", "A graph brings its own features and edges.")
         answer = self._connection.fetch(
             _Predictions,
             "POST",
             f"{self._path}/predict",
             params={"probabilities": probabilities},
             headers={"Content-Type": "application/json"},
-            content=json.dumps(new_nodes_body(nodes, features, edges)),
+            content=json.dumps(body),
         )
         rows = [item.model_dump(exclude_none=True) for item in answer.items]
         return Rows(LabelRow, pa.Table.from_pylist(rows).flatten(), answer.warnings)

@@ -16,6 +16,8 @@ import pyarrow.parquet as pq
 from scipy import sparse
 
 from graphlabel.client import values
+from graphlabel.client.records import Record
+from graphlabel.client.rows import Rows
 from graphlabel.core.conversion import from_pyg
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.core.labels import Split
@@ -134,7 +136,11 @@ def _sendable(part: str, value: Any) -> Any:
     if part in ("graph", "edges") and values.is_a(value, "networkx", "Graph"):
         return _node_link(value)
     if values.is_frame(value):
-        return _titled(values.frame_table(value), _COLUMNS_BY_POSITION.get(part, ()))
+        return (
+            edge_frame(value)
+            if part == "edges"
+            else _titled(values.frame_table(value), _COLUMNS_BY_POSITION.get(part, ()))
+        )
     if part == "graph" or not np.iterable(value):
         raise InvalidInputError(
             "invalid_input",
@@ -167,6 +173,14 @@ def _keyed_by_id(part: str, by_id: dict[Any, Any]) -> Any:
     ]
 
 
+def edge_frame(frame: Any) -> pa.Table:
+    table = values.frame_table(frame)
+    # Filtering leaves gaps in pandas' row numbers, and that does not make them ids.
+    if table.column_names[:3] == ["index", "0", "1"] and table.num_columns <= 4:
+        table = table.drop_columns("index")
+    return _titled(table, EDGE_COLUMNS)
+
+
 def _titled(table: pa.Table, titles: tuple[str, ...]) -> pa.Table:
     """A frame that was made from rows has numbers for titles."""
     if table.column_names in (["0", "1"], ["0", "1", "2"]) and titles:
@@ -193,6 +207,10 @@ def _labels(labels: Any, splits: Any) -> Any:
     labels = values.without_torch(labels)
     if isinstance(labels, Iterator | ItemsView) and not _is_whole(labels):
         labels = list(labels)
+    if isinstance(labels, Rows):
+        labels = labels.to_arrow()
+    if values.is_list_of(labels, Record):
+        labels = [row.model_dump(exclude={"probabilities"}) for row in labels]
     if values.is_list_of(labels, tuple | list):
         if any(len(pair) != 2 for pair in labels):
             raise InvalidInputError("invalid_labels", "Rows of `labels` must be (id, label).")
