@@ -5,7 +5,7 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.api import answer, succeeded_job, two_chains
+from tests.support.api import PROPAGATE, WAIT, answer, form, succeeded_job, two_chains
 from tests.support.browser import click, expect_drawn, fact
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -59,6 +59,7 @@ def test_from_files_to_a_corrected_download(service, visit, books):
     heading = page.get_by_role("heading", level=2)
     doubtful = heading.locator("bdi").inner_text()
     expect(page.get_by_role("cell", name="Label", exact=True)).to_be_visible()
+    expect(page.get_by_text("Models that never saw that label give it")).to_be_visible()
     other = page.locator("button.choice[aria-pressed=false]:has(.chip)").first
     corrected = other.locator("bdi").inner_text()
     page.keyboard.press(other.get_attribute("aria-keyshortcuts"))
@@ -77,6 +78,8 @@ def test_from_files_to_a_corrected_download(service, visit, books):
     assert (len(rows), given[doubtful], given[suggested]) == (105, corrected, "liberal")
 
     page.get_by_role("slider").fill("9")
+    expect(page.get_by_role("status")).to_contain_text("are right (at least")
+    expect(page.get_by_role("status")).to_contain_text("Given labels below that confidence")
     promised = int(page.get_by_role("status").locator("strong").first.inner_text().split()[0])
     surest = [row for row in downloaded_rows(page, "Download CSV") if row["source"] != "given"]
     assert promised <= len(surest) <= promised + 2 < 69, "only ties may add to it"
@@ -143,3 +146,44 @@ def test_a_label_set_on_a_test_node_is_trained_on(service, visit):
     again = page.url.rsplit("/", 1)[1]
     (row,) = answer(service.client.get(f"/v1/jobs/{again}/labels?node_id=c"))["items"]
     assert (row["label"], row["source"]) == ("dog", "given")
+
+
+def test_an_uploaded_pseudo_label_is_not_given_until_it_is_confirmed(service, visit):
+    upload = form(
+        edges="source,target\na,b\nx,y\n",
+        labels="id,label,source\na,cat,given\nb,cat,pseudo\nx,dog,given\n",
+        spec=PROPAGATE,
+    )
+    job = answer(service.client.post("/v1/label", **upload, headers=WAIT))
+    page = visit(service.url, f"jobs/{job['id']}")
+    expect(fact(page, "Labels given")).to_have_text("2")
+    expect(page.get_by_text("All 2 new labels")).to_be_visible()
+
+    page.goto(f"{page.url}/review?node=b")
+    expect(page.get_by_text("uploaded with the pseudo-label cat")).to_be_visible()
+    for key in ("/", "Escape", "1"):
+        page.keyboard.press(key)
+    click(page, "Save and run again")
+    expect(fact(page, "Labels given")).to_have_text("3")
+
+
+def test_figures_are_compared_as_they_are_shown(service, visit):
+    first = succeeded_job(service.client, two_chains())
+    again = {"dataset_id": first["dataset_id"], "spec": PROPAGATE}
+    service.client.post("/v1/jobs", json=again, headers=WAIT).raise_for_status()
+    accuracies = iter([0.8196, 0.8204, 0.8196])
+
+    def with_close_figures(route):
+        metrics = route.fetch().json()
+        row = metrics["stages"][0] | {"split": "test", "accuracy": next(accuracies)}
+        stages = [row | {"stage": "first"}, row | {"stage": "final"}]
+        stages.append(row | {"stage": "second", "accuracy": 0.8474})
+        route.fulfill(json=metrics | {"stages": stages})
+
+    page = visit(service.url)
+    page.route("**/jobs/*/metrics", with_close_figures)
+    page.goto(f"{service.url}/#/datasets/{first['dataset_id']}")
+    expect(page.get_by_role("cell", name="82.0%")).to_have_count(2)
+    assert page.locator(".best").count() == 0
+    page.goto(f"{service.url}/#/jobs/{first['id']}")
+    expect(page.get_by_text("The second stage gained 2.7 points")).to_be_visible()

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from graphlabel.store import Role
-from tests.support.api import answer
+from tests.support.api import answer, two_chains
 from tests.support.browser import click, fact
 from tests.support.idle import serving_without_worker
 
@@ -48,6 +48,27 @@ def test_an_empty_service_offers_the_example_and_a_job_can_be_cancelled(api, vis
     page.once("dialog", lambda dialog: dialog.accept())
     click(page, "Delete")
     expect(page.get_by_text("There are no jobs yet")).to_be_visible()
+
+
+@pytest.mark.parametrize("screen", ["", "datasets/{dataset_id}"])
+def test_progress_moves_without_losing_a_click(api, visit, screen):
+    job = answer(api.client.post("/v1/label", json=two_chains()), 202)
+    claim = api.store.queue.claim("worker")
+    page = visit(api.url, screen.format(**job))
+    page.locator(f"a[href='#/jobs/{job['id']}']").hover()
+    page.mouse.down()
+    api.store.queue.renew(claim.attempt, "consistency_mlp", 0.5)
+    expect(page.get_by_text("Consistency MLP · 50%")).to_be_visible()
+    page.mouse.up()
+    expect(page.get_by_role("heading", name="Labelling…")).to_be_visible()
+
+
+def test_a_dataset_is_not_named_after_one_view(api, visit):
+    page = visit(api.url, "new")
+    drop(page, "edges.csv", "source,target\na,b\n")
+    drop(page, "word_features.csv", "id,count\na,1\nb,2\n")
+    name = page.get_by_label("Dataset name")
+    expect(name).to_have_attribute("placeholder", "edges.csv, word_features.csv")
 
 
 def test_a_file_that_is_refused_can_be_mended_in_place(api, visit):

@@ -3,9 +3,24 @@
 import { get, post } from "../shared/api.js";
 import { classStyles } from "../shared/classes.js";
 import { datasetFacts, fileReport } from "../shared/datasets.js";
-import { fill, h, keepingFocus, setTitle } from "../shared/dom.js";
-import { datasetName, duration, moment, number, percent, splitName } from "../shared/format.js";
-import { heldOutSplit, isActive, keepFresh, progressBar, statusBadge } from "../shared/jobs.js";
+import { h, setTitle } from "../shared/dom.js";
+import {
+  asShown,
+  datasetName,
+  duration,
+  moment,
+  number,
+  percent,
+  splitName,
+} from "../shared/format.js";
+import {
+  heldOutSplit,
+  isActive,
+  jobsView,
+  keepFresh,
+  progressBar,
+  statusBadge,
+} from "../shared/jobs.js";
 import { methodForm, methodName } from "../shared/methods.js";
 import { card, empty, table, text, warnings } from "../shared/widgets.js";
 
@@ -17,12 +32,15 @@ export async function datasetScreen(query, id) {
   const versions = await withEarlierVersions(dataset);
   const [comparison, outage] = [h("div.comparison"), h("div")];
   const metricsByJob = new Map();
+  const show = jobsView(comparison);
 
   async function refresh() {
     const entries = await recentJobs(versions, metricsByJob);
-    const content = entries.length ? compare(entries, dataset) : empty("No job has run on it yet.");
-    keepingFocus(() => fill(comparison, content));
-    return entries.some(({ job }) => isActive(job)) && 1;
+    const jobs = entries.map(({ job }) => job);
+    await show(jobs, () =>
+      jobs.length ? compare(entries, dataset) : empty("No job has run on it yet."),
+    );
+    return jobs.some(isActive) && 1;
   }
 
   keepFresh(outage, await refresh(), refresh);
@@ -108,9 +126,9 @@ function heading(job) {
 }
 
 function scoreRow(name, values) {
-  const known = values.filter(Number.isFinite);
+  const known = values.filter(Number.isFinite).map(asShown);
   const best = new Set(known).size > 1 ? Math.max(...known) : NaN;
-  const cell = (value) => h(value === best ? "strong.best" : "span", percent(value));
+  const cell = (value) => h(asShown(value) === best ? "strong.best" : "span", percent(value));
   return known.length > 0 && [name, ...values.map(cell)];
 }
 

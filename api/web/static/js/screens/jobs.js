@@ -1,9 +1,16 @@
 // The recent jobs, kept up to date.
 
 import { get, post } from "../shared/api.js";
-import { fill, h, keepingFocus, setTitle } from "../shared/dom.js";
+import { h, setTitle } from "../shared/dom.js";
 import { datasetName, moment, percent } from "../shared/format.js";
-import { isActive, keepFresh, leadingScore, progressBar, statusBadge } from "../shared/jobs.js";
+import {
+  isActive,
+  jobsView,
+  keepFresh,
+  leadingScore,
+  progressBar,
+  statusBadge,
+} from "../shared/jobs.js";
 import { methodName } from "../shared/methods.js";
 import { action, text } from "../shared/widgets.js";
 
@@ -14,18 +21,17 @@ export async function jobsScreen(query) {
   setTitle("Jobs");
   const [content, outage, problem] = [h("div.stack"), h("div"), h("div")];
   const cursor = query.get("cursor");
-  let shown;
+  const show = jobsView(content);
 
   async function refresh() {
     const page = await get("jobs", { limit: JOBS_IN_A_PAGE, cursor });
-    if (JSON.stringify(page) !== shown) {
+    await show(page.items, async () => {
       const scores = await scoresOf(page.items);
       const cancel = (job) =>
         action(problem, () => post(`jobs/${job.id}/cancel`, {}).then(refresh));
       const rows = page.items.map((job) => jobRow(job, scores, cancel(job)));
-      keepingFocus(() => fill(content, rows.length ? jobList(rows, page.next_cursor) : welcome()));
-      shown = JSON.stringify(page);
-    }
+      return rows.length ? jobList(rows, page.next_cursor) : welcome();
+    });
     return page.items.some(isActive) ? 1 : 4;
   }
 
@@ -43,9 +49,13 @@ async function scoresOf(jobs) {
 function jobList(rows, nextCursor) {
   const older = `#/?${new URLSearchParams({ cursor: nextCursor })}`;
   return [
-    h("div.row.apart", h("h1", "Jobs"), h("a.button.primary", { href: "#/new" }, "New job")),
+    h(
+      "div.row.apart",
+      h("h1", "Jobs"),
+      h("a.button.primary", { href: "#/new", "data-focus": "new" }, "New job"),
+    ),
     h("ul.card.jobs", rows),
-    nextCursor && h("p", h("a", { href: older }, "Older jobs")),
+    nextCursor && h("p", h("a", { href: older, "data-focus": "older" }, "Older jobs")),
   ];
 }
 

@@ -6,6 +6,8 @@ import { failure } from "./widgets.js";
 
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 const LABEL_WIDTH = 110;
+const LETTER_WIDTH = 7;
+const AXIS_MARGIN = 60;
 
 // ECharts empties elements through innerHTML. No other text may become markup.
 globalThis.trustedTypes?.createPolicy("default", { createHTML: (html) => (html ? null : "") });
@@ -88,9 +90,10 @@ export function line(name, data, color, more = {}) {
  */
 export function heatMap(label, { rows, columns, cells, shade, write }) {
   const height = Math.min(640, 110 + 34 * rows.names.length);
-  const longest = Math.max(...columns.names.map((name) => name.length));
+  const widest = ({ names }) => LETTER_WIDTH * Math.max(...names.map((name) => name.length));
+  const margin = AXIS_MARGIN + Math.min(LABEL_WIDTH, widest(rows));
   return chart(label, height, (width) => {
-    const cellWidth = (width - LABEL_WIDTH) / columns.names.length;
+    const cellWidth = (width - margin) / columns.names.length;
     const cell = (value, row, column) => ({
       value: [column, row, shade(value, row)],
       label: { color: themeColor(shade(value, row) > 0.55 ? "on-accent" : "text") },
@@ -98,7 +101,7 @@ export function heatMap(label, { rows, columns, cells, shade, write }) {
     const written = ({ value: [column, row] }) => write(cells[row][column]);
     return {
       xAxis: categoryAxis(columns.title, columns.names, {
-        rotate: 7 * longest > cellWidth ? 40 : 0,
+        rotate: widest(columns) > cellWidth ? 40 : 0,
       }),
       yAxis: { ...categoryAxis(rows.title, rows.names), inverse: true },
       visualMap: {

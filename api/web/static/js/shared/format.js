@@ -9,6 +9,9 @@ export const number = (value) => value.toLocaleString("en", { maximumFractionDig
 export const percent = (share, digits = 1) =>
   Number.isFinite(share) ? `${(100 * share).toFixed(digits)}%` : NONE;
 
+/** A share as `percent` rounds it. What is said of two figures must agree with how they read. */
+export const asShown = (share) => parseFloat(percent(share)) / 100;
+
 export const wholePercent = (share) => percent(share, 0);
 
 export const interval = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
@@ -20,6 +23,13 @@ export const count = (amount, one, many = `${one}s`) =>
 
 export const words = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
+/** `consistency_mlp` reads "Consistency MLP". */
+export const modelName = (name) =>
+  words(name)
+    .replace(/\b(appnp|arma|gat|gcn|mlp|sage|sgc)\b/gi, (short) => short.toUpperCase())
+    .replace("Co GCN", "Co-GCN")
+    .replace("self trained", "self-trained");
+
 export const splitName = (split) => SPLITS[split];
 
 export const isView = ({ model }) => model.startsWith("view:");
@@ -27,7 +37,8 @@ export const isView = ({ model }) => model.startsWith("view:");
 /** Names a row of scores, or a training curve. */
 export function stepName({ stage, model }) {
   if (isView({ model })) return model.replace("view:", "View ");
-  return stage === "final" || model === "auto" ? STAGES[stage] : `${STAGES[stage]}: ${model}`;
+  if (stage === "final" || model === "auto") return STAGES[stage];
+  return `${STAGES[stage]}: ${modelName(model)}`;
 }
 
 export const datasetName = (name) => name || "Unnamed dataset";

@@ -1,8 +1,8 @@
 // What the screens agree on about a job: its state, and which figure speaks for it.
 
 import { ApiError } from "./api.js";
-import { fill, h } from "./dom.js";
-import { wholePercent, words } from "./format.js";
+import { fill, h, keepingFocus } from "./dom.js";
+import { modelName, wholePercent, words } from "./format.js";
 import { pause, screenSignal, wasAborted } from "./lifetime.js";
 import { failure } from "./widgets.js";
 
@@ -23,13 +23,40 @@ export function leadingScore(stages) {
 export const heldOutSplit = (metrics) =>
   leadingScore(metrics.stages.filter((row) => row.split !== "estimate"))?.split;
 
-export function progressBar({ status, progress }) {
-  const doing = status === "queued" ? "Waiting for a worker" : words(progress.stage);
+/** The dataset's own count of train labels also takes in uploaded pseudo-labels. */
+export const givenLabels = ({ stages }) =>
+  stages.find((row) => row.stage === "final" && row.split === "train")?.support ?? 0;
+
+export function progressBar({ id, status, progress }) {
+  const doing =
+    status === "queued"
+      ? "Waiting for a worker"
+      : `${modelName(progress.stage)} · ${wholePercent(progress.fraction)}`;
   return h(
     "div",
-    h("small", `${doing} · ${wholePercent(progress.fraction)}`),
+    { "data-progress": id },
+    h("small", doing),
     h("progress", { value: progress.fraction, "aria-label": "Progress" }),
   );
+}
+
+/**
+ * Gives `show(jobs, draw)`, which fills `place` from `draw()` when a job came, went or changed its
+ * status. Otherwise only the bars move: a redraw would lose a click in progress, and any scrolling.
+ */
+export function jobsView(place) {
+  let shown;
+  return async (jobs, draw) => {
+    const standing = jobs.map(({ id, status }) => `${id} ${status}`).join();
+    if (standing !== shown) {
+      const content = await draw();
+      keepingFocus(() => fill(place, content));
+      shown = standing;
+    }
+    for (const job of jobs) {
+      place.querySelector(`[data-progress="${job.id}"]`)?.replaceWith(progressBar(job));
+    }
+  };
 }
 
 /**

@@ -4,24 +4,27 @@ import { download, get } from "../../shared/api.js";
 import { chart, line, themeColor, tooltip, valueAxis } from "../../shared/charts.js";
 import { fill, h } from "../../shared/dom.js";
 import { count, number, percent, wholePercent } from "../../shared/format.js";
+import { givenLabels } from "../../shared/jobs.js";
 import { action, awaited, card, field } from "../../shared/widgets.js";
 
 const MOST_ROWS_READ = 10_000;
 const STEPS = 50;
 
-export function downloadCard(result, { expansion }) {
+export function downloadCard({ path, dataset }, metrics) {
+  const { expansion } = metrics;
+  const unlabeled = dataset.nodes - givenLabels(metrics);
   const title = "Take the labels";
   if (expansion?.curve.length) {
     const about =
-      "Keep fewer labels, and more of them are right. The band reaches down to the 90% lower bound.";
-    return card(title, about, chooser(result, expansion.curve, expansion));
+      "Keep fewer labels, and more of them are right. The band and “at least” show the 90% lower bound.";
+    return card(title, about, chooser(path, unlabeled, expansion.curve, expansion));
   }
   const about =
     "Keep all, or only the surest. This method does not estimate their precision; the automatic one does.";
   return card(
     title,
     about,
-    awaited(async () => chooser(result, await confidenceCurve(result.path))),
+    awaited(async () => chooser(path, unlabeled, await confidenceCurve(path))),
   );
 }
 
@@ -36,7 +39,7 @@ async function confidenceCurve(path) {
   });
 }
 
-function chooser({ path, dataset }, curve, expansion) {
+function chooser(path, unlabeled, curve, expansion) {
   // A cut keeps all of a tie. It is rounded down, so that the node that sets it passes it.
   const cuts = curve
     .map((point) => ({ ...point, min_confidence: Math.floor(point.min_confidence * 1e7) / 1e7 }))
@@ -44,7 +47,6 @@ function chooser({ path, dataset }, curve, expansion) {
   if (cuts.at(-1).coverage < 1) cuts.push({ coverage: 1 });
   cuts.at(-1).min_confidence = 0;
 
-  const unlabeled = dataset.nodes - dataset.labeled.train;
   const [outcome, problem] = [h("p", { role: "status" }), h("div")];
   const last = cuts.length - 1;
   const slider = h("input", { type: "range", max: last, value: last, oninput: update });
@@ -55,7 +57,7 @@ function chooser({ path, dataset }, curve, expansion) {
   const drawn = chart(label, 230, () => curveOption(curve, measure, chosen()));
 
   function update() {
-    const { min_confidence, coverage, precision } = chosen();
+    const { min_confidence, coverage, precision, low } = chosen();
     const isAll = min_confidence === 0;
     slider.ariaValueText = percent(min_confidence);
     fill(
@@ -66,9 +68,10 @@ function chooser({ path, dataset }, curve, expansion) {
       precision !== undefined && [
         ", of which an estimated ",
         h("strong", percent(precision)),
-        " are right",
+        ` are right (at least ${percent(low)})`,
       ],
       ".",
+      !isAll && " Given labels below that confidence are left out too.",
     );
     drawn.redraw();
   }
@@ -94,8 +97,8 @@ function chooser({ path, dataset }, curve, expansion) {
 
 function expandedSet(expansion) {
   const picked = Number.isFinite(expansion?.precision)
-    ? `the ${number(expansion.nodes)} that the job picked, an estimated ${percent(expansion.precision)} of them right`
-    : "any that the job picked";
+    ? `the ${number(expansion.nodes)} that the job picked, an estimated ${percent(expansion.precision)} of them right (at least ${percent(expansion.low)})`
+    : "those that the job picked as its surest";
   return `The expanded set ignores the slider. It holds your labels and ${picked}.`;
 }
 
@@ -128,6 +131,7 @@ function curveOption(curve, measure, chosen) {
   const isPrecision = measure === "precision";
   // The lower bound is left out: over the first few nodes it dives, and would flatten the curve.
   const least = Math.min(...curve.map((point) => point[measure]));
+  const floor = Math.max(0, Math.floor(5 * (least - 0.01)) / 5);
   return {
     xAxis: valueAxis("Share of the nodes kept", wholePercent, {
       min: 0,
@@ -135,9 +139,9 @@ function curveOption(curve, measure, chosen) {
       splitLine: { show: false },
     }),
     yAxis: valueAxis(isPrecision ? "Precision" : "Confidence", wholePercent, {
-      min: Math.max(0, Math.floor(5 * (least - 0.01)) / 5),
+      min: floor,
       max: 1,
-      splitNumber: 4,
+      interval: (1 - floor) / 4,
     }),
     tooltip: tooltip(([{ dataIndex }]) => {
       const { coverage, min_confidence, precision, low } = curve[dataIndex];

@@ -26,7 +26,8 @@ export async function mapTab({ path, dataset, color, chip }) {
       charts.push(chart(`Map: ${title}`, 360, () => scatter(nodes, color, singledOut)));
       return charts.at(-1);
     };
-    return h("figure.stack.tight", h("h3", title), awaited(draw, "A worker is drawing this map…"));
+    const waiting = "A worker is drawing this map. Labelling jobs go first…";
+    return h("figure.stack.tight.map", h("h3", title), awaited(draw, waiting));
   }
 
   const names = dataset.classes.slice(0, MOST_IN_LEGEND);

@@ -3,7 +3,7 @@
 import { get } from "../../shared/api.js";
 import { h } from "../../shared/dom.js";
 import { count, duration, interval, number, percent, splitName } from "../../shared/format.js";
-import { leadingScore } from "../../shared/jobs.js";
+import { givenLabels, leadingScore } from "../../shared/jobs.js";
 import { facts, warnings } from "../../shared/widgets.js";
 import { classesCard, confusionCard } from "./classes.js";
 import { downloadCard } from "./download.js";
@@ -21,7 +21,7 @@ export async function overviewTab(result) {
 }
 
 function headline({ job, dataset }, metrics) {
-  const [figure, name, ...details] = verdict(metrics, dataset.nodes - dataset.labeled.train);
+  const [figure, name, ...details] = verdict(metrics, dataset.nodes - givenLabels(metrics));
   return h(
     "section.card.headline",
     h(
@@ -30,7 +30,7 @@ function headline({ job, dataset }, metrics) {
       h("p.muted", details.filter(Boolean).join(" ")),
     ),
     facts([
-      ["Labels given", number(dataset.labeled.train)],
+      ["Labels given", number(givenLabels(metrics))],
       ["Nodes", number(dataset.nodes)],
       ["Classes", number(dataset.classes.length)],
       ["Time", duration(job)],

@@ -2,7 +2,15 @@
 
 import { categoryAxis, chart, themeColor, tooltip, valueAxis } from "../../shared/charts.js";
 import { h } from "../../shared/dom.js";
-import { isView, percent, points, splitName, stepName, wholePercent } from "../../shared/format.js";
+import {
+  asShown,
+  isView,
+  percent,
+  points,
+  splitName,
+  stepName,
+  wholePercent,
+} from "../../shared/format.js";
 import { heldOutSplit } from "../../shared/jobs.js";
 
 const best = (rows) => rows.reduce((one, other) => (other.accuracy > one.accuracy ? other : one));
@@ -47,14 +55,14 @@ function finding(rows) {
     const alone = best(first.filter(isView));
     return [
       `Joining the views ${change(alone, final)}`,
-      `That is against the best alone (${stepName(alone)}).`,
+      `That is against the best of their networks (${stepName(alone)}).`,
     ];
   }
   return ["One stage", "This method has no second stage."];
 }
 
 function change(before, after) {
-  const gain = after.accuracy - before.accuracy;
+  const gain = asShown(after.accuracy) - asShown(before.accuracy);
   if (Math.abs(gain) < 0.0005) return "left the accuracy as it was";
   return `${gain > 0 ? "gained" : "lost"} ${points(gain)}`;
 }

@@ -4,7 +4,7 @@ import { get } from "../../shared/api.js";
 import { chart, heatMap, line, themeColor, tooltip, valueAxis } from "../../shared/charts.js";
 import { chip } from "../../shared/classes.js";
 import { h } from "../../shared/dom.js";
-import { count, percent, stepName, wholePercent, words } from "../../shared/format.js";
+import { count, modelName, percent, stepName, wholePercent } from "../../shared/format.js";
 import { card, share, table } from "../../shared/widgets.js";
 
 const LAYERS = { 1: "hidden layer", 2: "output layer" };
@@ -19,7 +19,7 @@ export async function trainingTab({ path, job }) {
   return [
     candidates?.length > 0 && candidatesCard(candidates),
     laplacians && [weightsCard(laplacians), distancesCard(laplacians)],
-    curves.length > 0 && curvesCard(curves),
+    curves.length > 0 && curvesCard(curves, job.spec.method === "auto"),
     h(
       "details.card",
       { open: !curves.length && !candidates?.length },
@@ -31,12 +31,10 @@ export async function trainingTab({ path, job }) {
 
 function candidatesCard(candidates) {
   const row = ({ name, uses_graph, self_trained, held_out_accuracy, weight }) => {
+    const title = modelName(name);
     const traits = [!uses_graph && "ignores the graph", self_trained && "self-trained"];
-    return [
-      [words(name), " ", h("small", traits.filter(Boolean).join(", "))],
-      percent(held_out_accuracy),
-      share(weight),
-    ];
+    const untold = traits.filter((trait) => trait && !title.includes(trait));
+    return [[title, " ", h("small", untold.join(", "))], percent(held_out_accuracy), share(weight)];
   };
   const rows = candidates.toSorted((a, b) => b.weight - a.weight).map(row);
   const about =
@@ -87,22 +85,30 @@ function distancesCard({ graphs, distances }) {
   return card("How much the graphs differ", about, map);
 }
 
-function curvesCard(curves) {
+function curvesCard(curves, areCandidates) {
   const used = SERIES.filter(({ key }) => curves.some((curve) => curve[key]));
   return card(
     "Training curves",
-    "Means over the runs that were still training.",
+    areCandidates
+      ? "Of the self-trained networks above, as means over their fits."
+      : "Means over the runs that were still training.",
     h(
       "div.row",
       used.map(({ name, color }) => chip(name, `var(--${color})`)),
     ),
-    h("div.columns.small", curves.map(curveFigure)),
+    h(
+      "div.columns.small",
+      curves.map((curve) =>
+        curveFigure(curve, areCandidates ? modelName(curve.model) : stepName(curve)),
+      ),
+    ),
   );
 }
 
-function curveFigure(curve) {
-  const title = stepName(curve);
-  const stopped = curve.stopped_early ? `; ${count(curve.stopped_early, "run")} stopped early` : "";
+function curveFigure(curve, title) {
+  const stopped = curve.stopped_early
+    ? ` on average; ${count(curve.stopped_early, "run")} stopped early`
+    : "";
   const series = ({ key, name, color }) => {
     const data = curve[key].map((value, index) => [1 + index * curve.epochs_per_point, value]);
     return line(name, data, themeColor(color));

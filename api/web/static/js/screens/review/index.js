@@ -70,6 +70,7 @@ export function reviewTab(result, query) {
 
 function walkThrough(rows, result, changes, changed) {
   const [list, place] = [h("div.queue"), h("section.card.stack", loading())];
+  const counter = h("small");
   let position = 0;
   let shortcuts = new Map();
 
@@ -87,6 +88,7 @@ function walkThrough(rows, result, changes, changed) {
       return h("button.quiet", attributes, text(node_id), state);
     };
     keepingFocus(() => fill(list, rows.map(entry)));
+    fill(counter, `${position + 1} of ${rows.length}`);
     list.scrollTop = list.children[position].offsetTop - list.clientHeight / 2;
   }
 
@@ -135,6 +137,8 @@ function walkThrough(rows, result, changes, changed) {
   show(0);
   const keys = h("small.keys", h("kbd", "j"), " next ", h("kbd", "k"), " previous");
   const element =
-    rows.length > 1 ? h("div.review", h("div.card.stack.tight", list, keys), place) : place;
+    rows.length > 1
+      ? h("div.review", h("div.card.stack.tight", list, h("div.row.apart", counter, keys)), place)
+      : place;
   return { element, redraw: () => show(position) };
 }

@@ -11,7 +11,8 @@ const DIGITS = "1234567890";
  * `decide(label)` hears a class, the empty text to remove the label, or nothing for no change.
  */
 export function nodePanel(result, node, row, change, decide) {
-  const given = node.split === "train" ? node.given_label : undefined;
+  // An uploaded pseudo-label is in the train split too, but to confirm one is a change.
+  const given = node.source === "given" ? node.given_label : undefined;
   const choose = (label) => decide(label === given ? undefined : label);
   const shortcuts = new Map();
   const button = (key, onclick, isPressed, ...content) => {
@@ -41,7 +42,11 @@ export function nodePanel(result, node, row, change, decide) {
     "aria-label": "Another class",
     required: true,
     size: 14,
+    list: "classes",
+    onkeydown: ({ key }) => key === "Escape" && other.blur(),
   });
+  // Offered as the user types, so that a slip of the finger does not found a new class.
+  const known = result.dataset.classes.map((value) => h("option", { value }));
   const onsubmit = (event) => {
     event.preventDefault();
     if (other.value.trim()) choose(other.value.trim());
@@ -51,10 +56,21 @@ export function nodePanel(result, node, row, change, decide) {
   const company = node.similar.length ? similarNodes : neighbors;
   const content = [
     h("header", h("h2", "Node ", text(node.node_id)), h("p.muted", standing(node, row, change))),
-    h("div.row", classes.map(classButton)),
+    h(
+      "div.stack.tight",
+      h("small", "Set its label. The figures are this job’s probabilities."),
+      h("div.row", classes.map(classButton)),
+    ),
     h(
       "div.row",
-      h("form.row", { onsubmit }, h("kbd", "/"), other, h("button", "Set")),
+      h(
+        "form.row",
+        { onsubmit },
+        h("kbd", "/"),
+        other,
+        h("datalist", { id: "classes" }, known),
+        h("button", "Set"),
+      ),
       given !== undefined && button("x", () => decide(""), change === "", "Remove the label"),
       change !== undefined && button("u", () => decide(), false, "Undo"),
     ),
@@ -75,10 +91,10 @@ function offered(classes, probabilities, row) {
   );
 }
 
-function standing(node, { suggested_label }, change) {
+function standing(node, { suggested_label, score }, change) {
   const quoted = (label) => h("strong", text(label));
   const sentences = [];
-  if (node.split === "train")
+  if (node.source === "given")
     sentences.push(["It was given the label ", quoted(node.given_label), ". "]);
   else
     sentences.push([
@@ -86,8 +102,17 @@ function standing(node, { suggested_label }, change) {
       quoted(node.label),
       `, with ${wholePercent(node.confidence)} confidence. `,
     ]);
-  if (suggested_label !== undefined && suggested_label !== node.given_label) {
-    sentences.push(["Judged by the other labels, it looks like ", quoted(suggested_label), ". "]);
+  // A score of 0 may also mean that the label could not be checked.
+  if (suggested_label !== undefined && score > 0) {
+    const verdict =
+      suggested_label === node.given_label
+        ? "more than any other class"
+        : ["and prefer ", quoted(suggested_label)];
+    const likelihood = wholePercent(1 - score);
+    sentences.push([`Models that never saw that label give it ${likelihood}, `, verdict, ". "]);
+  }
+  if (node.split === "train" && node.source !== "given") {
+    sentences.push(["It was uploaded with the pseudo-label ", quoted(node.given_label), ". "]);
   }
   if (node.split && node.split !== "train") {
     sentences.push([
@@ -101,16 +126,16 @@ function standing(node, { suggested_label }, change) {
   return sentences;
 }
 
+function origin({ split, source, confidence }) {
+  if (!split) return `predicted, ${wholePercent(confidence)}`;
+  return split === "train" && source !== "given" ? "pseudo-label" : `${splitName(split)} label`;
+}
+
 function neighbors({ neighbors, degree }, chip) {
   const row = (neighbor) => [
     text(neighbor.node_id),
     chip(neighbor.given_label ?? neighbor.label),
-    h(
-      "small",
-      neighbor.split
-        ? `${splitName(neighbor.split)} label`
-        : `predicted, ${wholePercent(neighbor.confidence)}`,
-    ),
+    h("small", origin(neighbor)),
   ];
   const listed = neighbors.length < degree ? `, of which ${neighbors.length} are listed` : "";
   return h(

@@ -9,15 +9,17 @@ const PARTS_BY_NAME = [
   ["graph", /\.json(\.gz)?$/],
   ["edges", /graph|\.mtx(\.gz)?$/],
 ];
+export const LONGEST_NAME = 200;
 const PART_WORDS = /edge(s|list)?|nodes?|labels?|features?/gi;
 
 export function guessPart(fileName) {
   return PARTS_BY_NAME.find(([, pattern]) => pattern.test(fileName.toLowerCase()))?.[0] ?? "nodes";
 }
 
-/** `books-edges.csv` suggests "books". */
+/** `books-edges.csv` suggests "books". `words.npz` beside `edges.csv` names only a view. */
 export function guessName(fileNames) {
   const stems = fileNames.map((name) => name.split(".")[0]);
   const named = stems.map((stem) => stem.replace(PART_WORDS, "").replace(/^[-_ ]+|[-_ ]+$/g, ""));
-  return named.find(Boolean) ?? fileNames.join(", ");
+  const isOfWhole = (name, index) => name && guessPart(fileNames[index]) !== "features";
+  return named.find(isOfWhole) ?? fileNames.join(", ").slice(0, LONGEST_NAME);
 }

@@ -8,7 +8,7 @@ import { latestOnly, screenSignal, wasAborted } from "../../shared/lifetime.js";
 import { methodForm } from "../../shared/methods.js";
 import { action, card, failure, field, loading, readJson, warnings } from "../../shared/widgets.js";
 import { fileEditor } from "./file_editor.js";
-import { guessName, guessPart } from "./guesses.js";
+import { guessName, guessPart, LONGEST_NAME } from "./guesses.js";
 
 const CLASSES_SHOWN = 30;
 
@@ -17,7 +17,7 @@ export async function startScreen(query) {
   /** By file name: the `file`, its `part`, its `options`, the last `report`, and `isUnread` after a refusal. */
   const uploads = new Map();
   const [editors, summary, problem] = [h("div.stack"), h("div.stack"), h("div")];
-  const name = h("input", { maxlength: 200 });
+  const name = h("input", { maxlength: LONGEST_NAME });
   const options = h("textarea", { rows: 3, placeholder: '{"missing_labels": ["", "?"]}' });
 
   function form() {
