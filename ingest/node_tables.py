@@ -86,8 +86,9 @@ def _find_id(table: Table, free: list[str], reading: Reading) -> list[str]:
             return [name]
     first, *rest = free
     is_index = names.is_row_index(first) and _is_counter(table, first)
-    if is_index and len(rest) > 1 and rest[0] in named:
-        is_beside_ids = overlaps[rest[0]] > 0.9 or reading.part == "labels"
+    has_more = len(rest) > 1 or bool(names.find(table.cells, names.LABEL))
+    if is_index and has_more and rest and rest[0] in named:
+        is_beside_ids = overlaps[rest[0]] > 0.9 or (reading.part == "labels" and len(rest) > 1)
         first = rest[0] if is_beside_ids else first
     if overlaps.get(first, 0) <= 0.5 < max(overlaps.values(), default=0):
         return [max(overlaps, key=overlaps.__getitem__)]

@@ -182,3 +182,11 @@ def test_a_change_to_an_unknown_node_is_refused(parent):
 def test_the_scores_of_suggestions_are_not_classes():
     assert refusal(labels="node_id,score\na,0.2513\nb,0.1234\n").code == "unknown_columns"
     assert labels_of(read(labels="node_id,score\na,1\nb,5\n")) == {"a": "1", "b": "5"}
+
+
+def test_the_row_numbers_that_pandas_writes_are_not_the_ids_beside_them():
+    edges = "source,target\n" + "".join(f"{node},{node + 1}\n" for node in range(9))
+    beside_ids = read(edges=edges, labels=",paper,label\n1,6,x\n2,7,y\n3,8,x\n")
+    assert labels_of(beside_ids) == {"6": "x", "7": "y", "8": "x"}
+    beside_years = read(edges=edges, labels=",year,label\n1,2020,x\n2,2021,y\n3,2022,x\n")
+    assert labels_of(beside_years) == {"1": "x", "2": "y", "3": "x"}
