@@ -7,7 +7,6 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 from fastapi import FastAPI
-from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CollectorRegistry, ProcessCollector
@@ -15,7 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 
-from graphlabel.api.bodies import remove_abandoned_uploads
+from graphlabel.api.bodies import sweep_abandoned_uploads
 from graphlabel.api.middleware.access import AccessControl
 from graphlabel.api.middleware.errors import ProblemAnswers, answer_with_problem
 from graphlabel.api.middleware.limits import RequestLimits
@@ -29,12 +28,19 @@ from graphlabel.store import Store
 
 
 def create_app(
-    settings: Settings, store: Store, *, wake: Callable[[], object], probes: Probes, host: str
+    settings: Settings,
+    store: Store,
+    *,
+    wake: Callable[[], object],
+    probes: Probes,
+    host: str,
+    is_stopping: Callable[[], bool] = lambda: False,
 ) -> FastAPI:
     """The ASGI application, to be served on the address `host`.
 
     `wake` tells the workers that there is work, and must neither block nor raise. Each of the
     `probes` raises while the dependency that it is named after is down. The store's own are added.
+    Once `is_stopping`, requests that wait for a job are answered with the job as it stands.
     """
     registry = CollectorRegistry()
     registry.register(operations.JobCollector(store))
@@ -58,6 +64,7 @@ def create_app(
     )
     app.state.service = Service(settings, store, wake, probes)
     app.state.registry = registry
+    app.state.is_stopping = is_stopping
     # Routes are tried in order, and jobs are polled.
     for routes in (jobs, label, datasets, results, review, metrics, operations):
         app.include_router(routes.router)
@@ -88,9 +95,10 @@ def _middleware(
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    await run_in_threadpool(remove_abandoned_uploads)
     # Otherwise each full collection walks every imported module, and stalls all requests.
     gc.freeze()
     warming = asyncio.create_task(app.state.service.helpers.warm_up())
+    sweeping = asyncio.create_task(sweep_abandoned_uploads())
     yield
     warming.cancel()
+    sweeping.cancel()

@@ -81,8 +81,14 @@ async def receive_upload(request: Request, parts: Collection[str]) -> AsyncItera
             await run_in_threadpool(shutil.rmtree, folder, ignore_errors=True)
 
 
-def remove_abandoned_uploads() -> None:
-    """Delete the folders that a killed process left behind."""
+async def sweep_abandoned_uploads() -> None:
+    """Keep deleting the folders that killed processes left. At a restart they are too young."""
+    while True:
+        await run_in_threadpool(_remove_abandoned_uploads)
+        await anyio.sleep(_ABANDONED_SECONDS / 24)
+
+
+def _remove_abandoned_uploads() -> None:
     for folder in Path(tempfile.gettempdir()).glob(f"{_FOLDER_PREFIX}*"):
         with suppress(OSError):
             if time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:

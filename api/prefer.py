@@ -10,6 +10,8 @@ import anyio
 from fastapi import Depends, Header, Request
 from fastapi.concurrency import run_in_threadpool
 
+from graphlabel.store import UnavailableError
+
 MAX_WAIT_SECONDS = 60
 _WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)"?\s*(?:[,;]|$)', re.IGNORECASE)
 
@@ -38,16 +40,25 @@ class Waiter:
     seconds: float
 
     async def until(self, read: Callable[[], T], done: Callable[[T], bool]) -> T:
-        """Read until the value is done, the allowance is spent or the client has left."""
+        """Read until the value is done, or there is no use in waiting."""
         pause = 0.02
         value = await run_in_threadpool(read)
-        while self.seconds > 0 and not done(value) and not await self.request.is_disconnected():
+        while not done(value) and await self._may_go_on():
             started = time.monotonic()
             await anyio.sleep(min(pause, self.seconds))
-            value = await run_in_threadpool(read)
+            try:
+                value = await run_in_threadpool(read)
+            except UnavailableError:
+                # A client that hears of an error, and not of its job, would submit it again.
+                break
             self.seconds -= time.monotonic() - started
             pause = min(pause * 1.2, 0.5)
         return value
+
+    async def _may_go_on(self) -> bool:
+        if self.seconds <= 0 or self.request.app.state.is_stopping():
+            return False
+        return not await self.request.is_disconnected()
 
 
 async def waiter(request: Request, prefer: Prefer = None) -> Waiter:

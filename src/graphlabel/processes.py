@@ -17,7 +17,7 @@ from graphlabel.worker import Worker
 
 log = structlog.get_logger()
 
-# Requests that wait for a job would otherwise hold up a stop for a minute.
+# A slow upload or download would otherwise hold up a stop for as long as it lasts.
 _DRAIN_SECONDS = 3
 # Longer than clients and load balancers keep an idle connection, so that they close it first.
 _KEEP_ALIVE_SECONDS = 75
@@ -44,7 +44,13 @@ def run_api(store: Store, settings: Settings) -> None:
         from graphlabel.api.app import create_app
 
         host, port = listener.getsockname()[:2]
-        app = create_app(settings, store, wake=wake, probes=probes, host=host)
+
+        def is_stopping() -> bool:
+            return server.should_exit
+
+        app = create_app(
+            settings, store, wake=wake, probes=probes, host=host, is_stopping=is_stopping
+        )
         config = uvicorn.Config(
             app,
             log_config=None,

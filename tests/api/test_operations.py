@@ -1,11 +1,15 @@
 import json
+import tempfile
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
+import anyio
 from prometheus_client.parser import text_string_to_metric_families
 
-from graphlabel.api import deadline
-from tests.support.api import answer, problem, two_chains
+from graphlabel.api import bodies, deadline
+from tests.support.api import WAIT, answer, problem, two_chains
 from tests.support.processes import wait_until
+from tests.support.stored import upload
 
 
 def samples(client):
@@ -47,6 +51,37 @@ def test_a_database_outage_is_a_503_that_ends_by_itself(start_api, postgres, pos
     finally:
         postgres.start()
     answer(client.get("/v1/jobs"))
+
+
+def test_an_outage_during_a_wait_still_names_the_accepted_job(start_api, postgres, postgres_url):
+    api = start_api(database_url=postgres_url)
+    dataset = api.store.datasets.create(upload())
+    reads, get = [], api.store.jobs.get
+    api.store.jobs.get = lambda job_id: reads.append(job := get(job_id)) or job
+    with ThreadPoolExecutor() as pool:
+        body = {"dataset_id": dataset.id}
+        waiting = pool.submit(api.client.post, "/v1/jobs", json=body, headers=WAIT)
+        wait_until(lambda: reads, "the wait to begin")
+        postgres.stop()
+        try:
+            assert answer(waiting.result(), 202)["id"] == reads[0].id
+        finally:
+            postgres.start()
+
+
+def test_an_upload_that_a_crash_left_goes_without_another_restart(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(bodies, "_ABANDONED_SECONDS", 0.1)
+    abandoned = tmp_path / "graphlabel-upload-abandoned"
+    abandoned.mkdir()
+
+    async def sweep_until_gone():
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(bodies.sweep_abandoned_uploads)
+            await anyio.to_thread.run_sync(wait_until, lambda: not abandoned.exists(), "the sweep")
+            tasks.cancel_scope.cancel()
+
+    anyio.run(sweep_until_gone)
 
 
 def test_prometheus_counts_requests_by_route_and_jobs_by_status(idle):

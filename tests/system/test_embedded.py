@@ -2,16 +2,17 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.api import PROPAGATE, WAIT
 from tests.support.cluster import training_child
 from tests.support.labelling import (
     ENDLESS,
     KARATE_NODES,
     SLOW,
     final_test_accuracy,
-    label_karate,
     post_cora_with_curl,
     post_karate,
     start_job,
@@ -60,18 +61,25 @@ def test_running_and_waiting_jobs_survive_kill_9_and_a_restart(service, api):
     assert attempts_and_failures(service, waiting) == (1, 0)
 
 
-def test_sigterm_hands_the_job_back_and_a_time_limit_then_ends_it(deployment):
-    api = deployment.serve()
-    job = start_job(api, post_karate(api), ENDLESS)
-    api.stop()
-    assert deployment.query("SELECT status, failures FROM jobs") == [("queued", 0)]
+def test_sigterm_hands_the_job_back_and_a_time_limit_then_ends_it(service, api):
+    """This leaves the shared service stopped."""
+    karate = post_karate(api)
+    job = start_job(api, karate, ENDLESS)
+    unfinished = "SELECT status, failures FROM jobs WHERE finished_at IS NULL"
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(submit, api, karate, PROPAGATE, headers=WAIT)
+        wait_until(lambda: len(service.query(unfinished)) == 2, "the second job")
+        assert api.stop() == 0
+    assert service.query(unfinished) == [("queued", 0)] * 2
 
-    api = deployment.serve(job_timeout_seconds=3)
+    api = service.serve(job_timeout_seconds=2)
     ended = wait_for_job(api, job)
 
     assert (ended["status"], ended["error"]["code"]) == ("failed", "time_limit")
     assert ended["attempt"] == 2
-    assert label_karate(api, {"method": "label_propagation"})["attempt"] == 1
+    # The request that was waiting when the service stopped was still told of its job.
+    following = wait_for_job(api, waiting.result())
+    assert (following["status"], following["attempt"]) == ("succeeded", 1)
 
 
 def test_the_demo_prints_every_label_and_the_accuracy(tmp_path):
