@@ -16,7 +16,7 @@ from graphlabel.core.labels import Labels
 from graphlabel.store import dataset_files
 from graphlabel.store.database import Database
 from graphlabel.store.dataset_files import GRAPHS, LABELS, NewDataset
-from graphlabel.store.errors import ConflictError, UnavailableError, not_found
+from graphlabel.store.errors import ConflictError, SetupError, UnavailableError, not_found
 from graphlabel.store.files import Files
 from graphlabel.store.folder import Folder, new_id
 from graphlabel.store.idempotency import Idempotency, recall, remember
@@ -104,6 +104,18 @@ class Datasets:
         self._remove_unused(record.id, record.graph_id)
         with suppress(UnavailableError):
             self._scraps.clear()
+
+    def any_stored(self) -> bool:
+        """Whether there is a dataset yet. Raises if this storage has the files of none of them."""
+        with self._database.read() as connection:
+            graphs = set(connection.scalars(select(datasets.c.graph_id)))
+        if graphs and graphs.isdisjoint(self._files.names_in(GRAPHS)):
+            raise SetupError(
+                "wrong_storage",
+                "The file storage holds none of the database's datasets. Give this process the "
+                "API's GRAPHLABEL_STORAGE_URL, or mount that folder.",
+            )
+        return bool(graphs)
 
     def load(self, record: DatasetRecord) -> Dataset:
         views = dataset_files.read_views(self._graph(record))

@@ -2,6 +2,8 @@
 
 import multiprocessing
 import os
+import re
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -16,6 +18,7 @@ from graphlabel.worker.messages import Failed, Message, Purpose, Ready
 MODULE = "graphlabel.worker.child"
 # Requests come before training, and training before analyses.
 _NICENESS = {"train": 5, "analyse": 19}
+_KERNEL_COUNTERS = Path("/proc/vmstat")
 
 
 class ChildProcess:
@@ -51,6 +54,7 @@ class ChildProcess:
             return 0
 
     def send(self, message: Settings | Claim) -> None:
+        self._oom_kills_before = _oom_kills()
         # If the child is dead, `receive` says so.
         with suppress(OSError):
             self._pipe.send(message)
@@ -60,12 +64,7 @@ class ChildProcess:
             message: Message | None = self._pipe.recv() if self._pipe.poll(seconds) else None
         except (EOFError, OSError):
             self.kill()
-            return Failed(
-                "worker_crashed",
-                f"The training process died with exit status {self._process.returncode}. "
-                "If that is -9, the system may have run out of memory.",
-                worth_retrying=True,
-            )
+            return self._cause_of_death()
         if isinstance(message, Ready):
             self.memory_when_ready = self.memory()
         return message
@@ -74,3 +73,27 @@ class ChildProcess:
         with self._process:
             self._process.kill()
         self._pipe.close()
+
+    def _cause_of_death(self) -> Failed:
+        status = self._process.returncode
+        if status == -signal.SIGKILL and _oom_kills() > self._oom_kills_before:
+            # Something else on the machine may have taken the memory, and be gone next time.
+            return Failed(
+                "out_of_memory",
+                "The system ran out of memory and killed the training process. "
+                "Ask for fewer runs or a smaller model, or give the worker more memory.",
+                worth_retrying=True,
+            )
+        return Failed(
+            "worker_crashed",
+            f"The training process died with exit status {status}.",
+            worth_retrying=True,
+        )
+
+
+def _oom_kills() -> int:
+    """The processes that Linux has killed for want of memory, the machine's or a container's."""
+    with suppress(OSError):
+        if counter := re.search(r"^oom_kill (\d+)", _KERNEL_COUNTERS.read_text(), re.MULTILINE):
+            return int(counter[1])
+    return 0

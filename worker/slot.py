@@ -19,6 +19,7 @@ log = structlog.get_logger()
 
 # Allocators keep much of what a large job freed. Past this much, a new child is the cure.
 _LEFTOVER_BYTES = 2**30
+_PASSING_FAULTS = ("worker_crashed", "out_of_memory")
 
 
 class Slot(threading.Thread):
@@ -40,6 +41,7 @@ class Slot(threading.Thread):
         self._stopping = stopping
         self._cannot_start = cannot_start
         self._has_been_ready = False
+        self._has_found_files = False
         self._trainer: ChildProcess | None = None
         self._analyst: ChildProcess | None = None
 
@@ -61,7 +63,7 @@ class Slot(threading.Thread):
 
     def _run_next(self) -> bool:
         trainer = self._warm_trainer()
-        if trainer is None:
+        if trainer is None or not self._storage_is_proven():
             return False
         claim = self._store.queue.claim(f"{socket.gethostname()}:{os.getpid()}")
         if self._analyst and (claim is None or claim.analysis is None):
@@ -72,6 +74,11 @@ class Slot(threading.Thread):
         if trainer.is_alive and trainer.memory() - trainer.memory_when_ready > _LEFTOVER_BYTES:
             trainer.kill()
         return True
+
+    def _storage_is_proven(self) -> bool:
+        """On the wrong storage, a worker would take every job in the queue and fail it."""
+        self._has_found_files = self._has_found_files or self._store.datasets.any_stored()
+        return self._has_found_files
 
     def _supervise(self, claim: Claim, child: ChildProcess) -> None:
         context: dict[str, object] = {"job_id": claim.job_id, "attempt": claim.attempt.attempt}
@@ -95,7 +102,7 @@ class Slot(threading.Thread):
         if isinstance(message, Failed):
             trainer.kill()
             log.error("trainer_failed_to_start", **message.for_log())
-            if not self._has_been_ready and message.code != "worker_crashed":
+            if not self._has_been_ready and message.code not in _PASSING_FAULTS:
                 self._cannot_start(message)
             return None
         self._has_been_ready = True

@@ -1,12 +1,15 @@
 """One real worker with real child processes. tests/system kills and freezes them."""
 
+from pathlib import Path
+
 import pytest
+from structlog.testing import CapturingLogger
 
 from graphlabel.core.specs import parse_spec
 from graphlabel.settings import Settings
-from graphlabel.worker import Worker
+from graphlabel.worker import Worker, slot
 from tests.support.processes import wait_until
-from tests.support.stored import CLASSES, migrated_store, ring, upload
+from tests.support.stored import CLASSES, SPEC, migrated_store, ring, upload
 
 NODES = 40
 
@@ -33,6 +36,23 @@ def analysed(service, ask):
     service[1].wake()
     wait_until(ask, "the analysis")
     return ask().page().items
+
+
+def test_no_job_is_taken_until_the_storage_is_mounted(service, tmp_path, monkeypatch):
+    """This comes first: a worker checks only until it has once found its files."""
+    store, worker = service
+    monkeypatch.setattr(slot, "log", log := CapturingLogger())
+    dataset = store.datasets.create(upload())
+    graphs = Path(store.database.engine.url.database).with_name("files") / "graphs"
+    graphs.rename(tmp_path / "away")
+    job = store.jobs.submit(dataset.id, SPEC)
+    worker.wake()
+    wait_until(lambda: "wrong_storage" in str(log.calls), "the worker to say why")
+    assert store.jobs.get(job.id).attempt == 0
+
+    (tmp_path / "away").rename(graphs)
+    worker.wake()
+    wait_until(lambda: store.jobs.get(job.id).status == "succeeded", "the job")
 
 
 def test_a_job_is_labelled(service):
