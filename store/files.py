@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,11 +25,14 @@ class Files:
         self._outages: tuple[type[Exception], ...] = (OSError,)
         if self._is_local:
             self._fs = LocalFileSystem(auto_mkdir=True)
-        elif protocol == "s3":
+        # Keys in the URL would be taken for the bucket's name, and quoted in errors.
+        elif re.fullmatch(r"s3://[\w.-]+(/.*)?", url):
             self._fs, self._outages = _connect_to_s3()
         else:
             raise SetupError(
-                "invalid_setting", "GRAPHLABEL_STORAGE_URL must be a folder or s3://bucket/prefix."
+                "invalid_setting",
+                "GRAPHLABEL_STORAGE_URL must be a folder or s3://bucket/prefix. S3's keys go in "
+                "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
             )
         self._root = self._fs._strip_protocol(url)
 

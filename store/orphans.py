@@ -5,9 +5,9 @@ from sqlalchemy import select
 from graphlabel.store.dataset_files import GRAPHS, LABELS
 from graphlabel.store.errors import SetupError
 from graphlabel.store.folder import Folder, is_older_than
-from graphlabel.store.scraps import AREAS, LIVE, Attempt
+from graphlabel.store.scraps import AREAS, Attempt
 from graphlabel.store.store import Store
-from graphlabel.store.tables import datasets, installation, metadata
+from graphlabel.store.tables import Status, datasets, installation, metadata
 
 _OWNER = "owner"
 
@@ -22,7 +22,8 @@ def remove_orphans(store: Store, older_than_seconds: float) -> list[str]:
         f"{area}/{name}"
         for area, names in listed.items()
         for name in names
-        if name not in in_use[area] and is_older_than(name, older_than_seconds)
+        if in_use[area].isdisjoint([name, name.partition(".")[0]])
+        and is_older_than(name, older_than_seconds)
     ]
     for path in orphans:
         store.files.remove(path)
@@ -30,6 +31,7 @@ def remove_orphans(store: Store, older_than_seconds: float) -> list[str]:
 
 
 def _folders_in_use(store: Store) -> dict[str, set[str]]:
+    """By area. A bare id of a job or analysis stands for the folders of all its attempts."""
     with store.database.read() as connection:
         in_use = {
             GRAPHS: set(connection.scalars(select(datasets.c.graph_id))),
@@ -37,8 +39,14 @@ def _folders_in_use(store: Store) -> dict[str, set[str]]:
         }
         for name, area in AREAS.items():
             work = metadata.tables[name].c
-            live = select(work.id, work.seq, work.attempt).where(work.status.in_(LIVE))
-            in_use[area] = {Attempt(name, *row).name for row in connection.execute(live)}
+            wanted = select(work.status, work.id, work.seq, work.attempt).where(
+                work.status.not_in([Status.FAILED, Status.CANCELED])
+            )
+            # After a restore, a folder can bear the name of an attempt that is about to start.
+            in_use[area] = {
+                Attempt(name, *row[1:]).name if row.status == Status.SUCCEEDED else row.id
+                for row in connection.execute(wanted)
+            }
     return in_use
 
 

@@ -24,7 +24,7 @@ from graphlabel.store.folder import Folder
 from graphlabel.store.tables import Status, analyses, jobs, label_rows, metadata, scraps
 
 AREAS = {jobs.name: "results", analyses.name: "analyses"}
-LIVE = (Status.RUNNING, Status.SUCCEEDED)
+_LIVE = (Status.RUNNING, Status.SUCCEEDED)
 """The states in which the latest attempt's rows and files are wanted."""
 _ROWS_PER_DELETE = 50_000
 
@@ -117,5 +117,5 @@ def _is_live(table: Table) -> ColumnElement[bool]:
     return exists().where(
         table.c.id == scraps.c.work_id,
         table.c.attempt == scraps.c.attempt,
-        table.c.status.in_(LIVE),
+        table.c.status.in_(_LIVE),
     )

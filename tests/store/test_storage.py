@@ -9,6 +9,7 @@ from graphlabel.store.folder import FORMAT, Folder, new_id
 from graphlabel.store.orphans import remove_orphans
 from tests.support.processes import free_port
 from tests.support.stored import (
+    SPEC,
     assert_same_dataset,
     count,
     migrated_store,
@@ -49,6 +50,12 @@ def test_everything_works_on_s3(s3_url, tmp_path):
     assert not (tmp_path / "files").exists()
 
 
+def test_keys_in_an_s3_url_are_refused_unprinted(tmp_path):
+    with pytest.raises(SetupError, match="AWS_SECRET_ACCESS_KEY") as refusal:
+        Store(Settings(data_dir=tmp_path, storage_url="s3://key:hunter2/x@bucket/prefix"))
+    assert "hunter2" not in str(refusal.value)
+
+
 def test_only_old_orphans_of_our_own_are_swept(store):
     job = succeeded_job(store)
     save(store, running_job(store))
@@ -59,6 +66,16 @@ def test_only_old_orphans_of_our_own_are_swept(store):
     assert remove_orphans(store, 3600) == []
     assert set(remove_orphans(store, ANY_AGE)) == orphans
     assert stored_folders(store) == wanted
+
+
+def test_the_folder_of_a_waiting_jobs_next_attempt_is_no_orphan(embedded_store):
+    # A backup's files are newer than its database, and a worker may claim the job mid-sweep.
+    job = embedded_store.jobs.submit_with_dataset(upload(), SPEC)
+    leave_orphan(embedded_store, f"results/{job.id}.1")
+    assert remove_orphans(embedded_store, ANY_AGE) == []
+
+    embedded_store.jobs.cancel(job.id)
+    assert remove_orphans(embedded_store, ANY_AGE) == [f"results/{job.id}.1"]
 
 
 def test_a_process_with_the_wrong_database_sweeps_nothing(embedded_store, tmp_path):
