@@ -38,12 +38,17 @@ class Broker:
         )
         self._pending = threading.Event()
         try:
-            self._app.connection().get_transport_cls()
-            if "://" not in url:
+            connection = self._app.connection()
+            connection.get_transport_cls()
+            connection.as_uri()
+            # An unescaped / would put the end of the password in the path, and so in the log.
+            if "://" not in url or "@" in (connection.virtual_host or ""):
                 raise ValueError
-        except (KeyError, ValueError, ImportError):
+        except (KeyError, TypeError, ValueError, ImportError):
             raise SetupError(
-                "invalid_setting", "GRAPHLABEL_BROKER_URL must be like redis://host:6379/0."
+                "invalid_setting",
+                "GRAPHLABEL_BROKER_URL must be like redis://host:6379/0. A password goes before "
+                "the host, after a colon, with any / in it written as %2F.",
             ) from None
         threading.Thread(target=self._send_forever, daemon=True).start()
 

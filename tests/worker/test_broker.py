@@ -1,33 +1,49 @@
+"""Celery alone. tests/system/test_cluster.py shows that a wake-up starts a real worker's job."""
+
+import sys
+
 import pytest
 
-from graphlabel.settings import Settings
 from graphlabel.store import UnavailableError
+from graphlabel.store.errors import SetupError
 from graphlabel.worker.broker import Broker
-from tests.support.processes import wait_until
-from tests.support.stored import SPEC, migrated_store, upload
+from tests.support.processes import Process, wait_until
+
+# In a process of its own, because a listener lasts as long as its process.
+LISTENER = """
+import logging, os, sys, threading
+from graphlabel.worker.broker import Broker
+logging.basicConfig()
+Broker(sys.argv[1]).listen(lambda: os.write(1, b"woken\\n"))
+threading.Event().wait()
+"""
 
 
-def test_a_wake_up_reaches_a_worker_before_and_after_redis_restarts(deployment, redis_server):
-    settings = {"data_dir": deployment.folder, "broker_url": redis_server.url}
+def test_a_wake_up_reaches_a_worker_before_and_after_redis_restarts(redis_server, tmp_path):
     broker = Broker(redis_server.url)
 
-    def job_ends_when_announced():
-        job = store.jobs.submit_with_dataset(upload(), SPEC)
-        wait_until(lambda: broker.wake() or store.jobs.get(job.id).status.finished, "the job")
-        return store.jobs.get(job.id).status == "succeeded"
+    def wake_it():
+        before = worker.log.count("woken")
+        wait_until(lambda: broker.wake() or worker.log.count("woken") > before, "a wake-up")
 
-    with migrated_store(Settings(**settings)) as store:
-        # It never looks for work unasked, so only Celery can tell it of a job.
-        worker = deployment.worker(**settings, sweep_seconds=3600)
-        wait_until(lambda: "worker_ready" in worker.log, "the worker")
-        assert job_ends_when_announced()
+    with Process([sys.executable, "-c", LISTENER, redis_server.url], tmp_path / "log") as worker:
+        wake_it()
 
         redis_server.stop()
         broker.wake()
         with pytest.raises(UnavailableError):
             broker.check()
+        wait_until(lambda: "Connection to broker lost" in worker.log, "it to notice")
         redis_server.start()
 
         broker.check()
-        assert job_ends_when_announced()
-        assert worker.stop() == 0
+        wake_it()
+
+
+@pytest.mark.parametrize(
+    "url", ["redis://:12/hunter2@127.0.0.1:1/0", "redis://127.0.0.1:1/0?password=hunter2"]
+)
+def test_a_password_that_celery_would_misread_is_refused_unprinted(url):
+    with pytest.raises(SetupError, match="GRAPHLABEL_BROKER_URL") as refusal:
+        Broker(url)
+    assert "hunter2" not in str(refusal.value)
