@@ -52,6 +52,7 @@ class Supervisor:
             try:
                 return self._record(outcome)
             except StorageFullError as error:
+                log.warning("job_not_recorded_yet", code=error.code)
                 outcome = Failed(error.code, error.detail)
             except UnavailableError as error:
                 log.warning("job_not_recorded_yet", code=error.code)

@@ -85,10 +85,13 @@ def test_job_fails_with_the_cause_and_the_next_one_succeeds(api, disk):
     child.suspend()
     job = start_job(api, karate, QUICK)
 
+    def is_logged():
+        return any(job in line and "storage_full" in line for line in api.log.splitlines())
+
     with full(disk):
         child.resume()
         # With no room for the database either, the failure can only be recorded afterwards.
-        wait_until(lambda: "storage_full" in api.log.partition(job)[2], "the job to meet the disk")
+        wait_until(is_logged, "the job to meet the disk")
         assert get_job(api, job)["status"] != "succeeded"
 
     ended = wait_for_job(api, job)
