@@ -78,19 +78,17 @@ def test_killed_api_does_not_disturb_the_job(service, api, job, whole):
     assert attempts_and_failures(service, job) == (1, 0)
 
 
-def test_worker_frozen_past_its_lease_changes_nothing_when_it_resumes(
-    service, api, karate, job, whole
-):
-    service.current_worker.freeze()
+def test_worker_frozen_past_its_lease_changes_nothing_when_it_resumes(service, api, job, whole):
+    frozen = service.current_worker
+    frozen.freeze()
     try:
-        successor = service.worker()
+        service.current_worker = service.worker()
         ended = wait_for_job(api, job)
-        successor.stop()
     finally:
-        service.current_worker.resume()
+        frozen.resume()
 
-    # It takes new work only after it has let go of the old.
-    assert wait_for_job(api, submit(api, karate, QUICK))["status"] == "succeeded"
+    wait_until(lambda: "job_dropped" in frozen.log.partition(job)[2], "it to let go of the job")
+    assert frozen.stop() == 0
     assert get_job(api, job) == ended
     assert settled_outcome(service, api, job) == whole
     assert attempts_and_failures(service, job) == (2, 1)
