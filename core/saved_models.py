@@ -21,7 +21,7 @@ from graphlabel.core.specs import CoGCN, GCNCombined, GCNFusion, Normalize
 FORMAT_VERSION = 1
 
 Array = InstanceOf[np.ndarray]
-Space = Literal["features", "compact", "smoothed", "neighborhood", "position"]
+Space = Literal["features", "compact", "smoothed", "convolved", "neighborhood", "position"]
 
 
 class Record(BaseModel):

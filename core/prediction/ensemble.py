@@ -1,5 +1,8 @@
 """A stored `auto` model, run on the surroundings of new nodes."""
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 
 from graphlabel.core.arrays import Floats, Ints
@@ -23,6 +26,7 @@ from graphlabel.core.saved_models import (
     SavedRidge,
     SavedSeeds,
     SavedViews,
+    Space,
 )
 
 
@@ -46,27 +50,36 @@ class RestoredEnsemble:
             return np.vstack([settle(adjacency, old), old])
 
         diffuse, centers = Diffusion(adjacency, self._ops, threads=1), dict(self._saved.centers)
-        spaces = Spaces(features, self._saved.axes, positions, adjacency, diffuse, centers)
+        axes = self._saved.axes
+        spaces = Spaces(features, axes, positions, adjacency, diffuse, centers, new.count)
+        graphs = cache(lambda space: Graph(spaces[space], adjacency, self._ops))
         logits = self._saved.bias + sum(
-            member.weight * self._scores(member.candidate, spaces, new, nodes)[: new.count]
+            member.weight * self._scores(member.candidate, spaces, graphs, new, nodes)[: new.count]
             for member in self._saved.members
         )
         return softmax(logits).astype(np.float32)
 
-    def _scores(self, saved: SavedCandidate, spaces: Spaces, new: Arrivals, nodes: Ints) -> Floats:
+    def _scores(
+        self,
+        saved: SavedCandidate,
+        spaces: Spaces,
+        graphs: Callable[[Space], Graph],
+        new: Arrivals,
+        nodes: Ints,
+    ) -> Floats:
         classes = len(self._saved.bias)
         match saved:
             case SavedRidge(propagated=False):
                 # A product over all rows would wake BLAS's threads, which stall on a busy machine.
                 return Linear(saved.weights, saved.bias)(spaces[saved.space][: new.count])
             case SavedRidge():
-                return ridge_scores(saved, spaces)
+                return ridge_scores(saved, spaces[saved.space], spaces)
             case SavedSeeds():
                 targets = np.r_[np.full(new.count, UNLABELED), self._known.task.train[nodes]]
                 return mass_scores(spread_seeds(targets, classes, spaces) / saved.class_mass)
             case SavedPerceptron():
-                graph = Graph(spaces[saved.space], spaces.adjacency, self._ops)
-                runs = infer(APPNPNetwork(saved.model, graph, classes), saved.weights, new.count)
+                network = APPNPNetwork(saved.model, graphs(saved.space), classes)
+                runs = infer(network, saved.weights, new.count)
             case SavedViews():
                 runs = RestoredViews(saved, self._known, self._ops).log_probabilities(new).sum(0)
         scores: Floats = runs[0]

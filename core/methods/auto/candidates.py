@@ -97,13 +97,13 @@ class Ridge(Candidate):
             SavedRidge(space=self.space, propagated=self.propagated, **vars(m)) for m in models
         ]
         for run, model in enumerate(saved):
-            scores[run] = ridge_scores(model, bench.spaces)
+            scores[run] = ridge_scores(model, values, bench.spaces)
             bench.context.progress(self.name, (run + 1) / len(scores))
         return Fit(scores, saved[0])
 
 
-def ridge_scores(model: SavedRidge, spaces: Spaces) -> Floats:
-    scores = Linear(model.weights, model.bias)(spaces[model.space])
+def ridge_scores(model: SavedRidge, values: Matrix, spaces: Spaces) -> Floats:
+    scores = Linear(model.weights, model.bias)(values)
     return spaces.diffuse(scores, HOPS, TELEPORT) if model.propagated else scores
 
 
@@ -149,8 +149,21 @@ class Neural(Candidate):
         (trained,) = bench.context.train([recipe], self.name, (0, 1))
         weights = {name: values[:1].copy() for name, values in trained.weights.items()}
         saved = SavedPerceptron(space=space, model=self.model, weights=weights)
-        curve = TrainedStage("second", self.name, trained).curve()
+        curve = TrainedStage("second" if self.self_trained else "first", self.name, trained).curve()
         return Fit(trained.log_probabilities, saved, curve)
+
+
+def _on_labels(bench: Workbench) -> CrossEntropy:
+    weights = class_weights(bench.targets[0], bench.classes)
+    return CrossEntropy(bench.targets, bench.context.ops, weights)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Supervised(Neural):
+    self_trained: bool = False
+
+    def objective(self, bench: Workbench) -> Objective:
+        return _on_labels(bench)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,9 +172,7 @@ class Consistent(Neural):
         ops, teachers = bench.context.ops, bench.teachers
         # The supervised models say how large each class is: self-trained ones even sizes out.
         shares = softmax(2 * teachers["ridge_smoothed"] + teachers["ridge"]).mean(1, np.float64)
-        weights = class_weights(bench.targets[0], bench.classes)
-        supervised = CrossEntropy(bench.targets, ops, weights)
-        return Consistency(supervised, np.maximum(shares, 1e-4).astype(np.float32), ops)
+        return Consistency(_on_labels(bench), np.maximum(shares, 1e-4).astype(np.float32), ops)
 
 
 @dataclass(frozen=True, kw_only=True)

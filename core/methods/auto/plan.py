@@ -11,6 +11,7 @@ from graphlabel.core.methods.auto.candidates import (
     Propagation,
     RankAggregated,
     Ridge,
+    Supervised,
 )
 from graphlabel.core.methods.auto.linear import ridge, self_trained_ridge
 from graphlabel.core.model_specs import APPNP
@@ -48,6 +49,7 @@ def _linear(task: Task, large: bool) -> list[Candidate]:
     candidates: list[Candidate] = [
         Ridge(name="ridge", prior=1, space=own, solve=ridge, uses_graph=not blind, teaches=True),
         Ridge(name="ridge_smoothed", prior=1, space="smoothed", solve=ridge, teaches=True),
+        Ridge(name="ridge_convolved", prior=0.7, space="convolved", solve=ridge),
         Ridge(name="ridge_propagated", prior=1, space=own, solve=ridge, propagated=True),
         Ridge(name="ridge_neighborhood", prior=0.3, space="neighborhood", solve=ridge),
         Propagation(name="label_propagation", prior=0.3),
@@ -82,6 +84,11 @@ def _neural(task: Task, effort: Effort, large: bool) -> list[Candidate]:
         candidates.append(
             Consistent(name="consistency_mlp", prior=1, model=perceptron, uses_graph=False, cost=6)
         )
+    if not task.relations:
+        # Self-training repeats the mistakes of a built graph, so one network does without it.
+        short = APPNP(hidden=32, epochs=80, hops=2, teleport=0.1, learning_rate=0.02)
+        candidates.append(Supervised(name="supervised", prior=3, model=short, cost=2))
     if len(task.views) > 1 and not large:
-        candidates.append(MultiView(name="co_gcn", prior=1, cost=10))
+        # Without edges, the other views' graphs are the only second opinion on a node.
+        candidates.append(MultiView(name="co_gcn", prior=1 if task.relations else 4, cost=10))
     return candidates

@@ -21,6 +21,7 @@ from graphlabel.core.specs import Normalize
 
 # Stored models are run with these, so they cannot change.
 HOPS, TELEPORT = 10, 0.1
+_CONVOLUTIONS = 3
 # Soft bins of log(1 + degree), up to a degree of about a thousand.
 _DEGREE_BINS = np.arange(0, 7.5, 0.5, dtype=np.float32)
 
@@ -82,7 +83,7 @@ def positions(diffuse: Diffusion, nodes: int, dimensions: int, random: Generator
 
 
 class Spaces:
-    """Each is made when it is first asked for."""
+    """Each is made when it is first asked for, and kept if several candidates use it."""
 
     def __init__(
         self,
@@ -92,8 +93,13 @@ class Spaces:
         adjacency: Sparse,
         diffuse: Diffusion,
         centers: dict[str, Floats],
+        first_rows: int | None = None,
     ) -> None:
-        """`centers` holds the mean of each space, and gains those that it lacks."""
+        """`centers` holds the mean of each space, and gains those that it lacks.
+
+        With `first_rows`, the spaces that are drawn from a node's surroundings hold only those.
+        """
+        self._rows = first_rows
         self._features, self.axes, self._positions = features, axes, positions
         self.adjacency, self.diffuse, self.centers = adjacency, diffuse, centers
 
@@ -128,26 +134,40 @@ class Spaces:
 
     @cached_property
     def smoothed(self) -> Floats:
-        return self._centered("smoothed", self.diffuse(self.compact, HOPS, TELEPORT))
+        return self._centered("smoothed", self._spread(self.compact, HOPS, TELEPORT))
 
-    @cached_property
+    @property
+    def convolved(self) -> Floats:
+        """As in SGC. With no teleport, a node's own noise averages out among many neighbours."""
+        return self._centered("convolved", self._spread(self.compact, _CONVOLUTIONS, 0))
+
+    @property
     def position(self) -> Floats:
-        return self._centered("position", self.diffuse(self.positions, HOPS, TELEPORT))
+        return self._centered("position", self._spread(self.positions, HOPS, TELEPORT))
 
-    @cached_property
+    @property
     def neighborhood(self) -> Floats:
         """A node's features, its neighbours' and its degree, kept apart.
 
         Smoothing assumes that neighbours are alike. This space leaves the model to find out.
         """
-        sizes = np.log1p(np.diff(self.adjacency.indptr), dtype=np.float32)[:, None]
+        edges = self.adjacency if self._rows is None else self.adjacency[: self._rows]
+        sizes = np.log1p(np.diff(edges.indptr), dtype=np.float32)[:, None]
         degrees = np.exp(-4 * (np.minimum(sizes, _DEGREE_BINS[-1]) - _DEGREE_BINS) ** 2)
         parts: Sequence[Floats] = [
-            self._centered("own", self.compact),
-            self._centered("neighbors", self.adjacency @ self.compact),
+            self._centered("own", self.compact[: self._rows]),
+            self._centered("neighbors", edges @ self.compact),
             unit_rows(degrees) / 2,
         ]
         return np.hstack(parts)
+
+    def _spread(self, values: Floats, hops: int, teleport: float) -> Floats:
+        if self._rows is None or self._rows >= values.shape[1]:
+            return self.diffuse(values, hops, teleport)[: self._rows]
+        # Propagation is symmetric, so what reaches a node is what would spread from it.
+        reach = self.diffuse(np.eye(len(values), self._rows, dtype=np.float32), hops, teleport)
+        spread: Floats = np.einsum("nr,nc->rc", reach, values)
+        return spread
 
     def _centered(self, name: str, values: Floats) -> Floats:
         """Directions from the mean direction. A row that says nothing stays zero."""

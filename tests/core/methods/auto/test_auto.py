@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.planted_graph import planted_graph
 from graphlabel.core import InvalidInputError, from_arrays, label
 from graphlabel.core.labels import Split
 from graphlabel.core.result import Source
@@ -112,6 +113,17 @@ def test_a_misleading_graph_loses_its_say():
         features=dataset.views["features"].values, edges=edges, labels=dataset.labels.names()
     )
     assert (label(noisy, FAST).targets == truth).mean() > 0.93
+
+
+def test_noisy_features_on_a_dense_graph_are_averaged_out():
+    graph = planted_graph(3000, labeled_share=0.1)
+
+    def accuracy(spec):
+        labels = label(graph.dataset(), spec, device="cpu").labels
+        return (np.array(labels, int) == graph.truth).mean()
+
+    sgc = accuracy({"method": "rank_self_training", "model": "sgc", "runs": 1})
+    assert accuracy(FAST) > max(0.9, sgc - 0.01)
 
 
 def test_neighbours_of_the_other_class_are_understood():
