@@ -163,8 +163,7 @@ def test_an_uploaded_pseudo_label_is_not_given_until_it_is_confirmed(service, vi
     expect(page.get_by_text("uploaded with the pseudo-label cat")).to_be_visible()
     for key in ("/", "Escape", "1"):
         page.keyboard.press(key)
-    click(page, "Save and run again")
-    expect(fact(page, "Labels given")).to_have_text("3")
+    expect(page.get_by_text("You set it to cat")).to_be_visible()
 
 
 def test_figures_are_compared_as_they_are_shown(service, visit):

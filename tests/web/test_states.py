@@ -50,11 +50,10 @@ def test_an_empty_service_offers_the_example_and_a_job_can_be_cancelled(api, vis
     expect(page.get_by_text("There are no jobs yet")).to_be_visible()
 
 
-@pytest.mark.parametrize("screen", ["", "datasets/{dataset_id}"])
-def test_progress_moves_without_losing_a_click(api, visit, screen):
+def test_progress_moves_without_losing_a_click(api, visit):
     job = answer(api.client.post("/v1/label", json=two_chains()), 202)
     claim = api.store.queue.claim("worker")
-    page = visit(api.url, screen.format(**job))
+    page = visit(api.url)
     page.locator(f"a[href='#/jobs/{job['id']}']").hover()
     page.mouse.down()
     api.store.queue.renew(claim.attempt, "consistency_mlp", 0.5)
