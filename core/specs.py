@@ -1,7 +1,7 @@
 """Job specs: which method to run, and how. A dumped spec can be parsed again."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
 
@@ -137,7 +137,7 @@ def _with_method(spec: Any) -> Any:
     return {"method": DEFAULT_METHOD, **spec} if isinstance(spec, Mapping) else spec
 
 
-Spec = Annotated[
+_AnyMethod = (
     Auto
     | Supervised
     | RankSelfTraining
@@ -145,10 +145,10 @@ Spec = Annotated[
     | CoGCN
     | GCNFusion
     | GCNCombined
-    | LabelPropagation,
-    Field(discriminator="method"),
-    BeforeValidator(_with_method),
-]
+    | LabelPropagation
+)
+_METHODS = {each.model_fields["method"].default: each for each in get_args(_AnyMethod)}
+Spec = Annotated[_AnyMethod, Field(discriminator="method"), BeforeValidator(_with_method)]
 _SPEC: TypeAdapter[Spec] = TypeAdapter(Spec)
 
 
@@ -157,9 +157,21 @@ def parse_spec(spec: object = None) -> Spec:
     try:
         return _SPEC.validate_python({} if spec is None else spec)
     except ValidationError as error:
-        # The first step of a location is the method's own name.
-        problems = (
-            f"{'.'.join(['spec', *map(str, problem['loc'][1:])])}: {problem['msg']}"
-            for problem in error.errors()
-        )
+        problems = (_describe(problem, spec) for problem in error.errors())
         raise InvalidInputError("invalid_spec", "; ".join(problems)) from None
+
+
+def _describe(problem: Mapping[str, Any], sent: Any) -> str:
+    # A location starts with the method's name, and names the members of unions on its way.
+    path = ["spec"]
+    for step in problem["loc"][1:]:
+        steps = range(len(sent)) if isinstance(sent, list | tuple) else sent
+        if isinstance(steps, Mapping | range) and step in steps:
+            path.append(str(step))
+            sent = sent[step]
+    message = problem["msg"]
+    if problem["type"] == "extra_forbidden" and len(path) == 2:
+        method = problem["loc"][0]
+        fields = ", ".join(_METHODS[method].model_fields)
+        message = f"The method {method!r} has no such field. It takes {fields}"
+    return f"{'.'.join(path)}: {message}"
