@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 from scipy import linalg, sparse
-from sklearn.utils.extmath import randomized_svd
 
 from graphlabel.core.arrays import Floats, Matrix, Sparse, count_nonzero, density, to_dense
 from graphlabel.core.dataset import View
@@ -66,6 +65,9 @@ def principal_axes(features: Matrix, dimensions: int, random: Generator) -> Floa
     """[columns, dimensions], turned at random so that dropout never hits a whole axis."""
     if features.shape[1] <= dimensions:
         return np.eye(features.shape[1], dtype=np.float32)
+    # scikit-learn takes a second to import, and most other jobs never need it.
+    from sklearn.utils.extmath import randomized_svd
+
     seed = int(random.integers(2**31))
     rank = min(dimensions, *features.shape)
     _, _, axes = randomized_svd(features, rank, n_iter=3, random_state=seed)
