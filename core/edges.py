@@ -85,6 +85,12 @@ def normalize_adjacency(adjacency: Sparse, *, self_loops: bool) -> Sparse:
     return sparse.csr_array((weights, adjacency.indices, adjacency.indptr), adjacency.shape)
 
 
+def in_unit(matrix: Sparse, unit: float) -> Sparse:
+    """scipy's own division would give float64."""
+    values = matrix.data / np.float32(unit)
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape, np.float32)
+
+
 def mean_weight(adjacency: Sparse) -> float:
     """The unit that the weights are in: 1 if there are none."""
     mean = float(adjacency.data.mean(dtype=np.float64)) if adjacency.nnz else 1.0

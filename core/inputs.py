@@ -59,12 +59,16 @@ def joined_neighbors(task: Task, spec: MethodSpec, threads: int | None = None) -
     return build_graph(joined_points(list(normalized_views(task, spec).values())), spec, threads)
 
 
+def summed_relations(task: Task) -> Sparse:
+    return reduce(operator.add, task.relations.values())
+
+
 def graph_and_rule(
     task: Task, spec: MethodSpec, threads: int | None = None
 ) -> tuple[Sparse, NeighborRule | None]:
     """The sum of all relations. Without any, a graph of each node's nearest, and its rule."""
     if task.relations:
-        return reduce(operator.add, task.relations.values()), None
+        return summed_relations(task), None
     built = joined_neighbors(task, spec, threads)
     return built.adjacency, built.rule
 

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from graphlabel.core.arrays import Floats, Matrix, Sparse
-from graphlabel.core.edges import mean_weight, normalize_adjacency
+from graphlabel.core.edges import in_unit, mean_weight, normalize_adjacency
 from graphlabel.core.inputs import joined_graph, normalized_views
 from graphlabel.core.neighbors import NeighborRule, build_graph
 from graphlabel.core.specs import MethodSpec
@@ -35,7 +35,7 @@ class Sources:
         edge_rows = None
         if len(views) < 2:
             rows = joined_graph(task, spec)
-            edge_rows = rows / np.float32(mean_weight(rows))
+            edge_rows = in_unit(rows, mean_weight(rows))
         return cls.named(features, graphs, rules, task.relations, edge_rows)
 
     @classmethod

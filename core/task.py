@@ -21,6 +21,8 @@ class Task:
     train: Ints
     """Each node's position in `classes`, or UNLABELED."""
     val: Ints
+    val_of_other_classes: Bools
+    """The val nodes whose class no train label has. They are UNLABELED in `val`."""
     given: Bools
     """The train labels that did not come from an earlier job."""
     askable: Bools
@@ -40,6 +42,7 @@ class Task:
             classes=tuple(labels.classes[position] for position in learned),
             train=np.where(train, targets, UNLABELED),
             val=np.where(labels.trusted(Split.VAL), targets, UNLABELED),
+            val_of_other_classes=labels.trusted(Split.VAL) & (targets == UNLABELED),
             given=labels.trusted(Split.TRAIN),
             askable=(labels.targets == UNLABELED) | labels.machine_made,
         )

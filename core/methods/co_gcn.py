@@ -15,6 +15,7 @@ from graphlabel.core.errors import Notice
 from graphlabel.core.labels import UNLABELED
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome, TrainedStage
+from graphlabel.core.methods.reach import Reach, unreached_warnings
 from graphlabel.core.metrics import Laplacians, LaplacianWeights
 from graphlabel.core.multi_view import Sources, union
 from graphlabel.core.ranking import expand_by_margin
@@ -35,18 +36,19 @@ def co_gcn(task: Task, spec: MultiViewSpec, context: Context) -> Outcome:
     trained = train_views(networks, spec, task.train, task.val, context)
     by_run = aggregate(trained)
     probabilities = by_run.mean(0)
+    known = Reach(task).known()
     stages = [TrainedStage("first", f"view:{view}", runs) for view, runs in trained.items()]
     return Outcome(
         model=spec.method,
         probabilities=probabilities,
         first_stage_probabilities=probabilities,
-        expansion=expand_by_margin(task.train, probabilities, spec.alpha),
+        expansion=expand_by_margin(task.train, probabilities, spec.alpha, known),
         answers=[Answers("first", spec.method, by_run.argmax(2)), *(s.answers() for s in stages)],
         figures={
             "curves": [stage.curve() for stage in stages],
             "laplacians": _laplacians(sources, trained),
         },
-        warnings=_empty_graphs(sources),
+        warnings=[*_empty_graphs(sources), *unreached_warnings(known)],
         trained_model=keep(save_views(spec, sources, trained), task.classes, spec.normalize),
     )
 

@@ -14,6 +14,7 @@ from graphlabel.core.engine.stopping import above_recent_mean
 from graphlabel.core.inputs import graph_and_rule, joined_features
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome, TrainedStage
+from graphlabel.core.methods.reach import Reach, unreached_warnings
 from graphlabel.core.metrics import Stage
 from graphlabel.core.model_specs import Backbone, ModelSpec
 from graphlabel.core.result import Expansion, TrainedModel
@@ -65,6 +66,7 @@ class StageTrainer:
             expansion=expansion,
             answers=[stage.answers() for stage in stages],
             figures={"curves": [stage.curve() for stage in stages]},
+            warnings=unreached_warnings(Reach(self._task).known()),
             trained_model=self._keep(stages[-1]),
         )
 

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.edges import in_unit
 from graphlabel.core.engine.diffusion import Diffusion
 from graphlabel.core.engine.graph import Graph
 from graphlabel.core.engine.inference import infer
@@ -39,7 +40,7 @@ class RestoredEnsemble:
     def probabilities(self, new: Arrivals) -> Floats:
         grown = self._known.joined_graph(new)
         nodes = nearby([grown], HOPS)
-        adjacency = grown.cut(nodes) / np.float32(self._saved.edge_unit)
+        adjacency = in_unit(grown.cut(nodes), self._saved.edge_unit)
         features = None
         if self._features is not None:
             features = stack_rows(self._encoder.apply(new.raw_views), self._features[nodes])

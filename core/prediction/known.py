@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from graphlabel.core.arrays import Bools, Sparse
 from graphlabel.core.dataset import Dataset, View
 from graphlabel.core.edges import build_adjacency
-from graphlabel.core.inputs import joined_points
+from graphlabel.core.inputs import joined_points, summed_relations
 from graphlabel.core.labels import UNLABELED
 from graphlabel.core.new_nodes import NewNodes
 from graphlabel.core.normalization import Scaler
@@ -55,7 +55,7 @@ class Known:
         """The one graph of the methods that take just one."""
         if self._built:
             return self._built.adjacency()
-        return reduce(operator.add, self.task.relations.values())
+        return summed_relations(self.task)
 
     @cached_property
     def _points(self) -> View:

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from graphlabel.core.arrays import Floats, Ints, Matrix
-from graphlabel.core.edges import mean_weight
+from graphlabel.core.edges import in_unit, mean_weight
 from graphlabel.core.engine.graph import Graph
 from graphlabel.core.engine.inference import infer
 from graphlabel.core.engine.networks import build_network
@@ -79,7 +79,7 @@ class RestoredViews:
         edge_rows = None
         if len(views) < 2:
             grown = self._known.joined_graph(new)
-            edge_rows = stack_rows(grown.to_old, grown.old[nodes]) / np.float32(self._edge_unit)
+            edge_rows = in_unit(stack_rows(grown.to_old, grown.old[nodes]), self._edge_unit)
 
         def cut(graphs: Mapping[str, GrownGraph]) -> dict[str, Matrix]:
             return {name: graph.cut(nodes) for name, graph in graphs.items()}

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 from graphlabel.core.arrays import Bools, Floats, Ints
+from graphlabel.core.labels import UNLABELED
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,22 @@ class Evidence:
         answers = probabilities.argmax(1)
         weights = class_shares[truth] / np.bincount(truth)[truth] + 1e-12
         return cls(truth, answers, probabilities.max(1), answers == truth, weights)
+
+    def with_misses(self, probabilities: Floats, beside: int) -> Self:
+        """Adds the answers for val nodes of a class that was never learned, which are all wrong.
+
+        They weigh what they do among the val labels, `beside` that many others. Val labels of such
+        classes alone tell nothing of their share, so each then weighs as any other check does.
+        """
+        count = len(probabilities)
+        weight = self.weights.sum() / (beside or len(self.weights)) if len(self.weights) else 1
+        return type(self)(
+            np.r_[self.truth, np.full(count, UNLABELED)],
+            np.r_[self.answers, probabilities.argmax(1)],
+            np.r_[self.confidence, probabilities.max(1)],
+            np.r_[self.right, np.zeros(count, bool)],
+            np.r_[self.weights, np.full(count, weight)],
+        )
 
     def rate(self, confidence: Floats, alike: Bools, unchecked: float = 0) -> Rate:
         """For answers with this confidence, given which held-out answers are `alike`.

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
-from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.labels import UNLABELED
 from graphlabel.core.task import Task
 
@@ -22,11 +22,12 @@ class Folds:
     truth: Ints
 
     @classmethod
-    def of(cls, task: Task, count: int, random: Generator) -> Self:
+    def of(cls, task: Task, count: int, random: Generator, checkable: Bools) -> Self:
+        """`checkable` marks the nodes of which something is known besides their own label."""
         given = np.flatnonzero(task.given)
         counts = np.bincount(task.train[given], minlength=len(task.classes))
         # Hiding a class's only label would test nothing but its absence.
-        hidden = random.permutation(given[counts[task.train[given]] > 1])
+        hidden = random.permutation(given[(counts[task.train[given]] > 1) & checkable[given]])
         hidden = hidden[np.argsort(task.train[hidden], kind="stable")]
         count = min(count, len(hidden))
         runs = 1 + np.arange(len(hidden)) % max(1, count)

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from scipy.sparse.csgraph import connected_components
 from threadpoolctl import threadpool_limits
 
 from graphlabel.core.arrays import Bools, Floats, Sparse
 from graphlabel.core.auto_metrics import CandidateScore, SelfTrainingGain
+from graphlabel.core.edges import in_unit
 from graphlabel.core.engine.diffusion import Diffusion
 from graphlabel.core.errors import Notice
 from graphlabel.core.inputs import graph_and_rule
@@ -32,6 +32,7 @@ from graphlabel.core.methods.auto.spaces import (
 from graphlabel.core.methods.auto.stacking import Stack, Stacker, size_correction
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome
+from graphlabel.core.methods.reach import Reach, unreached_warnings
 from graphlabel.core.metrics import TrainingCurve
 from graphlabel.core.saved_models import SavedCandidate, SavedEnsemble, SavedMember, keep
 from graphlabel.core.scoring import Answers
@@ -70,16 +71,20 @@ def label_automatically(task: Task, spec: Auto, context: Context) -> Outcome:
 def _label(task: Task, spec: Auto, context: Context) -> Outcome:
     random = np.random.default_rng(spec.seed)
     plan = make_plan(task, spec.effort)
-    folds = Folds.of(task, plan.folds, random)
     graph = graph_and_rule(task, spec, context.threads)
+    reach = Reach(task, graph[0])
+    folds = Folds.of(task, plan.folds, random, reach.known_without_own_label())
     spaces = _spaces(task, spec, graph[0], plan, context, random)
     members = _fit(plan.candidates, Workbench(task, spec, spaces, folds.targets, context), folds)
     context.progress("weighing", 0.97)
-    known = _known_nodes(task, spaces)
+    known = reach.known()
     first = _weigh([m for m in members if not m.candidate.self_trained], task, folds, known)
     final = _weigh(members, task, folds, known)
     shares = final.probabilities.mean(0, np.float64)
     evidence = Evidence.of(final.held_out, folds.truth, shares)
+    if task.val_of_other_classes.any():
+        misses = final.probabilities[task.val_of_other_classes]
+        evidence = evidence.with_misses(misses, beside=int((task.val != UNLABELED).sum()))
     assessment = Assessment(task, final.probabilities, known, evidence)
     if spec.target_precision is None:
         expansion = assessment.expand_by_share(spec.alpha or 0)
@@ -123,7 +128,7 @@ def _spaces(
 ) -> Spaces:
     # A node's own voice counts as one edge, so the weights' unit must not matter.
     if (unit := edge_unit(adjacency)) != 1:
-        adjacency = adjacency / np.float32(unit)
+        adjacency = in_unit(adjacency, unit)
     diffuse = Diffusion(adjacency, context.ops, context.threads)
     features = axes = None
     if task.views:
@@ -174,15 +179,6 @@ def _weigh(members: Sequence[Member], task: Task, folds: Folds, known: Bools) ->
     return Ensemble(stack, probabilities, checked)
 
 
-def _known_nodes(task: Task, spaces: Spaces) -> Bools:
-    """Those with features, or with a path to a label."""
-    _, components = connected_components(spaces.adjacency, connection="strong")
-    known: Bools = np.isin(components, components[task.train != UNLABELED])
-    for view in task.views.values():
-        known |= view.described()
-    return known
-
-
 def _comparison(
     members: Sequence[Member], first: Ensemble, final: Ensemble, folds: Folds, shares: Floats
 ) -> dict[str, Any]:
@@ -209,17 +205,12 @@ def _comparison(
 
 
 def _warnings(known: Bools, folds: Folds) -> list[Notice]:
-    warnings = []
-    if not known.all():
-        detail = (
-            f"{np.count_nonzero(~known):,} of the nodes have no features and no path to a label, "
-            "so their labels are guesses with low confidence. Label one in each component."
-        )
-        warnings.append(Notice(code="unreached_nodes", detail=detail))
+    warnings = unreached_warnings(known)
     if len(folds.nodes) < _FEW_CHECKS:
         detail = (
             f"Only {len(folds.nodes)} labels could be held out and checked, so the confidence and "
-            "the estimate are rough. A class needs two labels before any of them can be."
+            "the estimate are rough. A label can be checked only beside another of its class "
+            "and, where nodes have no features, another in its component."
         )
         warnings.append(Notice(code="few_labels_to_check", detail=detail))
     return warnings

@@ -47,6 +47,14 @@ def test_views_without_edges_or_val_labels_are_labelled_and_expanded(method, dev
     assert len(result.metrics.laplacians.weights) == (4 if method == "co_gcn" else 0)
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_graph_with_fewer_nodes_than_hidden_units_is_learned(method, device):
+    data = dataset(None, EDGES, train=60)
+    splits = np.random.default_rng(0).permutation(data.labels.splits)
+    data = replace(data, labels=replace(data.labels, splits=splits))
+    assert accuracies(run(data, method, device, {"hidden": 128}))[method] > 0.95
+
+
 def test_the_graph_of_a_view_of_noise_loses_its_weight(device):
     data = dataset({"a": view(0, 2), "b": view(1, 2), "noise": view(2, 0)})
     for layer in label(data, {"method": "co_gcn"}, device=device).metrics.laplacians.weights:

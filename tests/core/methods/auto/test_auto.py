@@ -143,6 +143,24 @@ def test_nodes_that_nothing_reaches_get_no_confidence():
     assert "unreached_nodes" in codes(result)
 
 
+def test_a_components_only_label_is_not_counted_as_a_miss():
+    starts = 4 * np.arange(60)
+    edges = np.concatenate([np.c_[starts + step, starts + step + 1] for step in range(3)])
+    result = label(from_arrays(edges=edges, labels={int(n): n % 3 for n in starts}), FAST)
+    accuracy = (result.targets == np.repeat(starts % 3, 4)).mean()
+    assert result.metrics.estimate.accuracy == pytest.approx(accuracy, abs=0.1)
+    assert "few_labels_to_check" in codes(result)
+
+
+def test_val_labels_of_a_class_that_was_never_learned_count_as_misses():
+    dataset, truth = blobs([200, 200, 200], [100, 100, 50])
+    splits = {200 * target + n: "val" for target in range(3) for n in range(50)}
+    features, names = dataset.views["features"].values, dataset.labels.names()
+    result = label(from_arrays(features=features, labels=names, splits=splits), FAST)
+    assert (result.targets == truth).mean() == pytest.approx(2 / 3, abs=0.01)
+    assert result.metrics.estimate.low < 2 / 3 < result.metrics.estimate.high < 0.8
+
+
 @pytest.mark.parametrize(
     "parts",
     [

@@ -31,7 +31,7 @@ def test_no_run_sees_the_label_that_it_is_checked_on():
     dataset = from_arrays(features=np.eye(13), labels=names, splits={11: "val"})
     labels = replace(dataset.labels, machine_made=np.arange(13) == 10)
     task = Task.of(replace(dataset, labels=labels))
-    folds = Folds.of(task, 5, np.random.default_rng(0))
+    folds = Folds.of(task, 5, np.random.default_rng(0), np.ones(13, bool))
     assert sorted(folds.nodes) == [*range(9), 11]
     assert (folds.targets[folds.runs, folds.nodes] == UNLABELED).all()
     assert (folds.targets[0] == task.train).all()
