@@ -74,7 +74,8 @@ def test_raw_attributes_are_encoded_as_the_uploaded_table_was(client):
     found = answer(predict(client, job, {"nodes": nodes}))
     assert labels_of(found["items"][:2]) == {"light": "cat", "heavy": "dog"}
     assert [row["confidence"] for row in found["items"][2:]] == pytest.approx([0.5] * 2, abs=0.01)
-    assert [each["code"] for each in found["warnings"]] == ["unlike_training_data", "nothing_known"]
+    codes = [each["code"] for each in found["warnings"]]
+    assert codes == ["unlike_training_data", "nothing_known", "unseen_values", "missing_features"]
 
 
 @pytest.mark.parametrize(
