@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+INSTALLER := $(BIN)/python -m pip install
+INSTALL := $(INSTALLER) --quiet --constraint constraints.txt
 
 .PHONY: demo serve test lint format constraints
 
