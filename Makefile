@@ -28,7 +28,7 @@ format: .venv/dev-installed
 # Pins what .venv holds. Dropping torch's +cpu lets the pin match its CUDA builds too.
 constraints:
 	{ echo "# The tested version of every dependency. Written by 'make constraints'."; \
-	  $(BIN)/python -m pip freeze --exclude-editable | sed 's/+.*//'; } > constraints.txt
+	  $(BIN)/python -m pip freeze --exclude-editable --exclude uv | sed 's/+.*//'; } > constraints.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \

@@ -3,7 +3,20 @@
 Imports stay inside the fixtures, so that tests/core runs where only the science is installed.
 """
 
+import gc
+
 import pytest
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Collecting imports torch and much else, which the garbage collector need never walk."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.fixture(scope="session")

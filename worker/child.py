@@ -1,5 +1,6 @@
 """The child process. It outlives jobs, as importing torch takes seconds, but not its parent."""
 
+import gc
 import os
 import signal
 import sys
@@ -37,6 +38,8 @@ class _Reporter:
 
 def serve(parent: Connection, purpose: str) -> None:
     settings: Settings = parent.recv()
+    # What loads now stays for good, so looking for garbage in it only delays the first job.
+    gc.disable()
     try:
         threads = max(1, usable_cores() // settings.concurrency)
         work = Work(Store(settings), settings.device, threads, _Reporter(parent))
@@ -47,6 +50,8 @@ def serve(parent: Connection, purpose: str) -> None:
     except Exception as error:
         parent.send(describe(error))
         return
+    gc.freeze()
+    gc.enable()
     parent.send(Ready())
     while True:
         claim = parent.recv()

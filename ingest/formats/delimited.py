@@ -9,7 +9,6 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-from clevercsv import Detector
 
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest import names
@@ -70,6 +69,8 @@ def _detect_delimiter(text: str) -> str:
     # Cells often hold commas, and hardly ever tabs.
     if marks[0] == "\t" and all(re.search(r"[^;,|]\t", line) for line in lines):
         return "\t"
+    from clevercsv import Detector  # Slow to import, and few files get this far.
+
     shapes = re.sub(r"[^\d\s;,|.-]+", "a", "\n".join(lines))
     dialect = Detector().detect(shapes, delimiters=marks)
     return str(dialect.delimiter) if dialect and dialect.delimiter in marks else marks[0]

@@ -11,7 +11,7 @@ from tests.support.api import (
     succeeded_job,
     two_chains,
 )
-from tests.support.labelling import ENDLESS, PATIENCE_SECONDS, start_job
+from tests.support.labelling import PATIENCE_SECONDS
 from tests.support.processes import wait_until
 
 FAST = {"effort": "fast"}
@@ -35,29 +35,10 @@ def rows_of(client, job, route):
     return every_item(client, url)
 
 
-def stored_files(deployment):
-    paths = (path for path in deployment.data_dir.rglob("*") if path.is_file())
-    return {path: path.read_bytes() for path in paths if ".db" not in path.name}
-
-
-def test_a_restarted_service_predicts_while_it_trains_and_stores_nothing(deployment):
-    api = deployment.serve()
-    job = succeeded_job(api.client, two_chains(spec=FAST))
-    api.stop()
-    api.start()
-    training = start_job(api, job["dataset_id"], ENDLESS)
-
-    def state():
-        lists = "/v1/datasets", f"/v1/jobs/{job['id']}/labels"
-        return stored_files(deployment), [every_item(api.client, url) for url in lists]
-
-    before = state()
-    first = answer(predict(api.client, job, NEWCOMERS))
-    assert labels_of(first["items"]) == {"d": "cat", "007": "dog", "e": "dog"}
-    assert answer(predict(api.client, job, NEWCOMERS)) == first
-    assert before[0]
-    assert state() == before
-    assert answer(api.client.get(f"/v1/jobs/{training}"))["status"] == "running"
+def test_new_nodes_are_labelled_by_their_features_or_their_neighbours(client):
+    job = succeeded_job(client, two_chains(spec=FAST))
+    found = answer(predict(client, job, NEWCOMERS))
+    assert labels_of(found["items"]) == {"d": "cat", "007": "dog", "e": "dog"}
 
 
 def test_raw_attributes_are_encoded_as_the_uploaded_table_was(client):

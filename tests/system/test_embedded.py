@@ -6,13 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.api import PROPAGATE, WAIT
+from tests.support.api import PROPAGATE, WAIT, answer, every_item, succeeded_job, two_chains
 from tests.support.cluster import training_child
 from tests.support.labelling import (
     ENDLESS,
     KARATE_NODES,
     SLOW,
     final_test_accuracy,
+    get_job,
     post_cora_with_curl,
     post_karate,
     start_job,
@@ -44,7 +45,12 @@ def test_cora_posted_with_curl_reaches_84_percent(api, shared):
     assert final_test_accuracy(api, job["id"]) >= 0.84
 
 
-def test_running_and_waiting_jobs_survive_kill_9_and_a_restart(service, api):
+@pytest.fixture(scope="module")
+def finished_job(api):
+    return succeeded_job(api.client, two_chains(spec={"effort": "fast"}))
+
+
+def test_running_and_waiting_jobs_survive_kill_9_and_a_restart(service, api, finished_job):
     karate = post_karate(api)
     whole = undisturbed_outcome(service, api, karate, SLOW)
     running = start_job(api, karate, SLOW)
@@ -59,6 +65,27 @@ def test_running_and_waiting_jobs_survive_kill_9_and_a_restart(service, api):
     assert settled_outcome(service, api, waiting) == whole
     assert attempts_and_failures(service, running) == (2, 1)
     assert attempts_and_failures(service, waiting) == (1, 0)
+    assert get_job(api, finished_job["id"])["status"] == "succeeded"
+
+
+def test_a_job_from_before_the_restart_predicts_while_another_trains(service, api, finished_job):
+    url = f"/v1/jobs/{finished_job['id']}"
+    newcomer = {"nodes": [{"id": "d", "features": [0.9, 0]}], "edges": [["d", "b"]]}
+    training = start_job(api, finished_job["dataset_id"], ENDLESS)
+
+    def stored():
+        paths = (path for path in service.data_dir.rglob("*") if path.is_file())
+        files = {path: path.read_bytes() for path in paths if ".db" not in path.name}
+        assert files
+        return files, [every_item(api.client, each) for each in ("/v1/datasets", f"{url}/labels")]
+
+    before = stored()
+    first = answer(api.client.post(f"{url}/predict", json=newcomer))
+    assert [row["label"] for row in first["items"]] == ["cat"]
+    assert answer(api.client.post(f"{url}/predict", json=newcomer)) == first
+    assert stored() == before
+    assert get_job(api, training)["status"] == "running"
+    answer(api.client.post(f"/v1/jobs/{training}/cancel"))
 
 
 def test_sigterm_hands_the_job_back_and_a_time_limit_then_ends_it(service, api):
