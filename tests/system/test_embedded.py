@@ -68,10 +68,17 @@ def test_running_and_waiting_jobs_survive_kill_9_and_a_restart(service, api, fin
     assert get_job(api, finished_job["id"])["status"] == "succeeded"
 
 
-def test_a_job_from_before_the_restart_predicts_while_another_trains(service, api, finished_job):
+@pytest.fixture(scope="module")
+def endless_job(api):
+    """Keeps the worker busy for the rest of the module."""
+    return start_job(api, post_karate(api), ENDLESS)
+
+
+def test_a_job_from_before_the_restart_predicts_while_another_trains(
+    service, api, finished_job, endless_job
+):
     url = f"/v1/jobs/{finished_job['id']}"
     newcomer = {"nodes": [{"id": "d", "features": [0.9, 0]}], "edges": [["d", "b"]]}
-    training = start_job(api, finished_job["dataset_id"], ENDLESS)
 
     def stored():
         paths = (path for path in service.data_dir.rglob("*") if path.is_file())
@@ -84,14 +91,12 @@ def test_a_job_from_before_the_restart_predicts_while_another_trains(service, ap
     assert [row["label"] for row in first["items"]] == ["cat"]
     assert answer(api.client.post(f"{url}/predict", json=newcomer)) == first
     assert stored() == before
-    assert get_job(api, training)["status"] == "running"
-    answer(api.client.post(f"/v1/jobs/{training}/cancel"))
+    assert get_job(api, endless_job)["status"] == "running"
 
 
-def test_sigterm_hands_the_job_back_and_a_time_limit_then_ends_it(service, api):
+def test_sigterm_hands_the_job_back_and_a_time_limit_then_ends_it(service, api, endless_job):
     """This leaves the shared service stopped."""
     karate = post_karate(api)
-    job = start_job(api, karate, ENDLESS)
     unfinished = "SELECT status, failures FROM jobs WHERE finished_at IS NULL"
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(submit, api, karate, PROPAGATE, headers=WAIT)
@@ -100,7 +105,7 @@ def test_sigterm_hands_the_job_back_and_a_time_limit_then_ends_it(service, api):
     assert service.query(unfinished) == [("queued", 0)] * 2
 
     api = service.serve(job_timeout_seconds=2)
-    ended = wait_for_job(api, job)
+    ended = wait_for_job(api, endless_job)
 
     assert (ended["status"], ended["error"]["code"]) == ("failed", "time_limit")
     assert ended["attempt"] == 2
