@@ -9,16 +9,11 @@ from tests.support.api import (
     every_item,
     problem,
     succeeded_job,
-    two_chains,
 )
 from tests.support.labelling import PATIENCE_SECONDS
 from tests.support.processes import wait_until
 
 FAST = {"effort": "fast"}
-NEWCOMERS = {
-    "nodes": [{"id": "d", "features": [0.9, 0]}, {"id": "007", "features": [0, 0.9]}, {"id": "e"}],
-    "edges": [["d", "b"], ["y", "007", 2], ["e", "007"]],
-}
 
 
 def predict(client, job, body):
@@ -33,12 +28,6 @@ def rows_of(client, job, route):
     url = f"/v1/jobs/{job['id']}/{route}"
     wait_until(lambda: client.get(url, headers=WAIT).status_code != 202, url, PATIENCE_SECONDS)
     return every_item(client, url)
-
-
-def test_new_nodes_are_labelled_by_their_features_or_their_neighbours(client):
-    job = succeeded_job(client, two_chains(spec=FAST))
-    found = answer(predict(client, job, NEWCOMERS))
-    assert labels_of(found["items"]) == {"d": "cat", "007": "dog", "e": "dog"}
 
 
 def test_raw_attributes_are_encoded_as_the_uploaded_table_was(client):

@@ -25,6 +25,11 @@ from tests.support.processes import is_running, wait_until
 from tests.support.requirements import ROOT
 from tests.support.service import Deployment
 
+NEWCOMERS = {
+    "nodes": [{"id": "d", "features": [0.9, 0]}, {"id": "007", "features": [0, 0.9]}, {"id": "e"}],
+    "edges": [["d", "b"], ["y", "007", 2], ["e", "007"]],
+}
+
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
@@ -78,7 +83,6 @@ def test_a_job_from_before_the_restart_predicts_while_another_trains(
     service, api, finished_job, endless_job
 ):
     url = f"/v1/jobs/{finished_job['id']}"
-    newcomer = {"nodes": [{"id": "d", "features": [0.9, 0]}], "edges": [["d", "b"]]}
 
     def stored():
         paths = (path for path in service.data_dir.rglob("*") if path.is_file())
@@ -87,9 +91,10 @@ def test_a_job_from_before_the_restart_predicts_while_another_trains(
         return files, [every_item(api.client, each) for each in ("/v1/datasets", f"{url}/labels")]
 
     before = stored()
-    first = answer(api.client.post(f"{url}/predict", json=newcomer))
-    assert [row["label"] for row in first["items"]] == ["cat"]
-    assert answer(api.client.post(f"{url}/predict", json=newcomer)) == first
+    first = answer(api.client.post(f"{url}/predict", json=NEWCOMERS))
+    labels = {row["node_id"]: row["label"] for row in first["items"]}
+    assert labels == {"d": "cat", "007": "dog", "e": "dog"}
+    assert answer(api.client.post(f"{url}/predict", json=NEWCOMERS)) == first
     assert stored() == before
     assert get_job(api, endless_job)["status"] == "running"
 

@@ -43,6 +43,10 @@ def wheel(repository, folder):
     return next(folder.glob("*.whl"))
 
 
+def git_url(repository, folder):
+    return f"git+{repository.as_uri()}"
+
+
 def install(requirement, folder):
     """A new environment that has only graphlabel, and borrows this one's dependencies.
 
@@ -64,16 +68,10 @@ def lend_compiled_kernels(package):
         shutil.copy(cached, copy)
 
 
-def contents(package):
-    sources = (path for path in package.rglob("*") if "__pycache__" not in path.parts)
-    return {path.relative_to(package): path.read_bytes() for path in sources if path.is_file()}
-
-
-def test_a_wheel_and_a_git_url_install_the_same_working_service(repository, tmp_path):
+@pytest.mark.parametrize("source", [wheel, git_url])
+def test_installed_copy_labels_a_graph(source, repository, tmp_path):
     environment = tmp_path / "environment"
-    package = install(wheel(repository, tmp_path), environment)
-    from_git = install(f"git+{repository.as_uri()}", tmp_path / "from-git")
-    assert contents(from_git) == contents(package)
+    package = install(source(repository, tmp_path), environment)
     locate = "import graphlabel.core as core; print(*core.__path__)"
     located = run(environment / "bin" / "python", "-c", locate, cwd=tmp_path)
     assert located.strip() == str(package / "core")
