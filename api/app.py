@@ -14,14 +14,14 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 
-from graphlabel.api.bodies import sweep_abandoned_uploads
 from graphlabel.api.middleware.access import AccessControl
 from graphlabel.api.middleware.errors import ProblemAnswers, answer_with_problem
 from graphlabel.api.middleware.limits import RequestLimits
 from graphlabel.api.middleware.observation import Observation
-from graphlabel.api.openapi import DESCRIPTION, PROBLEM_RESPONSES, TAGS, complete_document
+from graphlabel.api.openapi.document import DESCRIPTION, PROBLEM_RESPONSES, TAGS, complete_document
 from graphlabel.api.routes import datasets, jobs, label, metrics, operations, results, review
 from graphlabel.api.service import Probes, Service
+from graphlabel.api.uploads.bodies import sweep_abandoned_uploads
 from graphlabel.api.web import add_web_page
 from graphlabel.settings import Settings
 from graphlabel.store import Store

@@ -6,12 +6,12 @@ from typing import Annotated
 import anyio
 from fastapi import Depends, Request
 
-from graphlabel.api.loaded import Loaded
-from graphlabel.api.parsing import Helpers
-from graphlabel.core.admission import check_job, check_memory
-from graphlabel.core.dataset import DatasetShape
+from graphlabel.api.serving.cache import MemoryCache
+from graphlabel.api.uploads.parsing import Helpers
+from graphlabel.core.admission.checks import check_job, check_memory
+from graphlabel.core.data.dataset import DatasetShape
 from graphlabel.core.resources import usable_cores, usable_memory
-from graphlabel.core.specs import Spec
+from graphlabel.core.specs.methods import Spec
 from graphlabel.ingest import Limits
 from graphlabel.settings import Settings
 from graphlabel.store import Store
@@ -30,7 +30,7 @@ class Service:
         self.helpers = Helpers()
         self.prediction_slots = anyio.CapacityLimiter(usable_cores())
         self._memory_per_job = settings.memory_per_job(usable_memory())
-        self.loaded = Loaded(store, settings.model_cache_bytes)
+        self.cache = MemoryCache(store, settings.model_cache_bytes)
 
     def admit(self, shape: DatasetShape, spec: Spec) -> None:
         check_job(shape, spec)

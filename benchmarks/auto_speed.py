@@ -10,9 +10,9 @@ from benchmarks.public_data import DEFAULT_FOLDER, read_citation_graph
 from benchmarks.pyg_baselines import Baseline
 from benchmarks.reporting import table
 from graphlabel.core import label, warm_up
-from graphlabel.core.model_specs import APPNP
+from graphlabel.core.data.task import Task
 from graphlabel.core.resources import usable_cores
-from graphlabel.core.task import Task
+from graphlabel.core.specs.networks import APPNP
 
 
 def plain_run_seconds(dataset, timed_epochs):

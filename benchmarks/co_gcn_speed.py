@@ -21,11 +21,11 @@ from benchmarks.reporting import table
 from benchmarks.reproduce_co_gcn import draw_split
 from graphlabel.core import label
 from graphlabel.core.arrays import to_dense
-from graphlabel.core.labels import UNLABELED
-from graphlabel.core.multi_view import Sources
+from graphlabel.core.data.labels import UNLABELED
+from graphlabel.core.data.task import Task
+from graphlabel.core.features.multi_view import Sources
 from graphlabel.core.resources import usable_cores
-from graphlabel.core.specs import CoGCN
-from graphlabel.core.task import Task
+from graphlabel.core.specs.methods import CoGCN
 
 EPOCHS, TIMED_EPOCHS = 100, 3
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.public_data import DEFAULT_FOLDER, read_dataset, read_truth
 from benchmarks.reporting import table
-from graphlabel.core.labels import Labels, Split
+from graphlabel.core.data.labels import Labels, Split
 
 
 def with_labels(dataset, names, train, test=()):

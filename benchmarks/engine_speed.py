@@ -13,11 +13,11 @@ import numpy as np
 from benchmarks.public_data import DEFAULT_FOLDER, citation_models, read_citation_graph
 from benchmarks.reporting import MIB, in_new_process, peak_memory, table
 from graphlabel.core import label, warm_up
-from graphlabel.core.labels import Split
-from graphlabel.core.ranking import expand, fuse, with_pseudo_labels
+from graphlabel.core.data.labels import Split
+from graphlabel.core.data.task import Task
+from graphlabel.core.methods.ranking import expand, fuse, with_pseudo_labels
 from graphlabel.core.resources import usable_cores
-from graphlabel.core.specs import RankAggregation, Supervised
-from graphlabel.core.task import Task
+from graphlabel.core.specs.methods import RankAggregation, Supervised
 
 RUNS, EPOCHS, ALPHA = 20, 200, 0.4
 WORKLOADS = ("supervised APPNP", "aggregation")

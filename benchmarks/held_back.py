@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from graphlabel.core.dataset import Dataset, View
-from graphlabel.core.new_nodes import NewEdges, NewNodes
+from graphlabel.core.data.dataset import Dataset, View
+from graphlabel.core.data.new_nodes import NewEdges, NewNodes
 
 
 def hold_back(dataset, late):

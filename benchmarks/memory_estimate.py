@@ -12,9 +12,9 @@ from scipy import sparse
 from benchmarks.planted_graph import planted_graph
 from benchmarks.reporting import MIB, in_new_process, peak_memory, row, table
 from graphlabel.core import label, warm_up
-from graphlabel.core.dataset import View
-from graphlabel.core.memory import estimate_memory
-from graphlabel.core.specs import parse_spec
+from graphlabel.core.admission.memory import estimate_memory
+from graphlabel.core.data.dataset import View
+from graphlabel.core.specs.methods import parse_spec
 
 
 def dense():

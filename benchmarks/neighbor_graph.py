@@ -11,9 +11,9 @@ from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
 
 from benchmarks.reporting import MIB, in_new_process, peak_memory, table
-from graphlabel.core.dataset import View
-from graphlabel.core.neighbors import build_graph
-from graphlabel.core.specs import MethodSpec
+from graphlabel.core.data.dataset import View
+from graphlabel.core.features.neighbors import build_graph
+from graphlabel.core.specs.methods import MethodSpec
 
 DIMENSIONS, GROUPS, VOCABULARY, WORDS_IN_A_ROW, CHECKED = 128, 100, 30_000, 60, 1000
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from graphlabel.core import Dataset, from_arrays, from_pyg
 from graphlabel.core.arrays import Ints
-from graphlabel.core.model_specs import APPNP, ARMA, GCN, SGC, ModelSpec
+from graphlabel.core.specs.networks import APPNP, ARMA, GCN, SGC, ModelSpec
 
 DEFAULT_FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data"
 

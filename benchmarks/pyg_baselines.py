@@ -14,8 +14,8 @@ from torch_geometric.nn import APPNP, ARMAConv, GCNConv, SGConv, SimpleConv
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 
 from graphlabel.core.arrays import to_dense
+from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.engine.networks.arma import SKIP_DROPOUT
-from graphlabel.core.labels import UNLABELED
 
 
 def dropout(x, rate, training):

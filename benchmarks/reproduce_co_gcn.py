@@ -21,11 +21,11 @@ from benchmarks.co_gcn_report import write_report
 from benchmarks.co_gcn_results import SETS, SHARES, Experiment, Results, Scores, grid, with_sigmas
 from benchmarks.public_data import DEFAULT_FOLDER, read_dataset, read_truth
 from graphlabel.core.arrays import Ints
-from graphlabel.core.labels import UNLABELED
-from graphlabel.core.multi_view import Sources
+from graphlabel.core.data.labels import UNLABELED
+from graphlabel.core.data.task import Task
+from graphlabel.core.features.multi_view import Sources
 from graphlabel.core.resources import usable_cores
-from graphlabel.core.specs import parse_spec
-from graphlabel.core.task import Task
+from graphlabel.core.specs.methods import parse_spec
 
 
 def draw_split(truth: Ints, percent: int, trial: int) -> dict[str, Ints]:

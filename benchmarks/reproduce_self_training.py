@@ -12,14 +12,14 @@ import numpy as np
 
 from benchmarks.public_data import DEFAULT_FOLDER, citation_models, read_citation_graph
 from benchmarks.self_training_report import COMBINATIONS, FINAL_MODELS, render
+from graphlabel.core.data.labels import Split
+from graphlabel.core.data.task import Task
 from graphlabel.core.engine.devices import ops_for
-from graphlabel.core.labels import Split
 from graphlabel.core.methods.context import Context
+from graphlabel.core.methods.ranking import expand, fuse, margin, with_pseudo_labels
 from graphlabel.core.methods.stages import StageTrainer
-from graphlabel.core.ranking import expand, fuse, margin, with_pseudo_labels
 from graphlabel.core.resources import usable_cores
-from graphlabel.core.specs import Supervised
-from graphlabel.core.task import Task
+from graphlabel.core.specs.methods import Supervised
 
 ALPHA, FUSED_RUNS = 0.4, 20
 ALPHAS = [step / 10 for step in range(11)]

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphlabel.core.dataset import Dataset, View
+from graphlabel.core.data.dataset import Dataset, View
 from graphlabel.core.errors import InvalidInputError, Notice
 from graphlabel.ingest.attributes import copies_of_labels, in_node_order
 from graphlabel.ingest.cells import Coded, is_among, positions

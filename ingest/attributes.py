@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphlabel.core.data.labels import UNLABELED, Labels
 from graphlabel.core.errors import Notice
-from graphlabel.core.labels import UNLABELED, Labels
 from graphlabel.ingest import names
 from graphlabel.ingest.cells import Coded, as_text
 from graphlabel.ingest.content import Cells, Table

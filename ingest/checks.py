@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse.csgraph import connected_components
 
-from graphlabel.core.dataset import Dataset
+from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.data.labels import Split
 from graphlabel.core.errors import Notice
-from graphlabel.core.labels import Split
 from graphlabel.ingest.cells import Coded
 from graphlabel.ingest.messages import count, examples
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from graphlabel.core.arrays import Floats, Ints, Sparse
-from graphlabel.core.edges import build_adjacency
+from graphlabel.core.data.edges import build_adjacency
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest import names
 from graphlabel.ingest.cells import Coded, as_text, is_among, matches, read_ids

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphlabel.core.arrays import Bools, Ints
+from graphlabel.core.data.labels import UNLABELED, Labels, Split
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.core.labels import UNLABELED, Labels, Split
 from graphlabel.ingest import names
 from graphlabel.ingest.cells import Coded, is_among, matches, positions, read_names
 from graphlabel.ingest.content import Column, Table, to_mask

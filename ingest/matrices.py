@@ -5,7 +5,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from graphlabel.core.arrays import Floats, Ints, Matrix, density
-from graphlabel.core.dataset import View
+from graphlabel.core.data.dataset import View
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.content import AnyMatrix, Array, Table, by_position
 from graphlabel.ingest.messages import count, library_errors

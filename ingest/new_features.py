@@ -9,7 +9,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from graphlabel.core.arrays import Bools, Ints, Matrix, to_dense
-from graphlabel.core.dataset import View
+from graphlabel.core.data.dataset import View
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.content import Column
 from graphlabel.ingest.encoders import (

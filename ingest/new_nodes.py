@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from graphlabel.core.arrays import Ints
-from graphlabel.core.dataset import Dataset
+from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.data.new_nodes import NewEdges
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.core.new_nodes import NewEdges
 from graphlabel.ingest.bodies import NewNodesBody
 from graphlabel.ingest.cells import is_among, positions, unique_ids
 from graphlabel.ingest.content import Table

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from charset_normalizer.utils import iana_name
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, field_validator
 
-from graphlabel.core.edges import RepeatedEdges
+from graphlabel.core.data.edges import RepeatedEdges
 from graphlabel.core.errors import InvalidInputError
 
 _HARMLESS_BYTES = 32 << 20

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from graphlabel.core.dataset import Dataset
+from graphlabel.core.data.dataset import Dataset
 from graphlabel.ingest.bodies import LabelsBody
 from graphlabel.ingest.cells import is_among
 from graphlabel.ingest.checks import label_warnings

@@ -5,10 +5,10 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from graphlabel.core.dataset import Dataset
+from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.data.labels import Labels
+from graphlabel.core.data.new_nodes import NewNodes
 from graphlabel.core.errors import Notice
-from graphlabel.core.labels import Labels
-from graphlabel.core.new_nodes import NewNodes
 from graphlabel.ingest.report import FileReport, Part
 
 

@@ -8,8 +8,8 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 
-from graphlabel.store.database import Database
 from graphlabel.store.errors import SetupError
+from graphlabel.store.sql.database import Database
 
 __all__ = ["require_current", "upgrade"]
 

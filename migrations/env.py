@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from graphlabel.store.tables import metadata
+from graphlabel.store.sql.tables import metadata
 
 context.configure(
     connection=context.config.attributes["connection"],

@@ -1,8 +1,7 @@
 """Everything that outlives a process: SQL tables, and files in a folder or a bucket."""
 
-from graphlabel.store.analyses import Space
-from graphlabel.store.dataset_files import NewDataset
-from graphlabel.store.datasets import DatasetRecord
+from graphlabel.store.datasets.catalog import DatasetRecord
+from graphlabel.store.datasets.layout import NewDataset
 from graphlabel.store.errors import (
     ConflictError,
     NotFoundError,
@@ -10,14 +9,15 @@ from graphlabel.store.errors import (
     StorageFullError,
     UnavailableError,
 )
+from graphlabel.store.files.rows import Rows
 from graphlabel.store.idempotency import Idempotency
-from graphlabel.store.jobs import JobRecord
 from graphlabel.store.keys import ApiKey, Role
-from graphlabel.store.paging import Page
-from graphlabel.store.results import LabelFilter, MetricRow
-from graphlabel.store.rows import Rows
+from graphlabel.store.queue.analyses import Space
+from graphlabel.store.queue.jobs import JobRecord
+from graphlabel.store.results.catalog import LabelFilter, MetricRow
+from graphlabel.store.sql.paging import Page
+from graphlabel.store.sql.tables import Status
 from graphlabel.store.store import Store
-from graphlabel.store.tables import Status
 
 __all__ = [
     "ApiKey",

@@ -6,7 +6,7 @@ from hashlib import sha256
 from sqlalchemy import Connection, insert, select
 
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.store.tables import idempotency_keys
+from graphlabel.store.sql.tables import idempotency_keys
 
 
 @dataclass(frozen=True)

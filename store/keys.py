@@ -7,11 +7,11 @@ from enum import StrEnum
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy import exists, insert, select, update
 
-from graphlabel.store.database import Database
 from graphlabel.store.errors import ConflictError, NotFoundError
 from graphlabel.store.idempotency import digest
-from graphlabel.store.sql_types import now
-from graphlabel.store.tables import api_keys
+from graphlabel.store.sql.database import Database
+from graphlabel.store.sql.tables import api_keys
+from graphlabel.store.sql.types import now
 
 _IS_ACTIVE = api_keys.c.revoked_at.is_(None)
 

@@ -3,16 +3,16 @@
 from sqlalchemy import URL
 
 from graphlabel.settings import Settings
-from graphlabel.store.analyses import Analyses
-from graphlabel.store.database import Database
-from graphlabel.store.datasets import Datasets
-from graphlabel.store.files import Files
+from graphlabel.store.cleanup.leftovers import Leftovers
+from graphlabel.store.datasets.catalog import Datasets
+from graphlabel.store.files.storage import Files
 from graphlabel.store.idempotency import Idempotency, recall
-from graphlabel.store.jobs import Jobs
 from graphlabel.store.keys import Keys
-from graphlabel.store.queue import Queue
-from graphlabel.store.results import Results
-from graphlabel.store.scraps import Scraps
+from graphlabel.store.queue.analyses import Analyses
+from graphlabel.store.queue.claims import Queue
+from graphlabel.store.queue.jobs import Jobs
+from graphlabel.store.results.catalog import Results
+from graphlabel.store.sql.database import Database
 
 
 class Store:
@@ -23,9 +23,9 @@ class Store:
         embedded_database = URL.create("sqlite", database=str(data_dir / "graphlabel.db"))
         self.database = Database(settings.database_url or embedded_database)
         self.files = Files(settings.storage_url or str(data_dir / "files"))
-        self.scraps = Scraps(self.database, self.files)
-        self.datasets = Datasets(self.database, self.files, self.scraps)
-        self.jobs = Jobs(self.database, self.datasets, self.scraps, settings.max_queued_jobs)
+        self.leftovers = Leftovers(self.database, self.files)
+        self.datasets = Datasets(self.database, self.files, self.leftovers)
+        self.jobs = Jobs(self.database, self.datasets, self.leftovers, settings.max_queued_jobs)
         self.queue = Queue(self.database, settings.lease_seconds)
         self.results = Results(self.database, self.files)
         self.analyses = Analyses(self.database, self.files, self.results)

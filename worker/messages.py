@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from graphlabel.store.queue import Publication
+from graphlabel.store.queue.claims import Publication
 
 Purpose = Literal["train", "analyse"]
 

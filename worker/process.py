@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from graphlabel.settings import Settings
-from graphlabel.store.queue import Claim
+from graphlabel.store.queue.claims import Claim
 from graphlabel.worker.messages import Failed, Message, Purpose, Ready
 
 MODULE = "graphlabel.worker.child"

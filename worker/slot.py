@@ -10,7 +10,7 @@ import structlog
 from graphlabel.core.errors import GraphLabelError
 from graphlabel.settings import Settings
 from graphlabel.store import Store
-from graphlabel.store.queue import Claim
+from graphlabel.store.queue.claims import Claim
 from graphlabel.worker.messages import Failed
 from graphlabel.worker.process import ChildProcess
 from graphlabel.worker.supervisor import TICK_SECONDS, Supervisor

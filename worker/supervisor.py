@@ -10,7 +10,7 @@ import structlog
 from graphlabel.core.resources import usable_memory
 from graphlabel.settings import Settings
 from graphlabel.store import StorageFullError, Store, UnavailableError
-from graphlabel.store.queue import Claim
+from graphlabel.store.queue.claims import Claim
 from graphlabel.worker.messages import Failed, Progressed, Saved
 from graphlabel.worker.process import ChildProcess
 
@@ -114,7 +114,7 @@ class Supervisor:
             log.info("job_handed_back", reason=outcome.value)
         else:
             # A sweeper may have been here already, while the child was still writing.
-            self._store.scraps.add(attempt)
+            self._store.leftovers.add(attempt)
             log.info("job_dropped", reason=Interruption.TAKEN_AWAY.value)
 
     def _record_failure(self, failure: Failed) -> bool:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from graphlabel import core
-from graphlabel.core.dataset import Dataset
-from graphlabel.core.result import Progress
+from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.results.result import Progress
 from graphlabel.store import JobRecord, Store, UnavailableError
-from graphlabel.store.analyses import EMBEDDING, REVIEW
-from graphlabel.store.queue import Claim, Publication
+from graphlabel.store.queue.analyses import EMBEDDING, REVIEW
+from graphlabel.store.queue.claims import Claim, Publication
 
 T = TypeVar("T")
 

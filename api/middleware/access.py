@@ -9,8 +9,8 @@ from cachetools import TTLCache
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from graphlabel.api.deadline import Deadline
-from graphlabel.api.problems import HttpError
+from graphlabel.api.conventions.deadline import Deadline
+from graphlabel.api.conventions.problems import HttpError
 from graphlabel.settings import Settings
 from graphlabel.store import Role, Store
 

@@ -7,15 +7,16 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from graphlabel import ingest
-from graphlabel.api import examples, parsing
-from graphlabel.api.bodies import Received, receive_upload
-from graphlabel.api.idempotency import Repeatable
-from graphlabel.api.openapi import request_body
-from graphlabel.api.paging import DEFAULT_LIMIT, Cursor, Limit
+from graphlabel.api.conventions.idempotency import Repeatable
+from graphlabel.api.conventions.paging import DEFAULT_LIMIT, Cursor, Limit
+from graphlabel.api.openapi import examples
+from graphlabel.api.openapi.document import request_body
 from graphlabel.api.schemas.datasets import Dataset, stored_report
 from graphlabel.api.schemas.rows import Page
 from graphlabel.api.service import Service, Shared
-from graphlabel.api.uploads import DATASET_PARTS, DryRun, read_dataset
+from graphlabel.api.uploads import parsing
+from graphlabel.api.uploads.bodies import Received, receive_upload
+from graphlabel.api.uploads.preparation import DATASET_PARTS, DryRun, read_dataset
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.store import DatasetRecord, NewDataset
 
@@ -120,7 +121,7 @@ async def _with_changed_labels(
     if not received.document and len(received.files) != 1:
         raise InvalidInputError("invalid_request", "Send one file, as the part `labels`.")
     name, options = received.name() or parent.name, received.options()
-    graph = await run_in_threadpool(service.loaded.graph, parent.id)
+    graph = await run_in_threadpool(service.cache.graph, parent.id)
     changes = received.document or received.files[0]
     merged = await service.helpers.run(
         parsing.read_label_changes, graph, changes, options, service.limits

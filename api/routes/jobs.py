@@ -5,17 +5,17 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from graphlabel.api import examples
-from graphlabel.api.bodies import read_json
-from graphlabel.api.idempotency import Repeatable
-from graphlabel.api.openapi import request_body
-from graphlabel.api.paging import DEFAULT_LIMIT, Cursor, Limit
-from graphlabel.api.prefer import Prefer, Wait, waiter
+from graphlabel.api.conventions.idempotency import Repeatable
+from graphlabel.api.conventions.paging import DEFAULT_LIMIT, Cursor, Limit
+from graphlabel.api.conventions.prefer import Prefer, Wait, waiter
+from graphlabel.api.openapi import examples
+from graphlabel.api.openapi.document import request_body
 from graphlabel.api.schemas.jobs import Job, job_path
 from graphlabel.api.schemas.requests import JobRequest
 from graphlabel.api.schemas.rows import Page
 from graphlabel.api.service import Shared, service_of
-from graphlabel.core.specs import parse_spec
+from graphlabel.api.uploads.bodies import read_json
+from graphlabel.core.specs.methods import parse_spec
 from graphlabel.store import JobRecord, Status
 
 router = APIRouter(prefix="/v1/jobs", tags=["Jobs"])

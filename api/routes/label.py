@@ -3,19 +3,19 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from graphlabel.api import examples
-from graphlabel.api.bodies import receive_upload
-from graphlabel.api.idempotency import Repeatable
-from graphlabel.api.openapi import request_body
-from graphlabel.api.prefer import Wait
+from graphlabel.api.conventions.idempotency import Repeatable
+from graphlabel.api.conventions.prefer import Wait
+from graphlabel.api.openapi import examples
+from graphlabel.api.openapi.document import request_body
 from graphlabel.api.routes.jobs import await_job
 from graphlabel.api.schemas.datasets import Dataset
 from graphlabel.api.schemas.jobs import MAX_INLINE_LABELS, JobWithLabels, job_path
 from graphlabel.api.schemas.requests import LabelRequest
 from graphlabel.api.service import Service, Shared
-from graphlabel.api.uploads import DATASET_PARTS, DryRun, read_dataset
-from graphlabel.core.dataset import DatasetShape
-from graphlabel.core.specs import Spec
+from graphlabel.api.uploads.bodies import receive_upload
+from graphlabel.api.uploads.preparation import DATASET_PARTS, DryRun, read_dataset
+from graphlabel.core.data.dataset import DatasetShape
+from graphlabel.core.specs.methods import Spec
 from graphlabel.store import JobRecord, NewDataset, Status
 
 router = APIRouter(tags=["Label"])

@@ -10,10 +10,10 @@ import pyarrow as pa
 from fastapi import APIRouter, Query, Response
 from pydantic import AfterValidator, BeforeValidator
 
-from graphlabel.api.downloads import download
-from graphlabel.api.paging import MAX_LIMIT, Deliver, documented_rows, json_page
+from graphlabel.api.conventions.paging import MAX_LIMIT, Deliver, documented_rows, json_page
 from graphlabel.api.service import Shared
-from graphlabel.core.metrics import SplitName, Stage
+from graphlabel.api.serving.downloads import download
+from graphlabel.core.results.metrics import SplitName, Stage
 from graphlabel.store import MetricRow, Page
 
 router = APIRouter(tags=["Results"])

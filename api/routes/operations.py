@@ -13,8 +13,8 @@ from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.registry import Collector
 from pydantic import BaseModel, Field
 
-from graphlabel.api.deadline import Deadline
-from graphlabel.api.problems import HttpError
+from graphlabel.api.conventions.deadline import Deadline
+from graphlabel.api.conventions.problems import HttpError
 from graphlabel.api.service import Shared
 from graphlabel.store import Store
 

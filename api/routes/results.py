@@ -5,15 +5,15 @@ from typing import Annotated
 import anyio.to_thread
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from graphlabel.api import examples
-from graphlabel.api.bodies import MIB, read_json
-from graphlabel.api.openapi import request_body
-from graphlabel.api.paging import Deliver, documented_rows
-from graphlabel.api.prefer import Wait
+from graphlabel.api.conventions.paging import Deliver, documented_rows
+from graphlabel.api.conventions.prefer import Wait
+from graphlabel.api.openapi import examples
+from graphlabel.api.openapi.document import request_body
 from graphlabel.api.routes.jobs import AwaitedJob, await_job
 from graphlabel.api.schemas.rows import ExpandedRow, LabelRow, Predictions, SourceName
 from graphlabel.api.service import Shared
-from graphlabel.core.metrics import Metrics
+from graphlabel.api.uploads.bodies import MIB, read_json
+from graphlabel.core.results.metrics import Metrics
 from graphlabel.ingest import LimitExceededError, NewNodesBody
 from graphlabel.store import LabelFilter
 
@@ -86,6 +86,6 @@ async def predict(
         raise LimitExceededError("limit_exceeded", f"Send up to {MAX_NEW_NODES:,} nodes at a time.")
     job = await await_job(job_id, service, wait)
     return await anyio.to_thread.run_sync(
-        lambda: service.loaded.model(job.id).predict(body, service.limits, probabilities),
+        lambda: service.cache.model(job.id).predict(body, service.limits, probabilities),
         limiter=service.prediction_slots,
     )

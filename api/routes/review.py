@@ -7,9 +7,8 @@ from fastapi import APIRouter, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 
-from graphlabel.api.neighborhood import describe_node
-from graphlabel.api.paging import Deliver, documented_rows
-from graphlabel.api.prefer import Wait
+from graphlabel.api.conventions.paging import Deliver, documented_rows
+from graphlabel.api.conventions.prefer import Wait
 from graphlabel.api.routes.jobs import AwaitedJob
 from graphlabel.api.schemas.rows import (
     EmbeddingRow,
@@ -19,6 +18,7 @@ from graphlabel.api.schemas.rows import (
     SuspectRow,
 )
 from graphlabel.api.service import Shared
+from graphlabel.api.serving.neighborhood import describe_node
 from graphlabel.store import Rows, Space
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["Review"])

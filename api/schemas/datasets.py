@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
-from graphlabel.core.dataset import DatasetShape
+from graphlabel.core.data.dataset import DatasetShape
 from graphlabel.core.errors import Notice
 from graphlabel.ingest import FileReport
 from graphlabel.store import DatasetRecord, NewDataset

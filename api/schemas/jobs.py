@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from graphlabel.api.schemas.rows import LabelRow
 from graphlabel.core.errors import Notice
-from graphlabel.core.specs import Spec
+from graphlabel.core.specs.methods import Spec
 from graphlabel.store import JobRecord, Status
 
 MAX_INLINE_LABELS = 10_000

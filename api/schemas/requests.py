@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
-from graphlabel.core.specs import Spec
+from graphlabel.core.specs.methods import Spec
 from graphlabel.ingest import DatasetBody
 
 # Left to `parse_spec`, so that a spec's faults read the same however it was sent.

@@ -3,8 +3,8 @@
 import numpy as np
 
 from graphlabel.core.arrays import Floats, Sparse
-from graphlabel.core.edges import normalize_adjacency
-from graphlabel.core.engine.constants import propagate
+from graphlabel.core.data.edges import normalize_adjacency
+from graphlabel.core.engine.fixed_matrices import propagate
 from graphlabel.core.engine.graph import receptive_field
 from graphlabel.core.engine.inference import on_cores
 from graphlabel.core.engine.ops import Ops

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from graphlabel.core.arrays import Ints, Matrix, Sparse, count_nonzero, to_dense
-from graphlabel.core.edges import normalize_adjacency
-from graphlabel.core.engine.constants import Constant, propagate
+from graphlabel.core.data.edges import normalize_adjacency
+from graphlabel.core.engine.fixed_matrices import FixedMatrix, propagate
 from graphlabel.core.engine.ops import Ops
 
 
@@ -17,7 +17,7 @@ class ReceptiveField:
 
     nodes: Ints | None
     """The nodes whose features are read. None is all of them, in their own order."""
-    steps: list[Constant]
+    steps: list[FixedMatrix]
     """First to last. The last one's rows are the nodes that were asked about."""
     sizes: list[int]
     """The rows before the first step, and after each."""
@@ -26,13 +26,13 @@ class ReceptiveField:
 def receptive_field(matrix: Sparse, rows: Ints | None, hops: int, ops: Ops) -> ReceptiveField:
     """What `hops` products with a symmetric matrix need, to give just `rows`."""
     if rows is None:
-        whole = ops.sparse_constant(matrix)
+        whole = ops.sparse_matrix(matrix)
         whole.is_symmetric = True
         return ReceptiveField(None, [whole] * hops, [matrix.shape[0]] * (hops + 1))
     nodes, sizes = nodes_by_distance(matrix, rows, hops)
     shapes = list(zip(sizes[1:], sizes, strict=False))
     ordered = matrix[nodes[: sizes[1]]][:, nodes] if hops else matrix
-    steps = {shape: ops.sparse_constant(ordered[: shape[0], : shape[1]]) for shape in set(shapes)}
+    steps = {shape: ops.sparse_matrix(ordered[: shape[0], : shape[1]]) for shape in set(shapes)}
     for (outputs, inputs), step in steps.items():
         step.is_symmetric = outputs == inputs
     return ReceptiveField(nodes, [steps[shape] for shape in shapes], sizes)
@@ -85,10 +85,10 @@ class Graph:
     def field(self, rows: Ints | None, hops: int) -> ReceptiveField:
         return receptive_field(self.propagation, rows, hops, self.ops)
 
-    def features_of(self, nodes: Ints | None, hops: int = 0) -> Constant:
+    def features_of(self, nodes: Ints | None, hops: int = 0) -> FixedMatrix:
         """Rows of Â^hops X. Smoothing fills a sparse matrix in, so it suits dense features."""
         features = self.features if hops == 0 else self._smooth(hops)
-        return self.ops.constant(features if nodes is None else features[nodes])
+        return self.ops.fixed_matrix(features if nodes is None else features[nodes])
 
     def _smooth(self, hops: int) -> Matrix:
         if hops not in self._smoothed:

@@ -15,8 +15,8 @@ from scipy import sparse
 from torch import Tensor
 
 from graphlabel.core.arrays import Floats, Matrix, Sparse, density, to_dense
-from graphlabel.core.engine.constants import Constant, apply_linear
 from graphlabel.core.engine.dropout import Mask, Masks
+from graphlabel.core.engine.fixed_matrices import FixedMatrix, apply_linear
 
 warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
 warnings.filterwarnings("ignore", "Sparse invariant checks are implicitly disabled")
@@ -56,16 +56,16 @@ class Ops:
     def is_dense(self, matrix: Matrix) -> bool:
         return density(matrix) >= self.dense_from
 
-    def constant(self, matrix: Matrix) -> Constant:
+    def fixed_matrix(self, matrix: Matrix) -> FixedMatrix:
         if self.is_dense(matrix):
-            return self.dense_constant(to_dense(matrix).astype(np.float32, copy=False))
-        return self.sparse_constant(sparse.csr_array(matrix, dtype=np.float32))
+            return self.dense_matrix(to_dense(matrix).astype(np.float32, copy=False))
+        return self.sparse_matrix(sparse.csr_array(matrix, dtype=np.float32))
 
-    def dense_constant(self, matrix: Floats) -> Constant:
-        return DenseConstant(self.tensor(matrix), self)
+    def dense_matrix(self, matrix: Floats) -> FixedMatrix:
+        return DenseMatrix(self.tensor(matrix), self)
 
-    def sparse_constant(self, matrix: Sparse) -> Constant:
-        return SparseConstant(matrix, self)
+    def sparse_matrix(self, matrix: Sparse) -> FixedMatrix:
+        return SparseMatrix(matrix, self)
 
     def dropout(self, values: Tensor, mask: Mask | None) -> Tensor:
         """For [rows, runs, width], or [rows, 1, width] when all runs start from the same."""
@@ -90,7 +90,9 @@ class Ops:
         """`values.sum(0)`. Compiled, it adds in an order that threads and blocks do not change."""
         return values.sum(0)
 
-    def perceptron(self, features: Constant, weights: Mapping[str, Tensor], masks: Masks) -> Tensor:
+    def perceptron(
+        self, features: FixedMatrix, weights: Mapping[str, Tensor], masks: Masks
+    ) -> Tensor:
         """relu(features @ hidden + hidden_bias) @ output + output_bias, by those names."""
         hidden = features.project(weights["hidden"], masks.entries)
         if masks.rows:
@@ -120,7 +122,7 @@ class Ops:
         torch.where(chosen.view(-1, *[1] * (source.dim() - 1)), source, target, out=target)
 
 
-class DenseConstant(Constant):
+class DenseMatrix(FixedMatrix):
     def __init__(self, matrix: Tensor, ops: Ops) -> None:
         self._matrix = matrix
         self._ops = ops
@@ -128,14 +130,14 @@ class DenseConstant(Constant):
     def times(self, values: Tensor) -> Tensor:
         return (self._matrix @ values.flatten(1)).view(-1, *values.shape[1:])
 
-    def transpose(self) -> Constant:
-        return DenseConstant(self._matrix.T, self._ops)
+    def transpose(self) -> FixedMatrix:
+        return DenseMatrix(self._matrix.T, self._ops)
 
     def project_with_dropout(self, weights: Tensor, mask: Mask) -> Tensor:
         return self._ops.transform(self._ops.dropout(self._matrix[:, None], mask), weights)
 
 
-class SparseConstant(Constant):
+class SparseMatrix(FixedMatrix):
     def __init__(self, matrix: Sparse, ops: Ops) -> None:
         self._source = matrix.astype(np.float32, copy=False).sorted_indices()
         self._ops = ops
@@ -145,8 +147,8 @@ class SparseConstant(Constant):
     def times(self, values: Tensor) -> Tensor:
         return (self._matrix @ values.flatten(1).contiguous()).reshape(-1, *values.shape[1:])
 
-    def transpose(self) -> Constant:
-        return SparseConstant(self._source.T.tocsr(), self._ops)
+    def transpose(self) -> FixedMatrix:
+        return SparseMatrix(self._source.T.tocsr(), self._ops)
 
     def project_with_dropout(self, weights: Tensor, mask: Mask) -> Tensor:
         """All runs in one product, with their matrices along the diagonal of a larger one."""

@@ -6,23 +6,23 @@ import numpy as np
 from scipy.special import softmax
 
 from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.data.labels import UNLABELED
+from graphlabel.core.data.task import Task
 from graphlabel.core.engine.networks.co_gcn import LOGITS, CoGCNNetwork, Mixture
-from graphlabel.core.engine.objectives import CrossEntropy, ErrorRate
 from graphlabel.core.engine.ops import Ops
-from graphlabel.core.engine.recipe import Recipe, Trained, Validation
-from graphlabel.core.engine.stopping import no_recent_best
+from graphlabel.core.engine.training.objectives import CrossEntropy, ErrorRate
+from graphlabel.core.engine.training.recipe import Recipe, Trained, Validation
+from graphlabel.core.engine.training.stopping import no_recent_best
 from graphlabel.core.errors import Notice
-from graphlabel.core.labels import UNLABELED
+from graphlabel.core.features.multi_view import Sources, union
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome, TrainedStage
+from graphlabel.core.methods.ranking import expand_by_margin
 from graphlabel.core.methods.reach import Reach, unreached_warnings
-from graphlabel.core.metrics import Laplacians, LaplacianWeights
-from graphlabel.core.multi_view import Sources, union
-from graphlabel.core.ranking import expand_by_margin
-from graphlabel.core.saved_models import BuiltGraph, SavedViews, keep
-from graphlabel.core.scoring import Answers
-from graphlabel.core.specs import CoGCN, GCNCombined, GCNFusion
-from graphlabel.core.task import Task
+from graphlabel.core.prediction.saved_models import BuiltGraph, SavedViews, keep
+from graphlabel.core.results.metrics import Laplacians, LaplacianWeights
+from graphlabel.core.results.scoring import Answers
+from graphlabel.core.specs.methods import CoGCN, GCNCombined, GCNFusion
 
 MultiViewSpec = CoGCN | GCNFusion | GCNCombined
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from graphlabel.core.engine.ops import Ops
-from graphlabel.core.engine.recipe import Recipe, Trained
-from graphlabel.core.engine.training import train
-from graphlabel.core.result import Progress
+from graphlabel.core.engine.training.blocks import train
+from graphlabel.core.engine.training.recipe import Recipe, Trained
+from graphlabel.core.results.result import Progress
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 import numpy as np
 
 from graphlabel.core.arrays import Ints
+from graphlabel.core.data.labels import UNLABELED, Labels
+from graphlabel.core.data.task import Task
 from graphlabel.core.errors import Notice, list_names
-from graphlabel.core.labels import UNLABELED, Labels
 from graphlabel.core.methods.outcome import Outcome
-from graphlabel.core.result import Expansion, Result, Source
-from graphlabel.core.scoring import Answers, score
-from graphlabel.core.task import Task
+from graphlabel.core.results.result import Expansion, Result, Source
+from graphlabel.core.results.scoring import Answers, score
 
 
 def deliver(outcome: Outcome, task: Task, labels: Labels, device: str) -> Result:

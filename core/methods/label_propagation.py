@@ -5,17 +5,17 @@ from collections.abc import Callable
 import numpy as np
 
 from graphlabel.core.arrays import Floats, Ints, Sparse
-from graphlabel.core.edges import normalize_adjacency
+from graphlabel.core.data.edges import normalize_adjacency
+from graphlabel.core.data.labels import UNLABELED
+from graphlabel.core.data.task import Task
 from graphlabel.core.errors import Notice
-from graphlabel.core.inputs import graph_and_rule
-from graphlabel.core.labels import UNLABELED
+from graphlabel.core.features.joining import graph_and_rule
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome
-from graphlabel.core.ranking import expand_by_margin
-from graphlabel.core.saved_models import SavedPropagation, keep
-from graphlabel.core.scoring import Answers
-from graphlabel.core.specs import LabelPropagation
-from graphlabel.core.task import Task
+from graphlabel.core.methods.ranking import expand_by_margin
+from graphlabel.core.prediction.saved_models import SavedPropagation, keep
+from graphlabel.core.results.scoring import Answers
+from graphlabel.core.specs.methods import LabelPropagation
 
 STEPS = 30
 TELEPORT = 0.1

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from graphlabel.core.arrays import Floats
-from graphlabel.core.engine.recipe import Trained
+from graphlabel.core.engine.training.recipe import Trained
 from graphlabel.core.errors import Notice
-from graphlabel.core.metrics import Stage, TrainingCurve
-from graphlabel.core.result import Expansion, Review, TrainedModel
-from graphlabel.core.scoring import Answers
+from graphlabel.core.results.metrics import Stage, TrainingCurve
+from graphlabel.core.results.result import Expansion, Review, TrainedModel
+from graphlabel.core.results.scoring import Answers
 
 _MOST_CURVE_POINTS = 2500
 

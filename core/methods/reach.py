@@ -4,10 +4,10 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from graphlabel.core.arrays import Bools, Ints, Sparse
+from graphlabel.core.data.labels import UNLABELED
+from graphlabel.core.data.task import Task
 from graphlabel.core.errors import Notice
-from graphlabel.core.inputs import summed_relations
-from graphlabel.core.labels import UNLABELED
-from graphlabel.core.task import Task
+from graphlabel.core.features.joining import summed_relations
 
 
 class Reach:

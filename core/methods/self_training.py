@@ -2,12 +2,18 @@
 
 import numpy as np
 
+from graphlabel.core.data.task import Task
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome
+from graphlabel.core.methods.ranking import (
+    expand,
+    expand_by_margin,
+    fuse,
+    margin,
+    with_pseudo_labels,
+)
 from graphlabel.core.methods.stages import StageTrainer, mean_probabilities
-from graphlabel.core.ranking import expand, expand_by_margin, fuse, margin, with_pseudo_labels
-from graphlabel.core.specs import RankAggregation, RankSelfTraining, Supervised
-from graphlabel.core.task import Task
+from graphlabel.core.specs.methods import RankAggregation, RankSelfTraining, Supervised
 
 
 def supervised(task: Task, spec: Supervised, context: Context) -> Outcome:

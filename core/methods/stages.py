@@ -6,21 +6,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.data.task import Task
 from graphlabel.core.engine.graph import Graph
 from graphlabel.core.engine.networks import build_network
-from graphlabel.core.engine.objectives import CrossEntropy
-from graphlabel.core.engine.recipe import Recipe, Validation
-from graphlabel.core.engine.stopping import above_recent_mean
-from graphlabel.core.inputs import graph_and_rule, joined_features
+from graphlabel.core.engine.training.objectives import CrossEntropy
+from graphlabel.core.engine.training.recipe import Recipe, Validation
+from graphlabel.core.engine.training.stopping import above_recent_mean
+from graphlabel.core.features.joining import graph_and_rule, joined_features
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome, TrainedStage
 from graphlabel.core.methods.reach import Reach, unreached_warnings
-from graphlabel.core.metrics import Stage
-from graphlabel.core.model_specs import Backbone, ModelSpec
-from graphlabel.core.result import Expansion, TrainedModel
-from graphlabel.core.saved_models import SavedNetwork, keep
-from graphlabel.core.specs import RankAggregation, RankSelfTraining, Supervised
-from graphlabel.core.task import Task
+from graphlabel.core.prediction.saved_models import SavedNetwork, keep
+from graphlabel.core.results.metrics import Stage
+from graphlabel.core.results.result import Expansion, TrainedModel
+from graphlabel.core.specs.methods import RankAggregation, RankSelfTraining, Supervised
+from graphlabel.core.specs.networks import Backbone, ModelSpec
 
 
 class StageTrainer:

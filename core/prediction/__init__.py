@@ -1,8 +1,8 @@
 """Labels for nodes that a trained model has not seen."""
 
-from graphlabel.core.dataset import Dataset
-from graphlabel.core.new_nodes import NewNodes, Prediction
-from graphlabel.core.result import TrainedModel
+from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.data.new_nodes import NewNodes, Prediction
+from graphlabel.core.results.result import TrainedModel
 
 
 class Predictor:

@@ -6,21 +6,20 @@ from functools import cache
 import numpy as np
 
 from graphlabel.core.arrays import Floats, Ints
-from graphlabel.core.edges import in_unit
+from graphlabel.core.data.edges import in_unit
+from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.engine.diffusion import Diffusion
 from graphlabel.core.engine.graph import Graph
 from graphlabel.core.engine.inference import infer
 from graphlabel.core.engine.networks.appnp import APPNPNetwork
 from graphlabel.core.engine.ops import Ops
-from graphlabel.core.labels import UNLABELED
 from graphlabel.core.methods.auto.candidates import mass_scores, ridge_scores, spread_seeds
 from graphlabel.core.methods.auto.linear import Linear
 from graphlabel.core.methods.auto.scores import softmax
 from graphlabel.core.methods.auto.spaces import HOPS, Encoder, Spaces
 from graphlabel.core.prediction.known import Arrivals, Known
 from graphlabel.core.prediction.networks import RestoredViews
-from graphlabel.core.prediction.surroundings import nearby, settle, stack_rows
-from graphlabel.core.saved_models import (
+from graphlabel.core.prediction.saved_models import (
     SavedCandidate,
     SavedEnsemble,
     SavedPerceptron,
@@ -29,6 +28,7 @@ from graphlabel.core.saved_models import (
     SavedViews,
     Space,
 )
+from graphlabel.core.prediction.surroundings import nearby, settle, stack_rows
 
 
 class RestoredEnsemble:

@@ -10,15 +10,15 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from graphlabel.core.arrays import Bools, Sparse
-from graphlabel.core.dataset import Dataset, View
-from graphlabel.core.edges import build_adjacency
-from graphlabel.core.inputs import joined_points, summed_relations
-from graphlabel.core.labels import UNLABELED
-from graphlabel.core.new_nodes import NewNodes
-from graphlabel.core.normalization import Scaler
+from graphlabel.core.data.dataset import Dataset, View
+from graphlabel.core.data.edges import build_adjacency
+from graphlabel.core.data.labels import UNLABELED
+from graphlabel.core.data.new_nodes import NewNodes
+from graphlabel.core.data.task import Task
+from graphlabel.core.features.joining import joined_points, summed_relations
+from graphlabel.core.features.normalization import Scaler
+from graphlabel.core.prediction.saved_models import BuiltGraph, SavedModel
 from graphlabel.core.prediction.surroundings import GrownGraph
-from graphlabel.core.saved_models import BuiltGraph, SavedModel
-from graphlabel.core.task import Task
 
 # An edge this much heavier than any other already drowns them, and a heavier one could overflow.
 _TIMES_THE_HEAVIEST = 1e6

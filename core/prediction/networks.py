@@ -8,17 +8,17 @@ from scipy import sparse
 from scipy.special import softmax
 
 from graphlabel.core.arrays import Floats, Ints, Matrix
-from graphlabel.core.edges import in_unit, mean_weight
+from graphlabel.core.data.edges import in_unit, mean_weight
 from graphlabel.core.engine.graph import Graph
 from graphlabel.core.engine.inference import infer
 from graphlabel.core.engine.networks import build_network
 from graphlabel.core.engine.ops import Ops
-from graphlabel.core.inputs import side_by_side
+from graphlabel.core.features.joining import side_by_side
+from graphlabel.core.features.multi_view import Sources
 from graphlabel.core.methods.co_gcn import view_networks
-from graphlabel.core.multi_view import Sources
 from graphlabel.core.prediction.known import Arrivals, Known, link
+from graphlabel.core.prediction.saved_models import SavedNetwork, SavedViews
 from graphlabel.core.prediction.surroundings import GrownGraph, nearby, stack_rows
-from graphlabel.core.saved_models import SavedNetwork, SavedViews
 
 _LAYERS = 2
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from graphlabel.core.arrays import Bools, Floats, Matrix
-from graphlabel.core.dataset import View
-from graphlabel.core.normalization import Scaler
+from graphlabel.core.data.dataset import View
+from graphlabel.core.features.normalization import Scaler
 
 _TIMES_THE_FARTHEST = 3
 

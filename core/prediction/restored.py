@@ -7,25 +7,25 @@ import numpy as np
 from scipy import sparse
 
 from graphlabel.core.arrays import Bools, Floats, to_dense
-from graphlabel.core.dataset import Dataset, View
+from graphlabel.core.data.dataset import Dataset, View
+from graphlabel.core.data.new_nodes import NewNodes, Prediction
 from graphlabel.core.engine.devices import ops_for
 from graphlabel.core.engine.inference import on_cores
 from graphlabel.core.errors import Notice, list_names
-from graphlabel.core.new_nodes import NewNodes, Prediction
-from graphlabel.core.normalization import unit_rows
+from graphlabel.core.features.normalization import unit_rows
 from graphlabel.core.prediction.ensemble import RestoredEnsemble
 from graphlabel.core.prediction.known import Arrivals, Known
 from graphlabel.core.prediction.networks import RestoredNetwork, RestoredViews
 from graphlabel.core.prediction.novelty import Envelope
-from graphlabel.core.prediction.surroundings import nearby, settle
-from graphlabel.core.result import TrainedModel
-from graphlabel.core.saved_models import (
+from graphlabel.core.prediction.saved_models import (
     SavedEnsemble,
     SavedModel,
     SavedNetwork,
     SavedPropagation,
     SavedViews,
 )
+from graphlabel.core.prediction.surroundings import nearby, settle
+from graphlabel.core.results.result import TrainedModel
 
 _WARNINGS = {
     "unlike_training_data": "features far outside the dataset's. Check their units and order",

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from graphlabel.core.arrays import Floats, Ints, Matrix, Sparse
-from graphlabel.core.edges import normalize_adjacency
+from graphlabel.core.data.edges import normalize_adjacency
 
 _MOST_OLD_NODES, _MORE_FOR_EACH_NEW, _MOST_OF_ALL = 20_000, 200, 300_000
 _SETTLING_STEPS = 10

@@ -11,8 +11,8 @@ import structlog
 
 from graphlabel.settings import Settings
 from graphlabel.store import Store
+from graphlabel.store.cleanup.sweeper import Sweeper
 from graphlabel.store.errors import SetupError
-from graphlabel.store.sweeper import Sweeper
 from graphlabel.worker import Worker
 
 log = structlog.get_logger()

@@ -5,8 +5,8 @@ import anyio
 import psutil
 import pytest
 
-from graphlabel.api.parsing import MAX_IDLE_BYTES, Helpers
-from graphlabel.api.problems import as_http_error
+from graphlabel.api.conventions.problems import as_http_error
+from graphlabel.api.uploads.parsing import MAX_IDLE_BYTES, Helpers
 from graphlabel.core.errors import InvalidInputError
 from tests.support.api import form, problem, two_chains
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from graphlabel.api.downloads import FORMATS, write_csv, write_parquet
+from graphlabel.api.serving.downloads import FORMATS, write_csv, write_parquet
 
 
 def as_csv(**columns):

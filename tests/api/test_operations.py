@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import anyio
 from prometheus_client.parser import text_string_to_metric_families
 
-from graphlabel.api import bodies, deadline
+from graphlabel.api.conventions import deadline
+from graphlabel.api.uploads import bodies
 from tests.support.api import WAIT, answer, problem, two_chains
 from tests.support.processes import wait_until
 from tests.support.stored import upload

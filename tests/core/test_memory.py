@@ -2,9 +2,9 @@
 
 import pytest
 
-from graphlabel.core.dataset import DatasetShape, ViewShape
-from graphlabel.core.memory import estimate_memory
-from graphlabel.core.specs import parse_spec
+from graphlabel.core.admission.memory import estimate_memory
+from graphlabel.core.data.dataset import DatasetShape, ViewShape
+from graphlabel.core.specs.methods import parse_spec
 
 GIB = 2**30
 METHODS = ["auto", "supervised", "rank_aggregation", "co_gcn", "gcn_fusion", "label_propagation"]

@@ -1,7 +1,7 @@
 import pytest
 
 from graphlabel.core import InvalidInputError
-from graphlabel.core.specs import parse_spec
+from graphlabel.core.specs.methods import parse_spec
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from graphlabel.core.labels import Split
+from graphlabel.core.data.labels import Split
 from tests.support.exports import saved
 from tests.support.ingesting import edges_of, labels_of, read, refusal, warnings_of
 

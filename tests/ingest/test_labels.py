@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
+from graphlabel.core.data.labels import Split
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.core.labels import Split
 from graphlabel.ingest import LabelsBody, merge_labels
 from tests.support.exports import saved
 from tests.support.ingesting import columns_of, labels_of, read, refusal, upload, warnings_of

@@ -14,14 +14,14 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import inspect
 
 from graphlabel.api.schemas.datasets import Dataset
-from graphlabel.core.metrics import Metrics
-from graphlabel.core.specs import parse_spec
+from graphlabel.core.results.metrics import Metrics
+from graphlabel.core.specs.methods import parse_spec
 from graphlabel.migrations import require_current, upgrade
 from graphlabel.settings import Settings
 from graphlabel.store import DatasetRecord, Idempotency
-from graphlabel.store.database import Database
 from graphlabel.store.errors import SetupError
-from graphlabel.store.tables import metadata
+from graphlabel.store.sql.database import Database
+from graphlabel.store.sql.tables import metadata
 from tests.support.stored import (
     CLASSES,
     assert_same_dataset,

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from graphlabel.core.result import Embedding
+from graphlabel.core.results.result import Embedding
 from graphlabel.store import ConflictError
-from graphlabel.store.queue import Publication
+from graphlabel.store.queue.claims import Publication
 from tests.support.stored import CLASSES, SPEC, count, review, ring, succeeded_job
 
 SUSPECT = {"node_id": "n1", "label": CLASSES[1], "suggested_label": CLASSES[0], "score": 0.75}
@@ -54,6 +54,6 @@ def test_a_failure_is_reported_and_later_retried(store, monkeypatch):
     with pytest.raises(ConflictError, match="Too large"):
         store.analyses.embedding(job, "input")
 
-    monkeypatch.setattr("graphlabel.store.analyses.RETRY_SECONDS", -1)
+    monkeypatch.setattr("graphlabel.store.queue.analyses.RETRY_SECONDS", -1)
     assert store.analyses.embedding(job, "input") is None
     assert store.queue.claim("worker").attempt.attempt == 2

@@ -9,8 +9,8 @@ import pytest
 
 from graphlabel.settings import Settings
 from graphlabel.store import Role
-from graphlabel.store.orphans import remove_orphans
-from graphlabel.store.queue import Queue
+from graphlabel.store.cleanup.orphans import remove_orphans
+from graphlabel.store.queue.claims import Queue
 from tests.support.processes import find_program
 from tests.support.requirements import ROOT
 from tests.support.stored import (
@@ -72,5 +72,5 @@ def test_a_backup_restores_results_keys_and_unfinished_jobs(kind, database_urls,
         attempt = store.queue.claim("after the restore").attempt
         assert store.queue.publish(attempt, save(store, attempt), 1)
         assert succeeded_job(store).seq == 3
-        store.scraps.clear()
+        store.leftovers.clear()
         assert count(store, "label_rows") == 3 * len(labels)

@@ -1,7 +1,7 @@
 import pytest
 
+from graphlabel.core.data.labels import Labels
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.core.labels import Labels
 from graphlabel.store import ConflictError, NewDataset, NotFoundError
 from tests.support.stored import (
     SPEC,

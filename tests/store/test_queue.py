@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from graphlabel.store import ConflictError, Status
-from graphlabel.store.queue import Queue
+from graphlabel.store.queue.claims import Queue
 from tests.support.stored import SPEC, count, query, running_job, save, upload
 
 
@@ -46,7 +46,7 @@ def test_a_worker_that_lost_its_lease_changes_nothing(store):
         6,
         1,
     )
-    store.scraps.clear()
+    store.leftovers.clear()
     assert query(store, "SELECT attempt, count(*) FROM label_rows GROUP BY attempt") == [(2, 6)]
     assert store.files.names_in("results") == [fresh.name]
 
@@ -72,14 +72,14 @@ def test_three_failures_end_a_job_but_handing_back_is_none(store):
 def test_unpublished_results_are_invisible_and_go_when_the_job_is_canceled(store):
     attempt = running_job(store)
     publication = save(store, attempt)
-    store.scraps.clear()
+    store.leftovers.clear()
     assert (count(store, "label_rows"), count(store, "report_labels")) == (6, 0)
     with pytest.raises(ConflictError, match="running"):
         store.results.labels(store.jobs.get(attempt.work_id))
 
     store.jobs.cancel(attempt.work_id)
     assert not store.queue.publish(attempt, publication, 1)
-    store.scraps.clear()
+    store.leftovers.clear()
 
     assert (count(store, "label_rows"), count(store, "scraps")) == (0, 0)
     assert store.files.names_in("results") == []

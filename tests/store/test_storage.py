@@ -4,9 +4,9 @@ import pytest
 
 from graphlabel.settings import Settings
 from graphlabel.store import StorageFullError, Store, UnavailableError
+from graphlabel.store.cleanup.orphans import remove_orphans
 from graphlabel.store.errors import SetupError
-from graphlabel.store.folder import FORMAT, Folder, new_id
-from graphlabel.store.orphans import remove_orphans
+from graphlabel.store.files.folder import FORMAT, Folder, new_id
 from tests.support.processes import free_port
 from tests.support.stored import (
     SPEC,

@@ -4,7 +4,7 @@ import pytest
 
 from graphlabel.settings import Settings
 from graphlabel.store import UnavailableError
-from graphlabel.store.sweeper import Sweeper
+from graphlabel.store.cleanup.sweeper import Sweeper
 from tests.support.processes import wait_until
 from tests.support.stored import migrated_store, running_job
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.held_back import hold_back
 from graphlabel.core import Predictor, from_arrays, label
-from graphlabel.core.result import TrainedModel
+from graphlabel.core.results.result import TrainedModel
 
 NODES, LATE = 21, np.arange(18, 21)
 SMALL = {"epochs": 20, "learning_rate": 0.05, "hidden": 4}

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from graphlabel.core import from_arrays
-from graphlabel.core.edges import build_adjacency
+from graphlabel.core.data.edges import build_adjacency
 
 CLASSES = 3
 

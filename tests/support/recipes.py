@@ -1,11 +1,11 @@
 """Recipes on the planted graph, for tests below the level of methods."""
 
+from graphlabel.core.data.task import Task
 from graphlabel.core.engine.graph import Graph
 from graphlabel.core.engine.networks import build_network
-from graphlabel.core.engine.objectives import CrossEntropy
-from graphlabel.core.engine.recipe import Recipe, Validation
-from graphlabel.core.engine.stopping import above_recent_mean
-from graphlabel.core.task import Task
+from graphlabel.core.engine.training.objectives import CrossEntropy
+from graphlabel.core.engine.training.recipe import Recipe, Validation
+from graphlabel.core.engine.training.stopping import above_recent_mean
 from tests.support.graphs import CLASSES, planted_dataset
 
 

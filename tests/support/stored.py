@@ -7,14 +7,14 @@ import pyarrow as pa
 from scipy import sparse
 from sqlalchemy import text
 
-from graphlabel.core.auto_metrics import Estimate
-from graphlabel.core.dataset import Dataset, View
-from graphlabel.core.edges import build_adjacency
+from graphlabel.core.data.dataset import Dataset, View
+from graphlabel.core.data.edges import build_adjacency
+from graphlabel.core.data.labels import Labels
 from graphlabel.core.errors import Notice
-from graphlabel.core.labels import Labels
-from graphlabel.core.metrics import ClassScore, Metrics, StageScore
-from graphlabel.core.result import Expansion, Result, Review, Source, TrainedModel
-from graphlabel.core.specs import parse_spec
+from graphlabel.core.results.auto_metrics import Estimate
+from graphlabel.core.results.metrics import ClassScore, Metrics, StageScore
+from graphlabel.core.results.result import Expansion, Result, Review, Source, TrainedModel
+from graphlabel.core.specs.methods import parse_spec
 from graphlabel.migrations import upgrade
 from graphlabel.store import NewDataset, Store
 

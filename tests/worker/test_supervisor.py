@@ -88,12 +88,12 @@ def test_progress_is_shown_and_cancelling_kills_the_child(store, job_id):
 def test_what_a_child_writes_after_a_cancellation_is_cleared(store, job_id):
     def write_late():
         store.jobs.cancel(job_id)
-        store.scraps.clear()
+        store.leftovers.clear()
         child.claim.attempt.folder(store.files).write_manifest()
 
     child = ScriptedChild(write_late)
     supervise(store, child)
-    store.scraps.clear()
+    store.leftovers.clear()
 
     assert store.files.names_in("results") == []
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from structlog.testing import CapturingLogger
 
-from graphlabel.core.specs import parse_spec
+from graphlabel.core.specs.methods import parse_spec
 from graphlabel.settings import Settings
 from graphlabel.worker import Worker, slot
 from tests.support.processes import wait_until

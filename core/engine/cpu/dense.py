@@ -8,14 +8,14 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from graphlabel.core.engine.constants import Constant
 from graphlabel.core.engine.cpu.block_product import WIDEST_BLOCK, multiply_block
 from graphlabel.core.engine.cpu.buffers import as_flat, empty
 from graphlabel.core.engine.cpu.compile import Array, Kernel, kernel_by_width, tiles
-from graphlabel.core.engine.cpu.sparse import CompiledConstant, check_entry_count
+from graphlabel.core.engine.cpu.sparse import CompiledSparseMatrix, check_entry_count
 from graphlabel.core.engine.cpu.threads import share
 from graphlabel.core.engine.dropout import Mask
-from graphlabel.core.engine.ops import DenseConstant
+from graphlabel.core.engine.fixed_matrices import FixedMatrix
+from graphlabel.core.engine.ops import DenseMatrix
 
 # Runs alternate in memory, so a stretch that fits the cache is finished for all of them at once.
 _ROW_STRETCH, _INNER_STRETCH = 48, 128
@@ -69,21 +69,21 @@ def multiply_by_run(left: Tensor, right: Tensor, out: Tensor) -> Tensor:
     return out
 
 
-class CompiledDenseConstant(DenseConstant):
+class CompiledDenseMatrix(DenseMatrix):
     def times(self, values: Tensor) -> Tensor:
         out = empty(len(self._matrix), *values.shape[1:])
         multiply_by_run(self._matrix[None], values.flatten(1)[None], out.flatten(1)[None])
         return out
 
-    def transpose(self) -> Constant:
+    def transpose(self) -> FixedMatrix:
         # A copy: walking down the columns of the original takes twice as long.
-        return CompiledDenseConstant(self._matrix.T.contiguous(), self._ops)
+        return CompiledDenseMatrix(self._matrix.T.contiguous(), self._ops)
 
     def project_with_dropout(self, weights: Tensor, mask: Mask) -> Tensor:
         return self.as_sparse.project_with_dropout(weights, mask)
 
     @cached_property
-    def as_sparse(self) -> CompiledConstant:
+    def as_sparse(self) -> CompiledSparseMatrix:
         """Under dropout, skipping the dropped entries beats a dense product at any density.
 
         Zeros are stored too, so that each entry keeps its position in the mask.
@@ -92,7 +92,7 @@ class CompiledDenseConstant(DenseConstant):
         check_entry_count(rows * columns)
         indices = np.tile(np.arange(columns, dtype=np.int32), rows)
         offsets = np.arange(rows + 1, dtype=np.int32) * columns
-        return CompiledConstant(
+        return CompiledSparseMatrix(
             sparse.csr_array((as_flat(self._matrix), indices, offsets), (rows, columns))
         )
 

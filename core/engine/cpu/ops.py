@@ -10,7 +10,6 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from graphlabel.core.arrays import Floats, Sparse
-from graphlabel.core.engine.constants import Constant, apply_linear
 from graphlabel.core.engine.cpu import dense_kernels
 from graphlabel.core.engine.cpu.buffers import (
     as_flat,
@@ -19,12 +18,13 @@ from graphlabel.core.engine.cpu.buffers import (
     keep_freed_memory,
 )
 from graphlabel.core.engine.cpu.compile import WIDTHS
-from graphlabel.core.engine.cpu.dense import CompiledDenseConstant, Transform
+from graphlabel.core.engine.cpu.dense import CompiledDenseMatrix, Transform
 from graphlabel.core.engine.cpu.perceptron import Perceptron
 from graphlabel.core.engine.cpu.softmax import Softmax, Surprise
-from graphlabel.core.engine.cpu.sparse import CompiledConstant
+from graphlabel.core.engine.cpu.sparse import CompiledSparseMatrix
 from graphlabel.core.engine.cpu.threads import share
 from graphlabel.core.engine.dropout import Mask, Masks
+from graphlabel.core.engine.fixed_matrices import FixedMatrix, apply_linear
 from graphlabel.core.engine.ops import AdamStep, Ops
 
 
@@ -44,17 +44,17 @@ class CompiledOps(Ops):
     def prepare(self) -> None:
         """Runs and classes can add up to any width, so each is compiled."""
         identity = np.eye(2, dtype=np.float32)
-        constants = self.dense_constant(identity), self.sparse_constant(csr_array(identity))
+        constants = self.dense_matrix(identity), self.sparse_matrix(csr_array(identity))
         for width, constant in itertools.product(WIDTHS, constants):
             constant.times(torch.zeros(2, 1, width))
         logits = torch.zeros(2, 1, 2, requires_grad=True)
         torch.autograd.grad(self.softmax(logits).sum(), logits)
 
-    def dense_constant(self, matrix: Floats) -> Constant:
-        return CompiledDenseConstant(self.tensor(matrix), self)
+    def dense_matrix(self, matrix: Floats) -> FixedMatrix:
+        return CompiledDenseMatrix(self.tensor(matrix), self)
 
-    def sparse_constant(self, matrix: Sparse) -> Constant:
-        return CompiledConstant(matrix)
+    def sparse_matrix(self, matrix: Sparse) -> FixedMatrix:
+        return CompiledSparseMatrix(matrix)
 
     def dropout(self, values: Tensor, mask: Mask | None) -> Tensor:
         if mask is None:
@@ -81,10 +81,15 @@ class CompiledOps(Ops):
         shape = values.shape
         return apply_linear(values, _sum_rows, lambda gradient: gradient.expand(shape))
 
-    def perceptron(self, features: Constant, weights: Mapping[str, Tensor], masks: Masks) -> Tensor:
-        if masks.entries and isinstance(features, CompiledDenseConstant):
+    def perceptron(
+        self, features: FixedMatrix, weights: Mapping[str, Tensor], masks: Masks
+    ) -> Tensor:
+        if masks.entries and isinstance(features, CompiledDenseMatrix):
             features = features.as_sparse
-        if not isinstance(features, CompiledConstant) or weights["hidden"].shape[2] > WIDTHS[-1]:
+        if (
+            not isinstance(features, CompiledSparseMatrix)
+            or weights["hidden"].shape[2] > WIDTHS[-1]
+        ):
             return super().perceptron(features, weights, masks)
         fused = (weights[name] for name in ("hidden", "hidden_bias", "output"))
         return self.add_bias(_apply(Perceptron, features, masks, *fused), weights["output_bias"])

@@ -16,7 +16,7 @@ from graphlabel.core.engine.cpu.buffers import as_array, as_flat, empty
 from graphlabel.core.engine.cpu.compile import Array, Kernel, kernel_by_width, width_for
 from graphlabel.core.engine.cpu.dense_kernels import survives
 from graphlabel.core.engine.cpu.lanes import add_scaled, load, store, zeros
-from graphlabel.core.engine.cpu.sparse import CompiledConstant
+from graphlabel.core.engine.cpu.sparse import CompiledSparseMatrix
 from graphlabel.core.engine.cpu.threads import share
 from graphlabel.core.engine.dropout import SPREAD, Mask, Masks
 
@@ -126,7 +126,9 @@ class Perceptron(torch.autograd.Function):
     """`Ops.perceptron` without the output's bias, for a hidden layer that fits one tile."""
 
     @staticmethod
-    def forward(context: Any, features: CompiledConstant, masks: Masks, *weights: Tensor) -> Tensor:
+    def forward(
+        context: Any, features: CompiledSparseMatrix, masks: Masks, *weights: Tensor
+    ) -> Tensor:
         runs, units, classes = weights[2].shape
         matrices, by_unit = features.by_run(masks, runs), masks.hidden or Mask.keeping_all(runs)
         rows = matrices[0].shape[1] - 1

@@ -8,12 +8,12 @@ import torch
 from torch import Tensor
 
 from graphlabel.core.arrays import Sparse
-from graphlabel.core.engine.constants import Constant, apply_linear
 from graphlabel.core.engine.cpu import sparse_kernels
 from graphlabel.core.engine.cpu.buffers import as_array, as_rows, by_tile, empty
 from graphlabel.core.engine.cpu.compile import Array, tiles
 from graphlabel.core.engine.cpu.threads import share
 from graphlabel.core.engine.dropout import Mask, Masks
+from graphlabel.core.engine.fixed_matrices import FixedMatrix, apply_linear
 from graphlabel.core.errors import TrainingError
 
 _NOTHING = np.empty((0, 0), np.float32)
@@ -37,7 +37,7 @@ def check_entry_count(count: int) -> None:
         )
 
 
-class CompiledConstant(Constant):
+class CompiledSparseMatrix(FixedMatrix):
     def __init__(self, matrix: Sparse) -> None:
         check_entry_count(matrix.nnz)
         self._source = matrix = matrix.astype(np.float32, copy=False)
@@ -75,8 +75,8 @@ class CompiledConstant(Constant):
             as_rows(out)[slab] = current[:, :count]
         return out
 
-    def transpose(self) -> Constant:
-        return CompiledConstant(self._source.T.tocsr())
+    def transpose(self) -> FixedMatrix:
+        return CompiledSparseMatrix(self._source.T.tocsr())
 
     def by_run(self, masks: Masks, runs: int) -> tuple[Array, ...]:
         """The CSR arrays that are left to each run. Without masks, one row serves all runs."""

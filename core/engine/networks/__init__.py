@@ -9,7 +9,7 @@ from graphlabel.core.engine.networks.arma import ARMANetwork
 from graphlabel.core.engine.networks.base import Network
 from graphlabel.core.engine.networks.gcn import GCNNetwork
 from graphlabel.core.engine.networks.sgc import SGCNetwork
-from graphlabel.core.model_specs import APPNP, ARMA, GAT, GCN, SAGE, SGC, Backbone, ModelSpec
+from graphlabel.core.specs.networks import APPNP, ARMA, GAT, GCN, SAGE, SGC, Backbone, ModelSpec
 
 
 def build_network(spec: ModelSpec, graph: Graph, classes: int) -> Network[Any]:

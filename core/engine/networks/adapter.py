@@ -13,7 +13,7 @@ from graphlabel.core.arrays import Floats, Ints, to_dense
 from graphlabel.core.engine.dropout import Dropout
 from graphlabel.core.engine.networks.base import Forward, Network, Update, Weights
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.core.model_specs import Backbone
+from graphlabel.core.specs.networks import Backbone
 
 
 class AdaptedNetwork(Network[Backbone]):

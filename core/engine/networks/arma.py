@@ -11,11 +11,11 @@ from numpy.random import Generator
 from torch import Tensor
 
 from graphlabel.core.arrays import Floats, Ints
-from graphlabel.core.edges import normalize_adjacency
+from graphlabel.core.data.edges import normalize_adjacency
 from graphlabel.core.engine.dropout import Dropout
 from graphlabel.core.engine.graph import receptive_field
 from graphlabel.core.engine.networks.base import Forward, Network, Weights, glorot, zeros
-from graphlabel.core.model_specs import ARMA
+from graphlabel.core.specs.networks import ARMA
 
 SKIP_DROPOUT = 0.75
 

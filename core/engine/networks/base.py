@@ -13,7 +13,7 @@ from torch import Tensor
 from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.engine.dropout import Dropout
 from graphlabel.core.engine.graph import Graph
-from graphlabel.core.model_specs import Training
+from graphlabel.core.specs.networks import Training
 
 Weights = Mapping[str, Tensor]
 """Every tensor has the runs as its first axis."""

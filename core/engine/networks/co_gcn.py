@@ -15,14 +15,14 @@ from scipy import sparse
 from torch import Tensor
 
 from graphlabel.core.arrays import Floats, Ints, Matrix, Sparse, to_dense
-from graphlabel.core.co_gcn_specs import ViewTraining
-from graphlabel.core.edges import normalize_adjacency
-from graphlabel.core.engine.constants import Constant, apply_linear
+from graphlabel.core.data.edges import normalize_adjacency
 from graphlabel.core.engine.dropout import Dropout
+from graphlabel.core.engine.fixed_matrices import FixedMatrix, apply_linear
 from graphlabel.core.engine.graph import Graph, nodes_by_distance
 from graphlabel.core.engine.networks.base import Forward, Network, Update, Weights, glorot, zeros
 from graphlabel.core.engine.ops import Ops
-from graphlabel.core.multi_view import union
+from graphlabel.core.features.multi_view import union
+from graphlabel.core.specs.view_networks import ViewTraining
 
 LOGITS = "laplacian_logits"
 """The weight whose softmax is π, as [runs, layers, graphs]."""
@@ -46,22 +46,22 @@ class Mixture:
         self.hidden_nodes = self.input_nodes[: sizes[1]]
         self.inner = self._stack(self.hidden_nodes, self.input_nodes)
 
-    def outer(self, rows: Ints) -> Constant:
+    def outer(self, rows: Ints) -> FixedMatrix:
         return self._stack(rows, self.hidden_nodes)
 
-    def _stack(self, rows: Ints, columns: Ints) -> Constant:
+    def _stack(self, rows: Ints, columns: Ints) -> FixedMatrix:
         """One graph under another, so that one product takes a step on each."""
         parts = [matrix[rows][:, columns] for matrix in self._matrices]
-        return self.ops.sparse_constant(sparse.vstack(parts, format="csr"))
+        return self.ops.sparse_matrix(sparse.vstack(parts, format="csr"))
 
     @cached_property
-    def inner_transposes(self) -> list[Constant]:
+    def inner_transposes(self) -> list[FixedMatrix]:
         parts = (matrix[self.input_nodes][:, self.hidden_nodes] for matrix in self._matrices)
-        return [self.ops.sparse_constant(part) for part in parts]
+        return [self.ops.sparse_matrix(part) for part in parts]
 
     @cached_property
-    def whole(self) -> list[Constant]:
-        return [self.ops.sparse_constant(matrix) for matrix in self._matrices]
+    def whole(self) -> list[FixedMatrix]:
+        return [self.ops.sparse_matrix(matrix) for matrix in self._matrices]
 
     def unstack(self, stacked: Tensor) -> Tensor:
         """[graphs * rows, runs, width] to [runs, graphs, rows, width]."""
@@ -80,7 +80,7 @@ def _mix(shares: Tensor, terms: Tensor) -> Tensor:
     return mixed.reshape(runs, *terms.shape[2:]).transpose(0, 1)
 
 
-def _step(matrices: Sequence[Constant], shares: Tensor, values: Tensor) -> Tensor:
+def _step(matrices: Sequence[FixedMatrix], shares: Tensor, values: Tensor) -> Tensor:
     """Σ_w π_w Â_w values, a graph at a time, for when the terms need not be kept."""
     values = values.contiguous()
     total = matrices[0].multiply(values) * shares[:, :1]
@@ -174,7 +174,7 @@ class CoGCNNetwork(Network[ViewTraining]):
         smoothed = mixture.unstack(mixture.inner.times(values[:, None]))
         return lambda shares, weights: self.ops.transform(_mix(shares, smoothed), weights)
 
-    def _project_first(self, features: Constant, shares: Tensor, weights: Tensor) -> Tensor:
+    def _project_first(self, features: FixedMatrix, shares: Tensor, weights: Tensor) -> Tensor:
         """The π step, validation and the next W step see the same W₀, so they share its terms."""
         last, mixture = self._last, self.mixture
         if last.terms is None or last.weights is None or not last.weights.is_set_to(weights):

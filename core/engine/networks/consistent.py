@@ -6,8 +6,8 @@ The idea is GRAND's (Feng et al., 2020). With no hops it is a perceptron that ig
 from torch import Tensor
 
 from graphlabel.core.arrays import Ints
-from graphlabel.core.engine.constants import propagate
 from graphlabel.core.engine.dropout import Dropout, Masks
+from graphlabel.core.engine.fixed_matrices import propagate
 from graphlabel.core.engine.networks.appnp import APPNPNetwork
 from graphlabel.core.engine.networks.base import Forward, Weights
 

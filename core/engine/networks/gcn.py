@@ -4,10 +4,10 @@ from numpy.random import Generator
 from torch import Tensor
 
 from graphlabel.core.arrays import Floats, Ints
-from graphlabel.core.engine.constants import propagate
 from graphlabel.core.engine.dropout import Dropout
+from graphlabel.core.engine.fixed_matrices import propagate
 from graphlabel.core.engine.networks.base import Forward, Network, Weights, glorot, zeros
-from graphlabel.core.model_specs import GCN
+from graphlabel.core.specs.networks import GCN
 
 
 class GCNNetwork(Network[GCN]):

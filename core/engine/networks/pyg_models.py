@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch_geometric.nn import GATConv, SimpleConv
 from torch_geometric.utils import scatter
 
-from graphlabel.core.model_specs import GAT, SAGE, Backbone, Training
+from graphlabel.core.specs.networks import GAT, SAGE, Backbone, Training
 
 _HEADS = 8
 

@@ -7,19 +7,19 @@ from dataclasses import replace
 import numpy as np
 
 from graphlabel.core.arrays import Bools, Floats, Ints
-from graphlabel.core.auto_metrics import (
+from graphlabel.core.data.labels import UNLABELED
+from graphlabel.core.data.task import Task
+from graphlabel.core.errors import Notice, list_names
+from graphlabel.core.methods.auto.evidence import Evidence, Rate
+from graphlabel.core.methods.ranking import expand_by_class
+from graphlabel.core.results.auto_metrics import (
     ClassEstimate,
     ClassPrecision,
     Estimate,
     ExpansionEstimate,
     PrecisionPoint,
 )
-from graphlabel.core.errors import Notice, list_names
-from graphlabel.core.labels import UNLABELED
-from graphlabel.core.methods.auto.evidence import Evidence, Rate
-from graphlabel.core.ranking import expand_by_class
-from graphlabel.core.result import Expansion
-from graphlabel.core.task import Task
+from graphlabel.core.results.result import Expansion
 
 _CURVE_POINTS = 50
 

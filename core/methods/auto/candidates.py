@@ -8,11 +8,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from graphlabel.core.arrays import Floats, Ints, Matrix
-from graphlabel.core.engine.consistency import Consistency
+from graphlabel.core.data.task import Task
 from graphlabel.core.engine.graph import Graph
 from graphlabel.core.engine.networks.consistent import NodeDroppingNetwork
-from graphlabel.core.engine.objectives import CrossEntropy, Objective
-from graphlabel.core.engine.recipe import Recipe
+from graphlabel.core.engine.training.consistency import Consistency
+from graphlabel.core.engine.training.objectives import CrossEntropy, Objective
+from graphlabel.core.engine.training.recipe import Recipe
+from graphlabel.core.features.multi_view import Sources
 from graphlabel.core.methods import co_gcn
 from graphlabel.core.methods.auto.linear import Linear
 from graphlabel.core.methods.auto.scores import class_weights, softmax
@@ -20,19 +22,17 @@ from graphlabel.core.methods.auto.spaces import HOPS, TELEPORT, Spaces
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.label_propagation import STEPS
 from graphlabel.core.methods.outcome import TrainedStage
-from graphlabel.core.metrics import TrainingCurve
-from graphlabel.core.model_specs import APPNP
-from graphlabel.core.multi_view import Sources
-from graphlabel.core.ranking import expand_by_class, fuse, with_pseudo_labels
-from graphlabel.core.saved_models import (
+from graphlabel.core.methods.ranking import expand_by_class, fuse, with_pseudo_labels
+from graphlabel.core.prediction.saved_models import (
     SavedCandidate,
     SavedPerceptron,
     SavedRidge,
     SavedSeeds,
     Space,
 )
-from graphlabel.core.specs import Auto, CoGCN
-from graphlabel.core.task import Task
+from graphlabel.core.results.metrics import TrainingCurve
+from graphlabel.core.specs.methods import Auto, CoGCN
+from graphlabel.core.specs.networks import APPNP
 
 _RANKED_SHARE = 0.4
 # Each holds a few arrays of [nodes, classes].

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 from graphlabel.core.arrays import Bools, Floats, Ints
-from graphlabel.core.labels import UNLABELED
+from graphlabel.core.data.labels import UNLABELED
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from graphlabel.core.arrays import Bools, Floats, Ints
-from graphlabel.core.labels import UNLABELED
-from graphlabel.core.task import Task
+from graphlabel.core.data.labels import UNLABELED
+from graphlabel.core.data.task import Task
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import linalg
 
 from graphlabel.core.arrays import Floats, Ints, Matrix, to_dense
-from graphlabel.core.labels import UNLABELED
+from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.methods.auto.scores import class_weights, softmax, standardize
 
 _ROUNDS = 10

@@ -9,12 +9,12 @@ from numpy.random import Generator
 from threadpoolctl import threadpool_limits
 
 from graphlabel.core.arrays import Bools, Floats, Sparse
-from graphlabel.core.auto_metrics import CandidateScore, SelfTrainingGain
-from graphlabel.core.edges import in_unit
+from graphlabel.core.data.edges import in_unit
+from graphlabel.core.data.labels import UNLABELED
+from graphlabel.core.data.task import Task
 from graphlabel.core.engine.diffusion import Diffusion
 from graphlabel.core.errors import Notice
-from graphlabel.core.inputs import graph_and_rule
-from graphlabel.core.labels import UNLABELED
+from graphlabel.core.features.joining import graph_and_rule
 from graphlabel.core.methods.auto.assessment import Assessment
 from graphlabel.core.methods.auto.candidates import Candidate, Workbench
 from graphlabel.core.methods.auto.evidence import Evidence
@@ -33,11 +33,11 @@ from graphlabel.core.methods.auto.stacking import Stack, Stacker, size_correctio
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome
 from graphlabel.core.methods.reach import Reach, unreached_warnings
-from graphlabel.core.metrics import TrainingCurve
-from graphlabel.core.saved_models import SavedCandidate, SavedEnsemble, SavedMember, keep
-from graphlabel.core.scoring import Answers
-from graphlabel.core.specs import Auto
-from graphlabel.core.task import Task
+from graphlabel.core.prediction.saved_models import SavedCandidate, SavedEnsemble, SavedMember, keep
+from graphlabel.core.results.auto_metrics import CandidateScore, SelfTrainingGain
+from graphlabel.core.results.metrics import TrainingCurve
+from graphlabel.core.results.scoring import Answers
+from graphlabel.core.specs.methods import Auto
 
 _FEW_CHECKS = 10
 

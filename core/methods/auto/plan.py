@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from graphlabel.core.labels import UNLABELED
-from graphlabel.core.memory import LARGE_GRAPH, auto_sizes
+from graphlabel.core.admission.memory import LARGE_GRAPH, auto_sizes
+from graphlabel.core.data.labels import UNLABELED
+from graphlabel.core.data.task import Task
 from graphlabel.core.methods.auto.candidates import (
     Candidate,
     Consistent,
@@ -14,10 +15,9 @@ from graphlabel.core.methods.auto.candidates import (
     Supervised,
 )
 from graphlabel.core.methods.auto.linear import ridge, self_trained_ridge
-from graphlabel.core.model_specs import APPNP
-from graphlabel.core.saved_models import Space
-from graphlabel.core.specs import Effort
-from graphlabel.core.task import Task
+from graphlabel.core.prediction.saved_models import Space
+from graphlabel.core.specs.methods import Effort
+from graphlabel.core.specs.networks import APPNP
 
 _LARGEST_SYSTEM = 3000
 

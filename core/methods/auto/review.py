@@ -3,9 +3,9 @@
 import numpy as np
 
 from graphlabel.core.arrays import Bools, Floats, Ints
+from graphlabel.core.data.task import Task
 from graphlabel.core.methods.auto.folds import Folds
-from graphlabel.core.result import Review
-from graphlabel.core.task import Task
+from graphlabel.core.results.result import Review
 
 _MOST_SUGGESTIONS = 200
 _MOST_CONSIDERED = 20_000

@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphlabel.core.arrays import Floats, Ints
-from graphlabel.core.labels import UNLABELED
+from graphlabel.core.data.labels import UNLABELED
 
 
 def _row_sums(values: Floats) -> Floats:

@@ -10,13 +10,13 @@ from numpy.random import Generator
 from scipy import linalg, sparse
 
 from graphlabel.core.arrays import Floats, Matrix, Sparse, count_nonzero, density, to_dense
-from graphlabel.core.dataset import View
-from graphlabel.core.edges import mean_weight
+from graphlabel.core.data.dataset import View
+from graphlabel.core.data.edges import mean_weight
 from graphlabel.core.engine.diffusion import Diffusion
-from graphlabel.core.inputs import side_by_side
-from graphlabel.core.normalization import Scaler, unit_rows
-from graphlabel.core.saved_models import Space
-from graphlabel.core.specs import Normalize
+from graphlabel.core.features.joining import side_by_side
+from graphlabel.core.features.normalization import Scaler, unit_rows
+from graphlabel.core.prediction.saved_models import Space
+from graphlabel.core.specs.methods import Normalize
 
 # Stored models are run with these, so they cannot change.
 HOPS, TELEPORT = 10, 0.1

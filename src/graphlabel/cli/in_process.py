@@ -9,19 +9,20 @@ from typing import IO, Any, cast
 import pyarrow as pa
 
 from graphlabel import core, ingest
-from graphlabel.api.downloads import FORMATS
-from graphlabel.api.validation import parse_json
+from graphlabel.api.conventions.validation import parse_json
+from graphlabel.api.serving.downloads import FORMATS
 from graphlabel.cli.summary import Summary
 from graphlabel.client.output import format_of, replacing
 from graphlabel.client.uploads import files_of
-from graphlabel.core.admission import check_job, check_memory
+from graphlabel.core.admission.checks import check_job, check_memory
 from graphlabel.core.resources import usable_memory
-from graphlabel.core.result import Progress
-from graphlabel.core.specs import parse_spec
+from graphlabel.core.results.result import Progress
+from graphlabel.core.specs.methods import parse_spec
 from graphlabel.settings import Settings
-from graphlabel.store import Rows, result_tables
-from graphlabel.store.files import Files
-from graphlabel.store.folder import Folder
+from graphlabel.store import Rows
+from graphlabel.store.files.folder import Folder
+from graphlabel.store.files.storage import Files
+from graphlabel.store.results import tables as result_tables
 
 
 def label_in_process(

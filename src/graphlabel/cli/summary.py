@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from graphlabel.client import Result
 from graphlabel.client.terminal import plain_console, printable
 from graphlabel.core.errors import Notice
-from graphlabel.core.metrics import Metrics
+from graphlabel.core.results.metrics import Metrics
 
 _SOURCES = ("given", "pseudo", "predicted")
 _MOST_CLASSES = 20

@@ -17,7 +17,7 @@ from graphlabel.client.rows import Row
 from graphlabel.client.terminal import showing_progress
 from graphlabel.client.uploads import files_of
 from graphlabel.core.errors import GraphLabelError, InvalidInputError, Notice
-from graphlabel.core.result import Progress
+from graphlabel.core.results.result import Progress
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 # Whoever has pressed Ctrl-C will not wait long.

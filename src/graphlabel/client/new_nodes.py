@@ -9,7 +9,7 @@ from scipy import sparse
 from graphlabel.client import values
 from graphlabel.client.frames import Columns
 from graphlabel.client.uploads import edge_table
-from graphlabel.core.conversion import from_pyg
+from graphlabel.core.data.conversion import from_pyg
 from graphlabel.core.errors import InvalidInputError
 
 Node = dict[str, Any]

@@ -25,7 +25,7 @@ from graphlabel.client.records import (
 )
 from graphlabel.client.rows import Row, Rows
 from graphlabel.core.errors import InvalidInputError, Notice
-from graphlabel.core.metrics import Metrics
+from graphlabel.core.results.metrics import Metrics
 
 if TYPE_CHECKING:
     import pandas

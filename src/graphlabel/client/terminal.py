@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from graphlabel.core.result import Progress as Listener
+from graphlabel.core.results.result import Progress as Listener
 
 
 def printable(text: object) -> str:

@@ -18,9 +18,9 @@ from scipy import sparse
 from graphlabel.client import values
 from graphlabel.client.records import Record
 from graphlabel.client.rows import Rows
-from graphlabel.core.conversion import from_pyg
+from graphlabel.core.data.conversion import from_pyg
+from graphlabel.core.data.labels import Split
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.core.labels import Split
 
 EDGE_COLUMNS = ("source", "target", "weight")
 _COLUMNS_BY_POSITION = {"edges": EDGE_COLUMNS, "labels": ("id", "label", "split")}

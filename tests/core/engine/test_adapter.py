@@ -4,8 +4,8 @@ import torch
 from torch_geometric import nn
 
 from graphlabel.core import Backbone, InvalidInputError, label
-from graphlabel.core.engine.training import train
-from graphlabel.core.task import Task
+from graphlabel.core.data.task import Task
+from graphlabel.core.engine.training.blocks import train
 from tests.support.graphs import planted_dataset
 from tests.support.recipes import planted_recipe
 

@@ -5,13 +5,13 @@ import pytest
 import torch
 from scipy import sparse
 
-from graphlabel.core.co_gcn_specs import ViewModel
+from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.engine.dropout import NO_DROPOUT
 from graphlabel.core.engine.networks.co_gcn import LOGITS, CoGCNNetwork, Mixture
-from graphlabel.core.engine.objectives import CrossEntropy
-from graphlabel.core.engine.recipe import Recipe, Validation
-from graphlabel.core.engine.training import train
-from graphlabel.core.labels import UNLABELED
+from graphlabel.core.engine.training.blocks import train
+from graphlabel.core.engine.training.objectives import CrossEntropy
+from graphlabel.core.engine.training.recipe import Recipe, Validation
+from graphlabel.core.specs.view_networks import ViewModel
 
 NODES, CLASSES, HIDDEN = 80, 3, 8
 TRAIN, VAL = np.arange(3, 9), np.arange(20, 23)

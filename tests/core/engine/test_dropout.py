@@ -18,7 +18,7 @@ def drop_activations(ops, mask):
 
 
 def drop_stored_entries(ops, mask):
-    ones = ops.sparse_constant(sparse.csr_array(np.ones((ROWS, WIDTH), np.float32)))
+    ones = ops.sparse_matrix(sparse.csr_array(np.ones((ROWS, WIDTH), np.float32)))
     return ones.project(torch.eye(WIDTH, device=ops.device).repeat(RUNS, 1, 1), mask)
 
 

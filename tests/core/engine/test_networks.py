@@ -11,7 +11,7 @@ from graphlabel.core.engine.graph import Graph
 from graphlabel.core.engine.networks import build_network
 from graphlabel.core.engine.networks.pyg_models import SAGELayer
 from graphlabel.core.engine.ops import Ops
-from graphlabel.core.model_specs import APPNP, ARMA, GCN, SGC
+from graphlabel.core.specs.networks import APPNP, ARMA, GCN, SGC
 from tests.support.graphs import awkward_adjacency, random_features
 
 NODES, FEATURES, CLASSES, RUNS = 60, 21, 4, 3

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from graphlabel.core.engine.stopping import above_recent_mean, no_recent_best
+from graphlabel.core.engine.training.stopping import above_recent_mean, no_recent_best
 
 
 def stopping_epoch(rule, scores):

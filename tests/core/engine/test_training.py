@@ -6,13 +6,13 @@ import pytest
 import torch
 
 from graphlabel.core import TrainingError, label
-from graphlabel.core.engine import training
+from graphlabel.core.data.labels import UNLABELED
+from graphlabel.core.data.task import Task
 from graphlabel.core.engine.devices import ops_for, releasing_memory
-from graphlabel.core.engine.fitting import fit
-from graphlabel.core.engine.training import train
-from graphlabel.core.labels import UNLABELED
-from graphlabel.core.model_specs import APPNP, ARMA, GCN, SGC
-from graphlabel.core.task import Task
+from graphlabel.core.engine.training import blocks
+from graphlabel.core.engine.training.blocks import train
+from graphlabel.core.engine.training.fitting import fit
+from graphlabel.core.specs.networks import APPNP, ARMA, GCN, SGC
 from tests.support.graphs import planted_dataset
 from tests.support.recipes import planted_recipe
 
@@ -21,7 +21,7 @@ OVERFITTING = {"epochs": 40, "window": 3, "learning_rate": 0.03}
 
 
 def one_run_a_block(monkeypatch):
-    monkeypatch.setattr(training, "block_bytes", lambda device: 1)
+    monkeypatch.setattr(blocks, "block_bytes", lambda device: 1)
 
 
 @pytest.mark.parametrize("dense", [False, True])
@@ -39,7 +39,7 @@ def test_chunked_runs_equal_unchunked(ops, model, dense, monkeypatch):
 def test_on_the_cpu_neither_threads_nor_blocks_change_a_bit(model, dense, monkeypatch):
     recipe = planted_recipe(model(**OVERFITTING), ops_for("cpu"), runs=5, dense=dense)
     [alone] = train([recipe], threads=1)
-    monkeypatch.setattr(training, "_BYTES_WORTH_A_THREAD", 1)
+    monkeypatch.setattr(blocks, "_BYTES_WORTH_A_THREAD", 1)
     [shared] = train([recipe], threads=3)
     np.testing.assert_array_equal(shared.log_probabilities, alone.log_probabilities)
     np.testing.assert_array_equal(shared.val_scores, alone.val_scores)

@@ -5,10 +5,10 @@ import pytest
 from scipy import sparse
 
 from graphlabel.core import InvalidInputError, from_arrays, label
-from graphlabel.core.dataset import View
+from graphlabel.core.data.dataset import View
 from graphlabel.core.methods.co_gcn import aggregate
-from graphlabel.core.result import Source
-from graphlabel.core.specs import parse_spec
+from graphlabel.core.results.result import Source
+from graphlabel.core.specs.methods import parse_spec
 
 METHODS = ["co_gcn", "gcn_fusion", "gcn_combined"]
 NODES = 120

@@ -1,7 +1,7 @@
 import numpy as np
 
 from graphlabel.core import from_arrays, label
-from graphlabel.core.edges import normalize_adjacency
+from graphlabel.core.data.edges import normalize_adjacency
 
 SPEC = {"method": "label_propagation"}
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from graphlabel.core import from_arrays, label
-from graphlabel.core.labels import UNLABELED, Split
+from graphlabel.core.data.labels import UNLABELED, Split
+from graphlabel.core.methods.ranking import margin
 from graphlabel.core.methods.stages import StageTrainer
-from graphlabel.core.ranking import margin
-from graphlabel.core.result import Source
+from graphlabel.core.results.result import Source
 from tests.support.graphs import planted_dataset
 
 BRIEF = [{"name": name, "epochs": 30} for name in ("gcn", "sgc", "arma", "appnp")]

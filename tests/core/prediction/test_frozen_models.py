@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from graphlabel.core.saved_models import FORMAT_VERSION, SavedCandidate, SavedMethod
+from graphlabel.core.prediction.saved_models import FORMAT_VERSION, SavedCandidate, SavedMethod
 from tests.support import frozen_models
 
 CASES = {

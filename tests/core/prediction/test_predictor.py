@@ -9,10 +9,10 @@ from scipy import sparse
 from benchmarks.held_back import hold_back
 from graphlabel.core import InvalidInputError, Predictor, from_arrays, label
 from graphlabel.core.arrays import to_dense
-from graphlabel.core.dataset import View
-from graphlabel.core.new_nodes import NewEdges, NewNodes
+from graphlabel.core.data.dataset import View
+from graphlabel.core.data.new_nodes import NewEdges, NewNodes
 from graphlabel.core.prediction import surroundings
-from graphlabel.core.result import TrainedModel
+from graphlabel.core.results.result import TrainedModel
 from tests.support.graphs import planted_dataset
 
 LATE = np.arange(270, 300)

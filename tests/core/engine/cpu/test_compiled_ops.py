@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from graphlabel.core import TrainingError
-from graphlabel.core.engine.constants import propagate
 from graphlabel.core.engine.cpu import threads
-from graphlabel.core.engine.cpu.dense import CompiledDenseConstant
+from graphlabel.core.engine.cpu.dense import CompiledDenseMatrix
 from graphlabel.core.engine.cpu.ops import CompiledOps
 from graphlabel.core.engine.dropout import Mask, Masks
+from graphlabel.core.engine.fixed_matrices import propagate
 from graphlabel.core.engine.graph import receptive_field
 from graphlabel.core.engine.ops import AdamStep, Ops
 
@@ -55,7 +55,7 @@ def uneven_matrix(seed, rows, columns, density=0.1):
 
 
 def constant(ops, matrix, dense):
-    return ops.dense_constant(matrix.toarray()) if dense else ops.sparse_constant(matrix)
+    return ops.dense_matrix(matrix.toarray()) if dense else ops.sparse_matrix(matrix)
 
 
 def mask_for(seed, runs, rate):
@@ -181,6 +181,6 @@ def test_adam_equals_torchs(ops):
 
 
 def test_a_matrix_past_32_bit_positions_is_refused():
-    huge = CompiledDenseConstant(torch.zeros(1).expand(2**21, 2**10), FORMS[0])
+    huge = CompiledDenseMatrix(torch.zeros(1).expand(2**21, 2**10), FORMS[0])
     with pytest.raises(TrainingError, match="2,147,483,648 values"):
         huge.project(torch.zeros(1, 2**10, 1), mask_for(0, 1, 0.5))

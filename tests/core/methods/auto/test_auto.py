@@ -5,9 +5,9 @@ import pytest
 
 from benchmarks.planted_graph import planted_graph
 from graphlabel.core import InvalidInputError, from_arrays, label
-from graphlabel.core.labels import Split
-from graphlabel.core.result import Source
-from graphlabel.core.specs import parse_spec
+from graphlabel.core.data.labels import Split
+from graphlabel.core.results.result import Source
+from graphlabel.core.specs.methods import parse_spec
 from tests.support.graphs import planted_dataset
 
 FAST = {"effort": "fast"}

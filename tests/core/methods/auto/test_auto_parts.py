@@ -6,14 +6,14 @@ from scipy import sparse
 from sklearn.linear_model import Ridge
 
 from graphlabel.core import from_arrays
-from graphlabel.core.labels import UNLABELED
+from graphlabel.core.data.labels import UNLABELED
+from graphlabel.core.data.task import Task
 from graphlabel.core.methods.auto.candidates import Propagation
 from graphlabel.core.methods.auto.evidence import Evidence, Rate
 from graphlabel.core.methods.auto.folds import Folds
 from graphlabel.core.methods.auto.linear import ridge
 from graphlabel.core.methods.auto.stacking import Stacker
-from graphlabel.core.ranking import expand_by_class
-from graphlabel.core.task import Task
+from graphlabel.core.methods.ranking import expand_by_class
 
 
 @pytest.mark.parametrize("columns", [4, 40])

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from graphlabel.core import from_arrays, review
-from graphlabel.core.labels import Labels
+from graphlabel.core.data.labels import Labels
+from graphlabel.core.data.task import Task
 from graphlabel.core.methods.auto import review as rules
-from graphlabel.core.task import Task
 from tests.support.graphs import planted_dataset
 
 

@@ -1,0 +1,1 @@
+"""What all routes have in common: errors, paging, waiting and safe repeats."""

@@ -1,0 +1,57 @@
+"""Lists a page at a time, and rows either as a page or as a whole file."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from fastapi import Depends, Query, Response
+from pydantic_core import to_json
+
+from graphlabel import store
+from graphlabel.api.schemas.rows import Page
+from graphlabel.api.serving.downloads import FORMATS, FileFormat, download
+
+DEFAULT_LIMIT = 100
+MAX_LIMIT = 10_000
+_MAX_PROBABILITIES_IN_A_PAGE = 1_000_000
+
+Limit = Annotated[int, Query(ge=1, le=MAX_LIMIT, description="The most items in a page.")]
+Cursor = Annotated[str | None, Query(description="The `next_cursor` of the page before.")]
+
+
+@dataclass(frozen=True)
+class Delivery:
+    format: Literal["json", FileFormat]
+    limit: int
+    cursor: str | None
+
+    def answer(self, rows: store.Rows, file_name: str) -> Response:
+        if self.format != "json":
+            return download(file_name, self.format, rows.schema, rows.batches())
+        most = _MAX_PROBABILITIES_IN_A_PAGE // max(1, len(rows.probability_classes))
+        return json_page(rows.page(min(self.limit, most), self.cursor))
+
+
+def json_page(page: store.Page[Any]) -> Response:
+    """The store's rows are already in their wire form, so they skip validation."""
+    return Response(to_json(page), media_type="application/json")
+
+
+async def _delivery(
+    format: Annotated[
+        Literal["json", FileFormat],
+        Query(description="`json` gives a page. The others stream every row as a file."),
+    ] = "json",
+    limit: Limit = DEFAULT_LIMIT,
+    cursor: Cursor = None,
+) -> Delivery:
+    return Delivery(format, limit, cursor or None)
+
+
+Deliver = Annotated[Delivery, Depends(_delivery)]
+
+
+def documented_rows(row: type) -> dict[int | str, dict[str, Any]]:
+    """The `responses` of a route that answers through `Delivery`."""
+    files: dict[str, Any] = {each.media_type: {} for each in FORMATS.values()}
+    model = Page.__class_getitem__(row)
+    return {200: {"model": model, "description": "A page, or a file.", "content": files}}

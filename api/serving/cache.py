@@ -1,0 +1,68 @@
+"""Graphs and models that are kept in memory between requests."""
+
+from functools import partial
+from threading import Condition
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache, cached
+from cachetools.keys import hashkey
+
+from graphlabel.api.serving.prediction import LoadedModel
+from graphlabel.core.arrays import Matrix
+from graphlabel.core.data.dataset import Dataset, View
+from graphlabel.core.features.joining import joined_points
+from graphlabel.core.results.embedding import comparable
+from graphlabel.store import Store
+
+_BYTES_PER_NODE_ID = 70
+_OVERHEAD_BYTES = 1 << 20
+
+
+class MemoryCache:
+    """One cache of `max_bytes`. Neither a dataset nor a model ever changes, so none goes stale."""
+
+    def __init__(self, store: Store, max_bytes: int) -> None:
+        self._store = store
+        # An item that is too large pushes all the others out, and stays.
+        cache: LRUCache[Any, Any] = LRUCache(max_bytes, lambda item: min(_size(item), max_bytes))
+        # The condition makes simultaneous requests share one load.
+        keep = partial(cached, cache, condition=Condition())
+        self.graph = keep(key=partial(hashkey, "graph"))(self._load_graph)
+        self.points = keep(key=partial(hashkey, "points"))(self._load_points)
+        self.model = keep(key=partial(hashkey, "model"))(self._load_model)
+
+    def _load_graph(self, dataset_id: str) -> Dataset:
+        """The dataset without its features."""
+        datasets = self._store.datasets
+        record = datasets.get(dataset_id)
+        node_ids, relations = datasets.node_ids(record), datasets.relations(record)
+        return Dataset(node_ids, {}, relations, datasets.labels(record))
+
+    def _load_points(self, dataset_id: str) -> View:
+        """All of the dataset's views as one, in which distances mean something."""
+        datasets = self._store.datasets
+        views = datasets.load(datasets.get(dataset_id)).views.values()
+        return joined_points([comparable(view) for view in views])
+
+    def _load_model(self, job_id: str) -> LoadedModel:
+        datasets, job = self._store.datasets, self._store.jobs.get(job_id)
+        trained, record = self._store.results.model(job), datasets.get(job.dataset_id)
+        return LoadedModel(datasets.load(record), trained, datasets.encoding(record))
+
+
+def _size(item: Dataset | View | LoadedModel) -> int:
+    if isinstance(item, View):
+        return _OVERHEAD_BYTES + _matrix_size(item.values)
+    if isinstance(item, LoadedModel):
+        # A predictor keeps a prepared copy of the dataset.
+        weights = sum(array.nbytes for array in item.trained.arrays.values())
+        return 2 * _size(item.dataset) + weights
+    matrices = [*item.relations.values(), *(view.values for view in item.views.values())]
+    return _OVERHEAD_BYTES + _BYTES_PER_NODE_ID * item.nodes + sum(map(_matrix_size, matrices))
+
+
+def _matrix_size(matrix: Matrix) -> int:
+    if isinstance(matrix, np.ndarray):
+        return matrix.nbytes
+    return int(matrix.data.nbytes + matrix.indices.nbytes + matrix.indptr.nbytes)

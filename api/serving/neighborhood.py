@@ -1,0 +1,75 @@
+"""One node and its neighbours, with what the dataset and the job say of each."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from graphlabel.api.schemas.rows import Neighbor, NodeDetail, SimilarNode
+from graphlabel.api.service import Service
+from graphlabel.core.arrays import Floats, Ints, Matrix
+from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.data.labels import UNLABELED, Labels, Split
+from graphlabel.core.features.neighbors.search import nearest
+from graphlabel.store import JobRecord, LabelFilter, NotFoundError
+
+_MOST_SIMILAR = 10
+
+
+def describe_node(service: Service, job: JobRecord, node_id: str, limit: int) -> NodeDetail:
+    results, datasets = service.store.results, service.store.datasets
+    own_rows = results.labels(job, LabelFilter([node_id]), probabilities=True).page(1).items
+    if not own_rows:
+        raise NotFoundError("node_not_found", f"This job's dataset has no node {node_id!r}.")
+    graph = service.cache.graph(job.dataset_id)
+    node = graph.node_ids.index(node_id)
+
+    others, weights = _edges_of(graph, node)
+    listed = np.lexsort((-weights, graph.labels.targets[others] == UNLABELED))[:limit]
+    rows = results.labels_at(job, others[listed]) if len(listed) else []
+    neighbors = [
+        Neighbor(**row, **_given(graph.labels, others[edge]), weight=weights[edge])
+        for row, edge in zip(rows, listed, strict=True)
+    ]
+
+    record, similar = datasets.get(job.dataset_id), []
+    if record.shape.views and not record.shape.edges:
+        similar = _similar(graph, service.cache.points(record.id).values, node)
+
+    attributes = datasets.attributes(record, [node])
+    return NodeDetail(
+        **own_rows[0],
+        **_given(graph.labels, node),
+        attributes={} if attributes is None else attributes.to_pylist()[0],
+        degree=len(others),
+        neighbors=neighbors,
+        similar=similar,
+    )
+
+
+def _similar(graph: Dataset, points: Matrix, node: int) -> list[SimilarNode]:
+    labels = graph.labels
+    labeled = np.setdiff1d(np.flatnonzero(labels.trusted(Split.TRAIN)), [node])
+    (found,), (distances,) = nearest(points[[node]], points[labeled], _MOST_SIMILAR, threads=1)
+    return [
+        SimilarNode(
+            node_id=graph.node_ids[other],
+            label=labels.classes[labels.targets[other]],
+            distance=distance,
+        )
+        for other, distance in zip(labeled[found], distances, strict=True)
+    ]
+
+
+def _edges_of(graph: Dataset, node: int) -> tuple[Ints, Floats]:
+    """Its neighbours in any relation, and their weights summed over the relations."""
+    rows = (relation[node : node + 1] for relation in graph.relations.values())
+    summed = sum(rows, sparse.csr_array((1, graph.nodes)))
+    return summed.indices, summed.data
+
+
+def _given(labels: Labels, node: int) -> dict[str, Any]:
+    if labels.targets[node] == UNLABELED:
+        return {"given_label": None, "split": None}
+    split = Split(labels.splits[node]).name.lower()
+    return {"given_label": labels.classes[labels.targets[node]], "split": split}

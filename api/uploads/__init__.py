@@ -1,0 +1,1 @@
+"""From a request's body to a dataset that is ready to store."""

@@ -1,0 +1,1 @@
+"""Whether a job can run, judged before its dataset is loaded."""

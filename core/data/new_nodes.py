@@ -1,0 +1,37 @@
+"""Nodes that a trained model has not seen, and its answers for them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.data.dataset import View
+from graphlabel.core.errors import Notice
+
+
+@dataclass(frozen=True, eq=False)
+class NewEdges:
+    """Ends count the dataset's n nodes first, so new node i is n + i. One end at least is new."""
+
+    sources: Ints
+    targets: Ints
+    weights: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class NewNodes:
+    node_ids: Sequence[str]
+    views: Mapping[str, View]
+    """Every view of the dataset, with a row for each new node, before any `normalize`."""
+    edges: Mapping[str, NewEdges]
+    """By relation. A relation may be left out."""
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Arrays have a row for each new node."""
+
+    classes: tuple[str, ...]
+    targets: Ints
+    confidence: Floats
+    probabilities: Floats
+    warnings: tuple[Notice, ...]

@@ -1,0 +1,1 @@
+"""From a dataset's views and edges to the matrices and graphs that methods read."""

@@ -1,0 +1,1 @@
+"""What a job gives back: labels, metrics and layouts."""

@@ -1,0 +1,1 @@
+"""What a job is asked to do: a method, its networks and their hyperparameters."""

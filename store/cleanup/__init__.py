@@ -1,0 +1,1 @@
+"""Removes what crashes, retries and deletions leave behind."""

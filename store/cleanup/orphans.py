@@ -1,0 +1,65 @@
+"""Finds folders that no row refers to, such as those of an upload that a crash cut short."""
+
+from sqlalchemy import select
+
+from graphlabel.store.cleanup.leftovers import AREAS, Attempt
+from graphlabel.store.datasets.layout import GRAPHS, LABELS
+from graphlabel.store.errors import SetupError
+from graphlabel.store.files.folder import Folder, is_older_than
+from graphlabel.store.sql.tables import Status, datasets, installation, metadata
+from graphlabel.store.store import Store
+
+_OWNER = "owner"
+
+
+def remove_orphans(store: Store, older_than_seconds: float) -> list[str]:
+    """Younger folders are spared, as their rows may be on the way. Returns the paths removed."""
+    _check_ownership(store)
+    # Listing comes first: a folder that is published in between is then known to be in use.
+    listed = {area: store.files.names_in(area) for area in (GRAPHS, LABELS, *AREAS.values())}
+    in_use = _folders_in_use(store)
+    orphans = [
+        f"{area}/{name}"
+        for area, names in listed.items()
+        for name in names
+        if in_use[area].isdisjoint([name, name.partition(".")[0]])
+        and is_older_than(name, older_than_seconds)
+    ]
+    for path in orphans:
+        store.files.remove(path)
+    return orphans
+
+
+def _folders_in_use(store: Store) -> dict[str, set[str]]:
+    """By area. A bare id of a job or analysis stands for the folders of all its attempts."""
+    with store.database.read() as connection:
+        in_use = {
+            GRAPHS: set(connection.scalars(select(datasets.c.graph_id))),
+            LABELS: set(connection.scalars(select(datasets.c.id))),
+        }
+        for name, area in AREAS.items():
+            work = metadata.tables[name].c
+            wanted = select(work.status, work.id, work.seq, work.attempt).where(
+                work.status.not_in([Status.FAILED, Status.CANCELED])
+            )
+            # After a restore, a folder can bear the name of an attempt that is about to start.
+            in_use[area] = {
+                Attempt(name, *row[1:]).name if row.status == Status.SUCCEEDED else row.id
+                for row in connection.execute(wanted)
+            }
+    return in_use
+
+
+def _check_ownership(store: Store) -> None:
+    """To a process that was started with the wrong database, every folder looks like an orphan."""
+    with store.database.read() as connection:
+        mine = connection.execute(select(installation.c.id)).scalar_one()
+    owners = store.files.names_in(_OWNER)
+    if not owners:
+        Folder(store.files, f"{_OWNER}/{mine}").write_manifest()
+    elif owners != [mine]:
+        raise SetupError(
+            "foreign_storage",
+            "The file storage belongs to another database, so orphans are not swept. If that "
+            f"database is gone for good, delete the storage's `{_OWNER}` folder.",
+        )

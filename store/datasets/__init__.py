@@ -1,0 +1,1 @@
+"""Stored datasets: their rows in the database, and their folders of files."""

@@ -1,0 +1,210 @@
+"""Stored datasets. Files are written first, and the row that makes them visible last."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from typing import Any
+
+import pyarrow as pa
+from pydantic import BaseModel, ConfigDict
+from sqlalchemy import Connection, delete, exists, func, insert, select
+
+from graphlabel.core.arrays import Ints, Sparse
+from graphlabel.core.data.dataset import Dataset, DatasetShape
+from graphlabel.core.data.labels import Labels
+from graphlabel.core.errors import Notice
+from graphlabel.store.cleanup.leftovers import Leftovers, delete_jobs
+from graphlabel.store.datasets import layout
+from graphlabel.store.datasets.layout import GRAPHS, LABELS, NewDataset
+from graphlabel.store.errors import ConflictError, SetupError, UnavailableError, not_found
+from graphlabel.store.files.folder import Folder, new_id
+from graphlabel.store.files.storage import Files
+from graphlabel.store.idempotency import Idempotency, recall, remember
+from graphlabel.store.sql.database import Database
+from graphlabel.store.sql.paging import DEFAULT_LIMIT, Page, fetch_page
+from graphlabel.store.sql.tables import Status, datasets, jobs
+from graphlabel.store.sql.types import now
+
+
+class DatasetRecord(BaseModel):
+    model_config = ConfigDict(frozen=True, from_attributes=True)
+
+    id: str
+    name: str | None
+    parent_id: str | None
+    graph_id: str
+    shape: DatasetShape
+    classes: tuple[str, ...]
+    warnings: tuple[Notice, ...]
+    report: dict[str, Any]
+    created_at: datetime
+
+
+class Datasets:
+    def __init__(self, database: Database, files: Files, leftovers: Leftovers) -> None:
+        self._database = database
+        self._files = files
+        self._leftovers = leftovers
+
+    def create(self, new: NewDataset, idempotency: Idempotency | None = None) -> DatasetRecord:
+        with self.staged(new) as row:
+            return self._publish(row, idempotency)
+
+    def relabel(
+        self,
+        parent: DatasetRecord,
+        labels: Labels,
+        *,
+        name: str | None = None,
+        warnings: Sequence[Notice] = (),
+        report: Mapping[str, Any] | None = None,
+        idempotency: Idempotency | None = None,
+    ) -> DatasetRecord:
+        """A new dataset with these labels, which shares its parent's stored graph."""
+        counted = Dataset((), {}, {}, labels).shape()
+        counts = counted.model_dump(include={"train_classes", "train", "val", "test"})
+        shape = parent.shape.model_copy(update=counts)
+        row = _new_row(name or parent.name, shape, labels, warnings)
+        row |= {"parent_id": parent.id, "graph_id": parent.graph_id}
+        row["report"] = dict(parent.report if report is None else report)
+        with self._removed_unless_published(row):
+            layout.write_labels(self._folder(LABELS, row["id"]), labels)
+            return self._publish(row, idempotency)
+
+    @contextmanager
+    def staged(self, new: NewDataset) -> Iterator[dict[str, Any]]:
+        """Write the files and yield their row. They are removed unless the caller inserts it."""
+        row = _new_row(new.name, new.dataset.shape(), new.dataset.labels, new.warnings)
+        row |= {"parent_id": None, "graph_id": row["id"], "report": dict(new.report)}
+        with self._removed_unless_published(row):
+            layout.write_graph(self._folder(GRAPHS, row["id"]), new)
+            layout.write_labels(self._folder(LABELS, row["id"]), new.dataset.labels)
+            yield row
+
+    def get(self, dataset_id: str) -> DatasetRecord:
+        with self._database.read() as connection:
+            return find_dataset(connection, dataset_id)
+
+    def delete(self, dataset_id: str, *, with_jobs: bool = False) -> None:
+        """Failed and canceled jobs go with it. Succeeded ones do only `with_jobs`."""
+        needing = [Status.QUEUED, Status.RUNNING] + ([] if with_jobs else [Status.SUCCEEDED])
+        its_jobs = jobs.c.dataset_id == dataset_id
+        with self._database.write(exclusive=True) as connection:
+            record = find_dataset(connection, dataset_id)
+            query = select(func.count()).where(its_jobs, jobs.c.status.in_(needing))
+            if count := connection.scalar(query):
+                raise ConflictError(
+                    "dataset_in_use",
+                    f"This dataset is needed by {count} of its jobs. "
+                    "Cancel those that have not ended. Delete those that succeeded, "
+                    "or add ?cascade=true to delete them with it.",
+                )
+            delete_jobs(connection, its_jobs)
+            connection.execute(delete(datasets).where(datasets.c.id == dataset_id))
+        self._remove_unused(record.id, record.graph_id)
+        with suppress(UnavailableError):
+            self._leftovers.clear()
+
+    def any_stored(self) -> bool:
+        """Whether there is a dataset yet. Raises if this storage has the files of none of them."""
+        with self._database.read() as connection:
+            graphs = set(connection.scalars(select(datasets.c.graph_id)))
+        if graphs and graphs.isdisjoint(self._files.names_in(GRAPHS)):
+            raise SetupError(
+                "wrong_storage",
+                "The file storage holds none of the database's datasets. Give this process the "
+                "API's GRAPHLABEL_STORAGE_URL, or mount that folder.",
+            )
+        return bool(graphs)
+
+    def load(self, record: DatasetRecord) -> Dataset:
+        views = layout.read_views(self._graph(record))
+        return Dataset(self.node_ids(record), views, self.relations(record), self.labels(record))
+
+    def node_ids(self, record: DatasetRecord) -> list[str]:
+        return layout.read_node_ids(self._graph(record))
+
+    def labels(self, record: DatasetRecord) -> Labels:
+        return layout.read_labels(self._folder(LABELS, record.id))
+
+    def relations(self, record: DatasetRecord) -> dict[str, Sparse]:
+        return layout.read_relations(self._graph(record))
+
+    def encoding(self, record: DatasetRecord) -> dict[str, Any]:
+        return dict(self._graph(record).read_json("encoding"))
+
+    def attributes(self, record: DatasetRecord, positions: Sequence[int] | Ints) -> pa.Table | None:
+        """The raw attributes of some nodes, if the upload had any."""
+        graph = self._graph(record)
+        if not graph.manifest()["has_attributes"]:
+            return None
+        return graph.read_parquet_rows("attributes", positions)
+
+    def list(self, *, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[DatasetRecord]:
+        return fetch_page(
+            self._database,
+            select(datasets),
+            datasets.c.seq,
+            DatasetRecord.model_validate,
+            limit=limit,
+            cursor=cursor,
+            newest_first=True,
+        )
+
+    def _publish(self, row: dict[str, Any], idempotency: Idempotency | None) -> DatasetRecord:
+        with self._database.write(exclusive=True) as connection:
+            if earlier := recall(connection, idempotency):
+                return find_dataset(connection, earlier)
+            insert_dataset(connection, row)
+            remember(connection, idempotency, dataset_id=row["id"])
+            return find_dataset(connection, row["id"])
+
+    @contextmanager
+    def _removed_unless_published(self, row: dict[str, Any]) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            self._remove_unused(row["id"], row["graph_id"])
+
+    def _remove_unused(self, dataset_id: str, graph_id: str) -> None:
+        owners = (LABELS, datasets.c.id, dataset_id), (GRAPHS, datasets.c.graph_id, graph_id)
+        # What an outage leaves behind is swept up later, as an orphan.
+        with suppress(UnavailableError):
+            for area, column, name in owners:
+                with self._database.read() as connection:
+                    is_used = connection.scalar(select(exists().where(column == name)))
+                if not is_used:
+                    self._folder(area, name).remove()
+
+    def _graph(self, record: DatasetRecord) -> Folder:
+        return self._folder(GRAPHS, record.graph_id)
+
+    def _folder(self, area: str, name: str) -> Folder:
+        return Folder(self._files, f"{area}/{name}")
+
+
+def find_dataset(connection: Connection, dataset_id: str) -> DatasetRecord:
+    row = connection.execute(select(datasets).where(datasets.c.id == dataset_id)).first()
+    if row is None:
+        raise not_found("dataset", dataset_id)
+    return DatasetRecord.model_validate(row)
+
+
+def insert_dataset(connection: Connection, row: dict[str, Any]) -> None:
+    if row["parent_id"] is not None:
+        # If the parent has just been deleted, so may its graph have been.
+        find_dataset(connection, row["parent_id"])
+    connection.execute(insert(datasets).values(**row, created_at=now()))
+
+
+def _new_row(
+    name: str | None, shape: DatasetShape, labels: Labels, warnings: Sequence[Notice]
+) -> dict[str, Any]:
+    return {
+        "id": new_id(),
+        "name": name,
+        "nodes": shape.nodes,
+        "shape": shape.model_dump(),
+        "classes": labels.classes,
+        "warnings": [warning.model_dump() for warning in warnings],
+    }

@@ -1,0 +1,1 @@
+"""Work that waits for a worker: jobs, analyses, and the claims on them."""

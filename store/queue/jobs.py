@@ -1,0 +1,196 @@
+"""Jobs as their owners see them: submit, look, cancel, delete. Workers use `queue`."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+from sqlalchemy import Connection, bindparam, func, insert, select, update
+
+from graphlabel.core.errors import Notice
+from graphlabel.core.specs.methods import Spec
+from graphlabel.store.cleanup.leftovers import Attempt, Leftovers, delete_jobs
+from graphlabel.store.datasets.catalog import Datasets, find_dataset, insert_dataset
+from graphlabel.store.datasets.layout import NewDataset
+from graphlabel.store.errors import ConflictError, QueueFullError, UnavailableError, not_found
+from graphlabel.store.files.folder import new_id
+from graphlabel.store.idempotency import Idempotency, recall, remember
+from graphlabel.store.sql.database import Database
+from graphlabel.store.sql.paging import DEFAULT_LIMIT, Page, fetch_page, matching
+from graphlabel.store.sql.tables import Status, datasets, jobs
+from graphlabel.store.sql.types import now
+
+DURATION_BOUNDS = (1.0, 5.0, 15.0, 60.0, 300.0, 900.0, 3600.0, math.inf)
+
+_JOBS = select(jobs, datasets.c.name.label("dataset_name"), datasets.c.nodes).join(datasets)
+_ONE_JOB = _JOBS.where(jobs.c.id == bindparam("job_id"))
+
+
+class JobRecord(BaseModel):
+    model_config = ConfigDict(frozen=True, from_attributes=True)
+
+    id: str
+    seq: int
+    dataset_id: str
+    dataset_name: str | None
+    nodes: int
+    status: Status
+    method: str
+    spec: Spec
+    stage: str
+    fraction: float
+    attempt: int
+    device: str | None
+    warnings: tuple[Notice, ...]
+    error_code: str | None
+    error_detail: str | None
+    has_model: bool
+    has_review: bool
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+    def published(self) -> Attempt:
+        """The attempt whose results stand."""
+        if self.status is not Status.SUCCEEDED:
+            advice = self.error_detail or ("" if self.status.finished else "Wait for it to end.")
+            raise ConflictError(
+                "job_not_succeeded",
+                f"This job has no results: its status is {self.status}. {advice}".strip(),
+            )
+        return Attempt(jobs.name, self.id, self.seq, self.attempt)
+
+
+@dataclass(frozen=True)
+class JobStatistics:
+    by_status: dict[Status, int]
+    oldest_queued_seconds: float
+    duration_buckets: list[tuple[float, int]]
+    """For each bound in seconds, the succeeded jobs that ran for no longer."""
+    duration_sum: float
+
+
+class Jobs:
+    def __init__(
+        self, database: Database, datasets: Datasets, leftovers: Leftovers, max_queued: int
+    ) -> None:
+        self._database = database
+        self._datasets = datasets
+        self._leftovers = leftovers
+        self._max_queued = max_queued
+
+    def submit(
+        self, dataset_id: str, spec: Spec, idempotency: Idempotency | None = None
+    ) -> JobRecord:
+        return self._enqueue(dataset_id, spec, idempotency)
+
+    def submit_with_dataset(
+        self, new: NewDataset, spec: Spec, idempotency: Idempotency | None = None
+    ) -> JobRecord:
+        """Store both, or neither."""
+        with self._datasets.staged(new) as row:
+            return self._enqueue(row["id"], spec, idempotency, new_dataset=row)
+
+    def check_room(self) -> None:
+        with self._database.read() as connection:
+            self._check_room(connection)
+
+    def get(self, job_id: str) -> JobRecord:
+        with self._database.read() as connection:
+            return find_job(connection, job_id)
+
+    def cancel(self, job_id: str) -> JobRecord:
+        """Its worker, if it has one, finds out when it next renews the lease."""
+        is_active = jobs.c.status.in_([Status.QUEUED, Status.RUNNING])
+        ended = {"status": Status.CANCELED, "stage": Status.CANCELED, "finished_at": now()}
+        with self._database.write() as connection:
+            connection.execute(update(jobs).where(jobs.c.id == job_id, is_active).values(ended))
+            job = find_job(connection, job_id)
+        if job.status is not Status.CANCELED:
+            raise ConflictError("job_finished", f"This job has already {job.status}.")
+        return job
+
+    def delete(self, job_id: str) -> None:
+        with self._database.write(exclusive=True) as connection:
+            job = find_job(connection, job_id)
+            if not job.status.finished:
+                raise ConflictError("job_active", f"This job is {job.status}. Cancel it first.")
+            delete_jobs(connection, jobs.c.id == job_id)
+        with suppress(UnavailableError):
+            self._leftovers.clear()
+
+    def statistics(self) -> JobStatistics:
+        seconds = jobs.c.run_seconds
+        buckets = (func.count().filter(seconds <= bound) for bound in DURATION_BOUNDS)
+        durations = select(func.sum(seconds), *buckets).where(jobs.c.status == Status.SUCCEEDED)
+        waiting = select(func.min(jobs.c.created_at), now()).where(jobs.c.status == Status.QUEUED)
+        by_status = select(jobs.c.status, func.count()).group_by(jobs.c.status)
+        with self._database.read() as connection:
+            counts = {status: count for status, count in connection.execute(by_status)}  # noqa: C416
+            oldest, present = connection.execute(waiting).one()
+            total, *within = connection.execute(durations).one()
+        return JobStatistics(
+            {status: counts.get(status, 0) for status in Status},
+            (present - (oldest or present)).total_seconds(),
+            list(zip(DURATION_BOUNDS, within, strict=True)),
+            total or 0.0,
+        )
+
+    def list(
+        self,
+        *,
+        status: str | None = None,
+        dataset_id: str | None = None,
+        method: str | None = None,
+        limit: int = DEFAULT_LIMIT,
+        cursor: str | None = None,
+    ) -> Page[JobRecord]:
+        query = matching(
+            _JOBS, {jobs.c.status: status, jobs.c.dataset_id: dataset_id, jobs.c.method: method}
+        )
+        return fetch_page(
+            self._database,
+            query,
+            jobs.c.seq,
+            JobRecord.model_validate,
+            limit=limit,
+            cursor=cursor,
+            newest_first=True,
+        )
+
+    def _enqueue(
+        self,
+        dataset_id: str,
+        spec: Spec,
+        idempotency: Idempotency | None,
+        new_dataset: dict[str, Any] | None = None,
+    ) -> JobRecord:
+        job_id = new_id()
+        row = {"id": job_id, "dataset_id": dataset_id, "method": spec.method, "created_at": now()}
+        with self._database.write(exclusive=True) as connection:
+            if earlier := recall(connection, idempotency):
+                return find_job(connection, earlier)
+            if new_dataset is not None:
+                insert_dataset(connection, new_dataset)
+            find_dataset(connection, dataset_id)
+            self._check_room(connection)
+            connection.execute(insert(jobs).values(**row, spec=spec.model_dump(mode="json")))
+            remember(connection, idempotency, job_id=job_id)
+            return find_job(connection, job_id)
+
+    def _check_room(self, connection: Connection) -> None:
+        query = select(func.count()).where(jobs.c.status == Status.QUEUED)
+        if connection.execute(query).scalar_one() >= self._max_queued:
+            raise QueueFullError(
+                "queue_full",
+                f"The queue is at its limit of {self._max_queued} waiting jobs. Try again later.",
+            )
+
+
+def find_job(connection: Connection, job_id: str) -> JobRecord:
+    row = connection.execute(_ONE_JOB, {"job_id": job_id}).first()
+    if row is None:
+        raise not_found("job", job_id)
+    return JobRecord.model_validate(row)

@@ -1,0 +1,1 @@
+"""What jobs produced, as files and as SQL rows."""

@@ -1,0 +1,188 @@
+"""The current schema. A change here needs a revision in migrations/versions."""
+
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+from graphlabel.store.sql.types import AnyText, Moment
+
+
+class Status(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELED = "canceled"
+
+    @property
+    def finished(self) -> bool:
+        return self not in (Status.QUEUED, Status.RUNNING)
+
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _ordered_table(name: str, *parts: Any) -> Table:
+    """`seq` orders the rows, and is never used twice."""
+    seq = Column("seq", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+    return Table(name, metadata, seq, *parts, sqlite_autoincrement=True)
+
+
+def _owner(name: str, target: str, *, nullable: bool = False) -> Column[str]:
+    key = ForeignKey(target, ondelete="CASCADE")
+    return Column(name, AnyText, key, nullable=nullable, index=True)
+
+
+def _leased_work() -> list[Any]:
+    """What the queue needs of a table."""
+    return [
+        Column("id", AnyText, nullable=False, unique=True),
+        Column("status", Text, nullable=False, default=Status.QUEUED),
+        Column("attempt", Integer, nullable=False, default=0),
+        Column("failures", Integer, nullable=False, default=0),
+        Column("worker", Text),
+        Column("lease_expires_at", Moment),
+        Column("stage", AnyText, nullable=False, default=Status.QUEUED),
+        Column("fraction", Double, nullable=False, default=0),
+        Column("error_code", Text),
+        Column("error_detail", AnyText),
+        Column("created_at", Moment, nullable=False),
+        Column("started_at", Moment),
+        Column("finished_at", Moment),
+        Column("run_seconds", Double),
+        Index(None, "status", "seq"),
+    ]
+
+
+def _scored() -> list[Any]:
+    return [
+        _owner("job_id", "jobs.id"),
+        Column("stage", AnyText, nullable=False),
+        Column("model", AnyText, nullable=False),
+        Column("split", AnyText, nullable=False),
+        Column("support", Integer, nullable=False),
+    ]
+
+
+datasets = _ordered_table(
+    "datasets",
+    Column("id", AnyText, nullable=False, unique=True),
+    Column("name", AnyText),
+    # No foreign key: a dataset never changes, even when its parent is deleted.
+    Column("parent_id", Text),
+    Column("graph_id", Text, nullable=False, index=True),
+    Column("nodes", Integer, nullable=False),
+    Column("shape", JSON, nullable=False),
+    Column("classes", JSON, nullable=False),
+    Column("warnings", JSON, nullable=False),
+    Column("report", JSON, nullable=False),
+    Column("created_at", Moment, nullable=False),
+)
+
+jobs = _ordered_table(
+    "jobs",
+    *_leased_work(),
+    Column("dataset_id", AnyText, ForeignKey("datasets.id"), nullable=False, index=True),
+    Column("method", AnyText, nullable=False),
+    Column("spec", JSON, nullable=False),
+    Column("device", Text),
+    Column("warnings", JSON, nullable=False, default=()),
+    Column("has_model", Boolean, nullable=False, default=False),
+    Column("has_review", Boolean, nullable=False, default=False),
+)
+
+analyses = _ordered_table(
+    "analyses",
+    *_leased_work(),
+    _owner("job_id", "jobs.id"),
+    Column("kind", Text, nullable=False),
+    UniqueConstraint("job_id", "kind"),
+)
+
+# A foreign key would be checked for each of a million rows. `scraps` does its work.
+label_rows = Table(
+    "label_rows",
+    metadata,
+    Column("job_seq", BigInteger, primary_key=True),
+    Column("attempt", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("node_id", AnyText, nullable=False),
+    Column("label", AnyText, nullable=False),
+    Column("confidence", Double, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("pseudo_label", AnyText),
+    Column("rank", Integer),
+    Column("score", Double),
+    sqlite_with_rowid=False,
+)
+
+stage_scores = _ordered_table(
+    "stage_scores",
+    *_scored(),
+    Column("accuracy", Double, nullable=False),
+    Column("accuracy_std", Double),
+    Column("macro_f1", Double),
+    Column("low", Double),
+    Column("high", Double),
+)
+
+class_scores = _ordered_table(
+    "class_scores",
+    *_scored(),
+    Column("label", AnyText, nullable=False),
+    Column("precision", Double, nullable=False),
+    Column("recall", Double, nullable=False),
+    Column("f1", Double, nullable=False),
+)
+
+# Attempts that may have written rows or files which no finished work owns.
+scraps = _ordered_table(
+    "scraps",
+    Column("work", Text, nullable=False),
+    Column("work_id", Text, nullable=False),
+    Column("work_seq", BigInteger, nullable=False),
+    Column("attempt", Integer, nullable=False),
+)
+
+idempotency_keys = Table(
+    "idempotency_keys",
+    metadata,
+    Column("key_hash", Text, primary_key=True),
+    Column("fingerprint", AnyText, nullable=False),
+    _owner("dataset_id", "datasets.id", nullable=True),
+    _owner("job_id", "jobs.id", nullable=True),
+)
+
+# One random id, by which the sweeper knows that the stored files belong to this database.
+installation = Table("installation", metadata, Column("id", Text, primary_key=True))
+
+api_keys = _ordered_table(
+    "api_keys",
+    Column("id", AnyText, nullable=False, unique=True),
+    Column("name", AnyText, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("secret_hash", Text, nullable=False, unique=True),
+    Column("created_at", Moment, nullable=False),
+    Column("revoked_at", Moment),
+)
