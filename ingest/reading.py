@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 
 from graphlabel.core.arrays import Bools
 from graphlabel.core.errors import Notice
-from graphlabel.ingest import names
-from graphlabel.ingest.cells import as_text, is_among
-from graphlabel.ingest.content import MAX_NAME, Cells, Table
-from graphlabel.ingest.options import ColumnRef, FileOptions, Limits
-from graphlabel.ingest.report import ColumnReport, FileReport, Part, Role
+from graphlabel.ingest.content import column_names as names
+from graphlabel.ingest.content.cells import as_text, is_among
+from graphlabel.ingest.content.tables import MAX_NAME, Cells, Table
+from graphlabel.ingest.schemas.options import ColumnRef, FileOptions, Limits
+from graphlabel.ingest.schemas.report import ColumnReport, FileReport, Part, Role
 
 COLUMN_OPTIONS = tuple(name for name in FileOptions.model_fields if "_column" in name)
 _LONG_RUN = 20

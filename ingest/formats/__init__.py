@@ -8,19 +8,19 @@ import zipfile
 from typing import IO
 
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.ingest.content import Array, Content
-from graphlabel.ingest.formats.delimited import read_delimited
-from graphlabel.ingest.formats.gexf import read_gexf
-from graphlabel.ingest.formats.gml import is_gml, read_gml
-from graphlabel.ingest.formats.graphml import read_graphml
+from graphlabel.ingest.content.tables import Array, Content
+from graphlabel.ingest.formats.arrays.matlab import read_matlab
+from graphlabel.ingest.formats.arrays.matrix_market import is_matrix_market, read_matrix_market
+from graphlabel.ingest.formats.arrays.numpy_files import read_npy, read_npz
+from graphlabel.ingest.formats.graphs.gexf import read_gexf
+from graphlabel.ingest.formats.graphs.gml import is_gml, read_gml
+from graphlabel.ingest.formats.graphs.graphml import read_graphml
 from graphlabel.ingest.formats.json_files import is_json, read_json_file
-from graphlabel.ingest.formats.matlab import read_matlab
-from graphlabel.ingest.formats.matrix_market import is_matrix_market, read_matrix_market
-from graphlabel.ingest.formats.networkx_edges import is_networkx_edges, read_networkx_edges
-from graphlabel.ingest.formats.numpy_files import read_npy, read_npz
-from graphlabel.ingest.formats.parquet import read_parquet
+from graphlabel.ingest.formats.tables.delimited import read_delimited
+from graphlabel.ingest.formats.tables.networkx_edges import is_networkx_edges, read_networkx_edges
+from graphlabel.ingest.formats.tables.parquet import read_parquet
+from graphlabel.ingest.formats.tables.xlsx import read_xlsx
 from graphlabel.ingest.formats.text import read_text
-from graphlabel.ingest.formats.xlsx import read_xlsx
 from graphlabel.ingest.messages import library_errors
 from graphlabel.ingest.reading import Reading
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from pydantic_core import from_json
 
-from graphlabel.ingest import names
-from graphlabel.ingest.cells import spell
-from graphlabel.ingest.content import Content, Graph, Table, by_position
-from graphlabel.ingest.formats.records import Record, flatten, to_cells, to_graph, to_table
+from graphlabel.ingest.content import column_names as names
+from graphlabel.ingest.content.cells import spell
+from graphlabel.ingest.content.records import Record, flatten, to_cells, to_graph, to_table
+from graphlabel.ingest.content.tables import Content, Graph, Table, by_position
 from graphlabel.ingest.messages import library_errors, unreadable
 from graphlabel.ingest.reading import Reading
 

@@ -1,0 +1,96 @@
+"""Warnings about what will make a dataset's results worse."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse.csgraph import connected_components
+
+from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.data.labels import Split
+from graphlabel.core.errors import Notice
+from graphlabel.ingest.content.cells import Coded
+from graphlabel.ingest.messages import count, examples
+
+LABEL_WARNINGS = frozenset(
+    {
+        "no_labels",
+        "single_label_classes",
+        "untrained_classes",
+        "similar_labels",
+        "placeholder_labels",
+        "unreachable_nodes",
+    }
+)
+"""The codes of the warnings that depend on the labels, and so go stale when those change."""
+
+_PLACEHOLDERS = ("?", "nan", "none", "null", "n/a", "#n/a", "unknown", "unlabeled", "unlabelled")
+
+
+def label_warnings(dataset: Dataset) -> list[Notice]:
+    return [Notice(code=code, detail=detail) for code, detail in _label_faults(dataset)]
+
+
+def _label_faults(dataset: Dataset) -> Iterator[tuple[str, str]]:
+    labels = dataset.labels
+    train = labels.in_split(Split.TRAIN)
+    if not train.any():
+        yield (
+            "no_labels",
+            "No node has a train label, and a job needs some. Add labels, or name their column "
+            "in the option label_column.",
+        )
+        return
+    sizes = np.bincount(labels.targets[train], minlength=len(labels.classes))
+    for size, code, has in (
+        (1, "single_label_classes", "only one train label"),
+        (0, "untrained_classes", "no train label, so they cannot be predicted"),
+    ):
+        if small := [labels.classes[index] for index in np.flatnonzero(sizes == size)]:
+            yield code, f"Some classes have {has}: {examples(small)}. Label more of their nodes."
+    if alike := _look_alikes(pa.array(labels.classes, pa.string())):
+        yield (
+            "similar_labels",
+            f"The labels {examples(alike)} differ only in case, spaces or the like, and are "
+            "separate classes. Spell them alike if they are one.",
+        )
+    odd = [name for name in labels.classes if name.casefold() in _PLACEHOLDERS]
+    if odd := odd + (["-1"] if {"-1", "0"} <= set(labels.classes) else []):
+        yield (
+            "placeholder_labels",
+            f"{examples(odd)} counts as a class. If it means that a node has no label, add it "
+            "to the option missing_labels.",
+        )
+    graphs = [relation for relation in dataset.relations.values() if relation.nnz]
+    if graphs:
+        # In a symmetric matrix, strong components are the components, and need no transpose.
+        parts, part_of = connected_components(sum(graphs[1:], graphs[0]), connection="strong")
+        is_reached = np.zeros(parts, bool)
+        is_reached[part_of[train]] = True
+        if len(cut_off := np.flatnonzero(~is_reached[part_of])):
+            yield (
+                "unreachable_nodes",
+                f"No train label can reach {count(len(cut_off), 'node')} in "
+                f"{count(int((~is_reached).sum()), 'component')} "
+                f"({examples(dataset.node_ids[node] for node in map(int, cut_off))}). "
+                "Label a node in each component.",
+            )
+
+
+def similar_ids(ids: pa.Array) -> list[Notice]:
+    if not (alike := _look_alikes(ids)):
+        return []
+    detail = (
+        f"The ids {examples(alike)} differ only in case, spaces or the like, and are separate "
+        "nodes. Spell them alike if they are one."
+    )
+    return [Notice(code="similar_ids", detail=detail)]
+
+
+def _look_alikes(names: pa.Array) -> list[str]:
+    ignored = r"[\s\x{200b}\x{feff}]|\.0*$"
+    bare = pc.replace_substring_regex(pc.utf8_normalize(names, "NFKC"), ignored, "")
+    codes = Coded.of(pc.utf8_lower(bare)).codes
+    shared = np.flatnonzero(np.bincount(codes)[codes] > 1)
+    return list(names.take(shared[np.argsort(codes[shared], kind="stable")][:10]).to_pylist())

@@ -1,0 +1,1 @@
+"""Typed columns to features: which encoder suits a column, and the encoders themselves."""

@@ -1,0 +1,235 @@
+"""Fitted encoders. Each turns one raw column into features, and is stored as plain JSON."""
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import BaseModel, Field
+from scipy import sparse
+
+from graphlabel.core.arrays import Bools, Floats, Ints, Matrix, Sparse
+from graphlabel.ingest.content.cells import Coded, as_text, matches, positions
+from graphlabel.ingest.content.matrices import NOT_FINITE, usual_values
+from graphlabel.ingest.content.numerals import (
+    FLOAT32_MAX,
+    MISSING,
+    Parsed,
+    parse_booleans,
+    parse_dates,
+    parse_numbers,
+)
+from graphlabel.ingest.content.tables import Cells, Column
+
+MAX_CATEGORIES = 1_000
+MAX_WORDS = 10_000
+# Chinese and Japanese put no spaces between words, so each character counts as one.
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]{{2,}}"
+
+
+class Numbers(BaseModel):
+    """`(value - center) / scale`, with `fill` for a value that is missing."""
+
+    kind: Literal["number", "boolean", "date", "vector"]
+    column: str
+    day_first: bool = False
+    fill: list[float] = Field(default_factory=list)
+    center: list[float] = Field(default_factory=list)
+    scale: list[float] = Field(default_factory=list)
+
+    def parse(self, column: Column) -> Parsed:
+        """The values have a row for each cell."""
+        if self.kind == "vector":
+            parsed = _parse_vectors(column, len(self.fill))
+        elif self.kind == "date":
+            parsed = parse_dates(column, self.day_first)
+        else:
+            parsed = (parse_numbers if self.kind == "number" else parse_booleans)(column)
+        values = parsed.values.reshape(len(column.cells), -1)
+        is_huge = np.count_nonzero(np.abs(values) > FLOAT32_MAX, axis=1) > 0
+        column.refuse(is_huge, "invalid_feature", f"{{}} {NOT_FINITE}")
+        return Parsed(values, parsed.unreadable)
+
+    def fitted(self, values: Floats, standardise: bool) -> Self:
+        fill = usual_values(values)
+        center, scale = np.zeros_like(fill), np.ones_like(fill)
+        if standardise:
+            filled = np.where(np.isnan(values), fill, values)
+            # Columns of 0 and 1, and those that are mostly 0, keep their zeros.
+            keeps_zeros = np.isin(filled, (0, 1)).all(axis=0) | (
+                2 * (filled == 0).sum(axis=0) > len(filled)
+            )
+            keeps_zeros |= self.kind == "boolean"
+            center = np.where(keeps_zeros, 0, filled.mean(axis=0))
+            scale = np.where(keeps_zeros, np.abs(filled).max(axis=0), filled.std(axis=0))
+            scale[scale <= 1e-12 * np.abs(center)] = 1
+        fitted = {"fill": fill, "center": center, "scale": scale}
+        return self.model_copy(update={name: array.tolist() for name, array in fitted.items()})
+
+    def rescale(self, values: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            scaled = (np.where(np.isnan(values), self.fill, values) - self.center) / self.scale
+        bounded: Floats = scaled.clip(-FLOAT32_MAX, FLOAT32_MAX).astype(np.float32)
+        return bounded
+
+
+class Category(BaseModel):
+    """One-hot. A value that is missing or new is all zeros."""
+
+    kind: Literal["category"] = "category"
+    column: str
+    values: list[str]
+
+    @classmethod
+    def fit(cls, column: Column) -> Self:
+        return cls(column=column.name, values=_most_common(folded(column.cells), MAX_CATEGORIES))
+
+    def encode(self, column: Column) -> Matrix:
+        found = positions(folded(column.cells), pa.array(self.values, pa.string()))
+        return _indicators(np.arange(len(found)), found, (len(found), len(self.values)))
+
+
+class Text(BaseModel):
+    """TF-IDF, each row of unit length."""
+
+    kind: Literal["text"] = "text"
+    column: str
+    words: list[str]
+    weights: list[float]
+
+    @classmethod
+    def fit(cls, column: Column) -> Self | None:
+        """None if the texts have no words in common."""
+        from sklearn.feature_extraction.text import TfidfVectorizer  # Takes a second to import.
+
+        texts = folded(column.cells).fill_null("").to_pylist()
+        fewest = 2 if len(texts) >= 20 else 1
+        model = TfidfVectorizer(token_pattern=_WORD, min_df=fewest, max_features=MAX_WORDS)
+        try:
+            model.fit(texts)
+        except ValueError:
+            return None
+        words = model.get_feature_names_out().tolist()
+        return cls(column=column.name, words=words, weights=model.idf_.tolist())
+
+    def encode(self, column: Column) -> Matrix:
+        from sklearn.feature_extraction.text import CountVectorizer
+        from sklearn.preprocessing import normalize
+
+        counter = CountVectorizer(token_pattern=_WORD, vocabulary=self.words)
+        counts = counter.transform(folded(column.cells).fill_null("").to_pylist())
+        return sparse.csr_array(normalize(counts.multiply(self.weights)), dtype=np.float32)
+
+
+class Members(BaseModel):
+    """A list of the features that a node has, by position or, with `values`, by name."""
+
+    kind: Literal["set"] = "set"
+    column: str
+    size: int
+    values: list[str] | None = None
+
+    @classmethod
+    def fit(cls, column: Column, most: int) -> Self:
+        items = list_items(column)[1].cells
+        if matches(as_text(items.drop_null()), r"^\d{1,9}$").all():
+            size = pc.max(items.cast(pa.int64())).as_py() + 1
+            if size <= min(most, 1000 * len(items) + 10_000):
+                return cls(column=column.name, size=size)
+        values = _most_common(as_text(items), most)
+        return cls(column=column.name, size=len(values), values=values)
+
+    def encode(self, column: Column) -> Matrix:
+        rows, items = list_items(column)
+        if self.values is not None:
+            found = positions(as_text(items.cells), pa.array(self.values, pa.string()))
+        else:
+            parsed = parse_numbers(items)
+            numbers = np.nan_to_num(parsed.values, nan=self.size)
+            is_faulty = parsed.unreadable | (numbers < 0) | (numbers != np.floor(numbers))
+            items.refuse(is_faulty, "invalid_feature", "{} is not the number of a feature.")
+            found = np.where(numbers < self.size, numbers, -1).astype(np.int64)
+        return _indicators(rows, found, (len(column.cells), self.size))
+
+
+Encoder = Annotated[Numbers | Category | Text | Members, Field(discriminator="kind")]
+
+
+class ViewEncoding(BaseModel):
+    encoders: list[Encoder]
+    unused: list[str]
+    """The table's other columns, which new nodes may carry too."""
+    decimal: str = "."
+    """The table's decimal mark, for a new node's numbers that come as text."""
+
+
+class Encoding(BaseModel):
+    version: Literal[1] = 1
+    views: dict[str, ViewEncoding] = {}
+    """A view that came as a matrix has no entry."""
+
+
+def side_by_side(blocks: list[Matrix]) -> Matrix:
+    if all(isinstance(block, np.ndarray) for block in blocks):
+        return np.hstack(blocks)
+    return sparse.csr_array(sparse.hstack([sparse.csr_array(block) for block in blocks], "csr"))
+
+
+def folded(cells: Cells) -> pa.Array:
+    """Text without regard to case or spacing, and null where it is missing."""
+    coded = Coded.of(cells)
+    words = pc.replace_substring_regex(pc.utf8_normalize(coded.distinct, "NFKC"), r"[\s\x00]+", " ")
+    plain = pc.utf8_lower(pc.utf8_trim_whitespace(words))
+    return pc.if_else(pa.array(matches(plain, r"^(|null|nan|\\N)$")), None, plain).take(coded.codes)
+
+
+def list_items(column: Column) -> tuple[Ints, Column]:
+    """The items of every list, and the row of each. A list may be written out as text."""
+    lists = column.cells
+    if not column.is_list:
+        text = as_text(lists)
+        bare = pc.utf8_trim(pc.replace_substring_regex(text, "[\"']", ""), "[](){} \n")
+        bare = pc.if_else(pa.array(matches(bare, MISSING)), None, bare)
+        is_spaced = not matches(bare, "[,;]").any() and matches(bare, r"^[\d\s.e+-]+$").any()
+        lists = pc.split_pattern_regex(bare, r"\s+" if is_spaced else r"\s*[,;]\s*")
+    if isinstance(lists, pa.ChunkedArray):
+        lists = lists.combine_chunks()
+    rows = np.repeat(np.arange(len(lists)), np.asarray(pc.list_value_length(lists).fill_null(0)))
+    return rows, Column(column.table.of_items(rows), column.name, lists.flatten())
+
+
+def list_lengths(column: Column) -> Ints:
+    return np.bincount(list_items(column)[0], minlength=len(column.cells))
+
+
+def _parse_vectors(column: Column, dimensions: int) -> Parsed:
+    rows, items = list_items(column)
+    lengths = np.bincount(rows, minlength=len(column.cells))
+    has_list: Bools = lengths > 0
+    dimensions = dimensions or int(np.bincount(lengths[has_list], minlength=1).argmax())
+    column.refuse(
+        has_list & (lengths != dimensions),
+        "ragged_row",
+        f"{{}} does not have {dimensions} values, as the other lists do. Give all the same length.",
+    )
+    parsed = parse_numbers(items)
+    items.refuse(parsed.unreadable, "invalid_feature", "{} is not a number. Correct or clear it.")
+    values = np.full((len(lengths), dimensions), np.nan)
+    values[has_list] = parsed.values.reshape(int(has_list.sum()), dimensions)
+    return Parsed(values, np.zeros(len(lengths), bool))
+
+
+def _most_common(cells: Cells, most: int) -> list[str]:
+    """Sorted, so that the order of the rows does not matter."""
+    counts = pa.Table.from_struct_array(pc.value_counts(cells.drop_null()))
+    common = counts.sort_by([("counts", "descending"), ("values", "ascending")])[:most]
+    return sorted(common["values"].to_pylist())
+
+
+def _indicators(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
+    known = columns >= 0
+    ones = np.ones(int(known.sum()), np.float32)
+    matrix = sparse.csr_array((ones, (rows[known], columns[known])), shape=shape)
+    matrix.data[:] = 1
+    return matrix

@@ -1,0 +1,145 @@
+"""What kind of feature a column holds, if it holds one at all."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphlabel.ingest.columns.encoders import (
+    UNSPACED,
+    Category,
+    Members,
+    Numbers,
+    Text,
+    folded,
+    list_items,
+)
+from graphlabel.ingest.content import column_names as names
+from graphlabel.ingest.content.cells import as_text, matches
+from graphlabel.ingest.content.numerals import (
+    FALSE,
+    MISSING,
+    TRUE,
+    days_come_first,
+    is_number,
+    looks_like_dates,
+    parse_numbers,
+    plain_booleans,
+    plain_numbers,
+)
+from graphlabel.ingest.content.tables import Column
+from graphlabel.ingest.reading import Reading
+
+Choice = Numbers | Category | Text | Members | str
+"""An encoder, or the reason why the column is left out. `Numbers` is still to be fitted."""
+
+_ITEM = r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?"
+_LIST = rf"(?s)^\s*(\[.*\]|[({{][\d\s,.e+-]*[)}}]|{_ITEM}((\s*[,;]\s*|\s+){_ITEM}){{2,}})\s*$"
+_EMPTY = "It is empty."
+_ID_LIKE = "It is unique to each node, as an id or a name is. The option feature_columns uses it."
+
+
+def choose_quickly(column: Column, is_wanted: bool) -> Choice | None:
+    """For booleans and plain numbers, of which a table may have tens of thousands."""
+    if column.is_list or (not is_wanted and _is_named_as_id(column)):
+        return None
+    if pa.types.is_boolean(column.cells.type):
+        return Numbers(kind="boolean", column=column.name)
+    if (numbers := plain_numbers(column)) is not None:
+        return _EMPTY if np.isnan(numbers).all() else Numbers(kind="number", column=column.name)
+    return None if plain_booleans(column) is None else Numbers(kind="boolean", column=column.name)
+
+
+def choose(column: Column, reading: Reading, is_wanted: bool) -> Choice:
+    """For the other columns. One that the user asked for is never taken for an id."""
+    if column.is_list:
+        return _choose_for_lists(column, reading)
+    if not is_wanted and _is_named_as_id(column):
+        return _ID_LIKE if _is_unique(column) else _as_category(column)
+    text = as_text(column.cells)
+    counted = pc.value_counts(text.filter(pa.array(~matches(text.fill_null(""), MISSING))))
+    values, counts = counted.field("values"), np.asarray(counted.field("counts"))
+    if not len(values):
+        return _EMPTY
+
+    def is_mostly(fits: np.typing.NDArray[np.bool_]) -> bool:
+        """A few odd cells do not make a column of numbers or dates a category."""
+        others = counts[~fits].sum()
+        return bool(
+            2 * others < counts.sum() and (others <= max(1, 0.05 * counts.sum()) or fits.sum() > 50)
+        )
+
+    is_true_or_false = matches(values, f"{TRUE}|{FALSE}")
+    if is_true_or_false.all():
+        return Numbers(kind="boolean", column=column.name)
+    is_numeral = is_number(values)
+    if not is_numeral.all() and matches(values, r"^\d+(,\d+)*$").all():
+        return _choose_for_lists(column, reading)
+    if is_mostly(is_numeral):
+        return Numbers(kind="number", column=column.name)
+    if is_mostly(looks_like_dates(values)):
+        day_first = reading.options.day_first
+        day_first = days_come_first(column) if day_first is None else day_first
+        return Numbers(kind="date", column=column.name, day_first=day_first)
+    if column.name.endswith("[]") or matches(values, _LIST).all():
+        return _choose_for_lists(column, reading)
+    return _choose_for_text(column, values, int(counts.sum()), is_wanted)
+
+
+def _is_named_as_id(column: Column) -> bool:
+    if names.is_row_index(column.name) and column.name == column.table.names[0]:
+        return True
+    is_named = names.looks_like_id(column.name) or names.plain(column.name) == "indexlevel0"
+    return is_named and not matches(as_text(column.cells), r"^-?\d+\.\d*[1-9]").any()
+
+
+def _is_unique(column: Column) -> bool:
+    values = folded(column.cells).drop_null()
+    return len(pc.unique(values)) > 0.9 * len(values)
+
+
+def _as_category(column: Column) -> Choice:
+    category = Category.fit(column)
+    if not category.values:
+        return _EMPTY
+    is_constant = len(category.values) == 1 and not folded(column.cells).null_count
+    return "Every node has the same value." if is_constant else category
+
+
+def _choose_for_text(column: Column, values: pa.Array, filled: int, is_wanted: bool) -> Choice:
+    is_wordy = matches(values, rf"\S\s+\S|[{UNSPACED}]{{4}}").mean() > 0.5
+    is_unique = len(values) > 0.9 * filled
+    is_name = names.plain(column.name) in ("name", "fullname", "displayname", "label", "username")
+    if is_unique and not is_wanted and (is_name or (not is_wordy and filled >= 5)):
+        return _ID_LIKE
+    if is_wordy and (len(values) > 50 or 2 * len(values) > filled):
+        return Text.fit(column) or "Its texts have no words in common."
+    return _as_category(column)
+
+
+def _choose_for_lists(column: Column, reading: Reading) -> Choice:
+    rows, items = list_items(column)
+    if items.cells.null_count == len(rows):
+        return _EMPTY
+    lengths = np.bincount(rows)
+    lengths = lengths[lengths > 0]
+    parsed = parse_numbers(items)
+    numbers = parsed.values
+    is_numeric = 2 * parsed.readable > len(rows) - items.cells.null_count
+    is_count = (numbers >= 0) & (numbers == np.floor(numbers)) & np.isfinite(numbers)
+    is_counting = bool(is_count.all())
+    if column.table.has_feature_lists and is_count.mean() > 0.9 and lengths.min() < lengths.max():
+        items.refuse(~is_count, "invalid_feature", "{} is not the number of a feature. Remove it.")
+    is_even = np.bincount(lengths).max() > 0.6 * len(lengths)
+    if is_counting and column.table.has_feature_lists:
+        # Nobody lists a feature twice, but a vector often holds a value twice.
+        is_even = lengths.min() == lengths.max() and (
+            numbers.max() <= 1 < lengths.max()
+            or len(np.unique(np.column_stack([rows, numbers]), axis=0)) < len(rows)
+        )
+    if is_numeric and (is_even or not is_counting or numbers.max() <= 1 < lengths.max() - 1):
+        reading.limits.check("values", len(column.cells) * int(lengths.max()), reading.file)
+        reading.limits.check(
+            "document_cells", (len(column.cells) - len(lengths)) * int(lengths.max()), reading.file
+        )
+        return Numbers(kind="vector", column=column.name)
+    return Members.fit(column, reading.limits.max_dimensions)

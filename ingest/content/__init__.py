@@ -1,0 +1,1 @@
+"""Tables, matrices and graphs as values, and ways to read their cells. Every step uses these."""

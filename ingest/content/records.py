@@ -1,0 +1,78 @@
+"""Python values, as JSON, XML and GML hold them, to tables."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from graphlabel.ingest.content.cells import spell
+from graphlabel.ingest.content.tables import MAX_NAME, Graph, Table
+from graphlabel.ingest.reading import Reading
+
+Record = dict[str, Any]
+_WRAPPERS = ("attributes", "properties", "data")
+
+
+def to_cells(values: Sequence[Any]) -> pa.Array:
+    """Values of one type keep it. A mixture becomes text."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds == {list}:
+        items = [item for value in values for item in value or ()]
+        cells = to_cells(list(map(spell, items)) if list in map(type, items) else items)
+        offsets = np.cumsum([0, *(len(value or ()) for value in values)], dtype=np.int32)
+        absent = pa.array([value is None for value in values])
+        return pa.ListArray.from_arrays(offsets, cells, mask=absent)
+    if kinds in ({bool}, {int}, {float}, {int, float}):
+        with suppress(pa.ArrowInvalid, OverflowError):
+            return pa.array(values)
+    texts = (spell(value) for value in values)
+    return pa.array([text and text.encode(errors="replace") for text in texts], pa.string())
+
+
+def text_length(values: Iterable[object]) -> int:
+    """A default or a shared string is short in a file, and long once every row has its copy."""
+    return sum(len(value) for value in values if isinstance(value, str))
+
+
+def flatten(record: Mapping[str, Any], prefix: str = "") -> Record:
+    """Nested objects as `outer.inner` columns. Mere wrappers add nothing to the name."""
+    flat = {prefix + key: value for key, value in record.items() if not isinstance(value, dict)}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            outer = prefix if key in _WRAPPERS else f"{prefix}{key}."
+            inner = flatten(value, outer[: MAX_NAME + 1])
+            for name, item in inner.items():
+                flat[f"{key}.{name}" if name in flat else name] = item
+    return flat
+
+
+def to_table(
+    records: Sequence[Record], reading: Reading, row_noun: str = "row", first: Sequence[str] = ()
+) -> Table:
+    """A column for each key that any record has, starting with those in `first`."""
+    keys = dict.fromkeys(first) | {key: None for record in records for key in record}
+    reading.limits.check("columns", len(keys), reading.file)
+    reading.limits.check("document_cells", len(keys) * len(records), reading.file)
+    letters = text_length(value for record in records for value in record.values())
+    reading.limits.check("document_bytes", letters, reading.file)
+    cells = {key: to_cells([record.get(key) for record in records]) for key in keys}
+    return Table(reading.file, cells, row_noun=row_noun, decimal=reading.options.decimal or ".")
+
+
+def to_graph(
+    nodes: Sequence[Record], edges: Sequence[Record], reading: Reading, name: str | None = None
+) -> Graph:
+    return Graph(
+        to_table(nodes, reading, "node", ["id"]),
+        to_table(edges, reading, "edge", ["source", "target"]),
+        name,
+    )
+
+
+def with_attributes(fixed: Record, attributes: Record) -> Record:
+    """An attribute that is itself called `id` or `source` must not hide the real one."""
+    return fixed | {
+        f"attribute.{name}" if name in fixed else name: value for name, value in attributes.items()
+    }

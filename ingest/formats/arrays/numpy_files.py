@@ -1,0 +1,111 @@
+"""numpy's .npy and .npz, and scipy's sparse matrices in an .npz. Nothing is ever unpickled."""
+
+import math
+import re
+import zipfile
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+from scipy import sparse
+
+from graphlabel.core.arrays import Sparse
+from graphlabel.core.errors import InvalidInputError
+from graphlabel.ingest.content.tables import AnyMatrix, Content
+from graphlabel.ingest.messages import examples, library_errors, unreadable
+from graphlabel.ingest.reading import Reading
+from graphlabel.ingest.roles.named_arrays import check_shape, interpret
+
+Arrays = dict[str, NDArray[Any]]
+
+
+def read_npy(file: IO[bytes], size: int, reading: Reading) -> NDArray[Any]:
+    values = _load(file, size, reading)
+    if values is None:
+        raise _pickled(reading)
+    return values
+
+
+def _pickled(reading: Reading) -> InvalidInputError:
+    return InvalidInputError(
+        "pickled_file",
+        f"{reading.file} holds pickled Python objects, which are never loaded. Save numbers or "
+        "text instead: array.astype(float), array.astype(str) or scipy.sparse.save_npz.",
+    )
+
+
+def _load(file: IO[bytes], size: int, reading: Reading) -> NDArray[Any] | None:
+    """None for an array of objects."""
+    with library_errors(reading.file, "a numpy array"):
+        is_first_version = npy.read_magic(file) == (1, 0)
+        read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+        shape, _, dtype = read_header(file)
+        if dtype.hasobject:
+            return None
+        values = math.prod(max(length, 1) for length in shape)
+        reading.limits.check("values", values, reading.file)
+        if math.prod(shape) * max(dtype.itemsize, 1) > size:
+            raise unreadable(reading.file, "a numpy array", "it is shorter than its shape says")
+        file.seek(0)
+        array: NDArray[Any] = npy.read_array(file, allow_pickle=False)
+    return array.astype(array.dtype.newbyteorder("="), copy=False)
+
+
+def read_npz(archive: zipfile.ZipFile, reading: Reading) -> Content:
+    reading.format = "npz"
+    matrices, pickled = read_matrices(archive, reading)
+    if pickled and not matrices:
+        raise _pickled(reading)
+    if pickled:
+        reading.warn("pickled_skipped", f"{examples(pickled)} are pickled, and were not loaded.")
+    return interpret(matrices, reading)
+
+
+def read_matrices(
+    archive: zipfile.ZipFile, reading: Reading
+) -> tuple[dict[str, AnyMatrix], list[str]]:
+    """The archive's dense and sparse matrices by name, and the names of its pickled arrays."""
+    arrays: Arrays = {}
+    pickled = []
+    for member in archive.infolist():
+        name = member.filename.removesuffix(".npy")
+        with library_errors(reading.file, "an .npz archive"), archive.open(member) as file:
+            array = _load(file, member.file_size, reading)
+        if array is None:
+            pickled.append(name)
+        else:
+            arrays[name] = array
+    matrices: dict[str, AnyMatrix] = {}
+    for prefix in [name[:-5] for name in arrays if re.search(r"(^|[_.])shape$", name)]:
+        keys = ("data", "indices", "indptr", "shape", "format", "row", "col", "coords", "offsets")
+        if f"{prefix}data" in arrays:
+            parts = {key: arrays.pop(prefix + key) for key in keys if prefix + key in arrays}
+            arrays.pop(f"{prefix}_is_array", None)
+            matrices[prefix.rstrip("_.")] = _to_sparse(parts, reading)
+    return matrices | arrays, pickled
+
+
+def _to_sparse(parts: Arrays, reading: Reading) -> Sparse:
+    """scipy trusts a matrix's indices, so they are checked before anything follows them."""
+    with library_errors(reading.file, "a sparse matrix"):
+        rows, columns = (int(length) for length in parts["shape"])
+        data = parts["data"]
+        check_shape(rows, columns, data.size, reading)
+        if data.dtype.kind not in "biuf":
+            raise ValueError("its values are not real numbers")
+        data = data.astype(np.float64 if data.dtype.itemsize > 4 else np.float32)
+        layout = parts["format"].astype(str).item() if "format" in parts else "csr"
+        if layout == "dia":
+            matrix = sparse.dia_array((data, parts["offsets"]), (rows, columns))
+        elif layout == "coo" or "indptr" not in parts:
+            coords = parts["coords"] if "coords" in parts else (parts["row"], parts["col"])
+            matrix = sparse.coo_array((data, tuple(coords)), (rows, columns))
+        else:
+            kind = {"csr": sparse.csr_array, "csc": sparse.csc_array, "bsr": sparse.bsr_array}
+            pointers = parts["indptr"]
+            if (pointers[1:] < pointers[:-1]).any() or pointers.max() > len(data):
+                raise ValueError("its index pointers do not rise to the number of values")
+            matrix = kind[layout]((data, parts["indices"], pointers), (rows, columns))
+            matrix.check_format(full_check=True)
+        return sparse.csr_array(matrix)

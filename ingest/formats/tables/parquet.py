@@ -1,0 +1,88 @@
+"""Parquet."""
+
+from collections.abc import Iterator
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from graphlabel.ingest.content.tables import Table
+from graphlabel.ingest.messages import library_errors, quote, unreadable
+from graphlabel.ingest.reading import Reading
+
+
+def read_parquet(file: IO[bytes], reading: Reading) -> Table:
+    reading.format = "parquet"
+    limits, packed = reading.limits, file.read()
+    with library_errors(reading.file, "Parquet"):
+        metadata = pq.read_metadata(pa.BufferReader(packed))
+        limits.check("columns", metadata.num_columns, reading.file)
+        groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+        chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
+        values = sum(chunk.num_values for chunk in chunks)
+        limits.check("values", max(values, metadata.num_rows), reading.file)
+        size = 8 * values + sum(chunk.total_uncompressed_size for chunk in chunks)
+        limits.check_expansion(len(packed), size, reading.file)
+        # Text stays in its dictionary until its full size is known.
+        texts = list({c.path_in_schema for c in chunks if c.physical_type == "BYTE_ARRAY"})
+        table = pq.ParquetFile(pa.BufferReader(packed), read_dictionary=texts).read(
+            use_threads=False
+        )
+        table.validate(full=True)
+        while any(pa.types.is_struct(kind) for kind in table.schema.types):
+            table = table.flatten()
+        size = sum(_text_bytes(chunk) for cells in table.columns for chunk in cells.chunks)
+        limits.check_expansion(len(packed), size, reading.file)
+        cells = dict(_index(table)) | dict(_simple_columns(table, reading))
+    return Table(reading.file, cells, decimal=reading.options.decimal or ".")
+
+
+def _text_bytes(cells: pa.Array) -> int:
+    if pa.types.is_dictionary(cells.type) and not pa.types.is_primitive(cells.type.value_type):
+        return pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0
+    return _text_bytes(cells.flatten()) if _is_list(cells.type) else 0
+
+
+def _is_list(kind: pa.DataType) -> bool:
+    return isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType) and not (
+        pa.types.is_map(kind)
+    )
+
+
+def _index(table: pa.Table) -> Iterator[tuple[str, pa.Array]]:
+    """pandas keeps an index of evenly spaced numbers in the metadata alone."""
+    for index in (table.schema.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(index, dict) and (index["name"] or index["start"] or index["step"] != 1):
+            numbers = range(index["start"], index["stop"], index["step"])
+            if len(numbers) == len(table):
+                yield str(index["name"] or "index"), pa.array(numbers, pa.int64())
+
+
+def _simple_columns(table: pa.Table, reading: Reading) -> Iterator[tuple[str, pa.ChunkedArray]]:
+    if len(set(table.column_names)) < table.num_columns:
+        raise unreadable(reading.file, "a table", "two columns have the same name")
+    for name, cells in zip(table.column_names, table.columns, strict=True):
+        is_list = _is_list(cells.type)
+        kind = _simple_type(cells.type.value_type if is_list else cells.type)
+        try:
+            if kind is None:
+                raise pa.ArrowNotImplementedError
+            if pa.types.is_decimal(cells.type):
+                text = cells.cast(pa.string())
+                cells = pc.replace_substring_regex(text, r"\.0+$", "")
+            yield name, cells.cast(pa.list_(kind) if is_list else kind)
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            reading.warn("column_skipped", f"column {quote(name)} has a type that cannot be used.")
+
+
+def _simple_type(kind: pa.DataType) -> pa.DataType | None:
+    """Booleans, numbers and text are all that the rest of the package has to know."""
+    if pa.types.is_dictionary(kind):
+        return _simple_type(kind.value_type)
+    if pa.types.is_nested(kind):
+        return None
+    if pa.types.is_float16(kind):
+        return pa.float32()
+    is_number = pa.types.is_integer(kind) or pa.types.is_floating(kind)
+    return kind if is_number or pa.types.is_boolean(kind) else pa.string()

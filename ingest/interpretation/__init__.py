@@ -1,0 +1,1 @@
+"""The second step: each file's content, to its share of a `DatasetDraft`."""

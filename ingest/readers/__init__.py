@@ -1,0 +1,1 @@
+"""The ways in. Each runs the steps in order: parse, interpret, assemble."""

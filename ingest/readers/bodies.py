@@ -1,0 +1,101 @@
+"""The JSON forms of a dataset, of changes to its labels, and of new nodes."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+    model_validator,
+)
+
+from graphlabel.ingest.content import column_names as names
+
+Name = Annotated[
+    StrictStr | StrictInt | StrictFloat | StrictBool,
+    Field(description='Text. The number 7, or 7.0, stands for "7", and true for "true".'),
+]
+Vector = list[float | None]
+FeatureNames = list[StrictStr]
+Edge = Annotated[
+    tuple[Name, Name] | tuple[Name, Name, float],
+    Field(description="Source, target and an optional weight."),
+]
+Edges = Annotated[
+    list[Edge] | dict[str, list[Edge]],
+    Field(description="A list of edges, or an object with one such list for each relation."),
+]
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class LabelRow(_Body):
+    id: Name
+    label: Name | None = Field(None, description="Empty or null means unlabelled.")
+    split: Literal["train", "val", "test"] | None = None
+    source: Literal["given", "pseudo", "predicted"] | None = Field(
+        None, description="`pseudo` and `predicted` mark a label that a model made."
+    )
+
+
+class _Described(_Body):
+    attributes: dict[str, Any] | None = Field(
+        None, description="Raw values by column, as a table of nodes would hold them."
+    )
+
+
+class Node(_Described, LabelRow):
+    features: Vector | dict[str, Vector] | None = Field(
+        None, description="A list of numbers, or an object with one such list for each view."
+    )
+
+
+class NewNode(_Described):
+    id: Name
+    features: Vector | FeatureNames | dict[str, Vector | FeatureNames] | None = Field(
+        None, description="A list in the form that was uploaded, or one such list for each view."
+    )
+
+
+class DatasetBody(_Body):
+    name: str | None = Field(None, max_length=200, pattern=r"^[^\x00]*$")
+    nodes: list[Node] = []
+    edges: Edges = []
+
+
+class LabelChange(LabelRow):
+    """A row of a job's `labels` or `expanded` is one too, and stays marked by its `source`."""
+
+    id: Name = Field(validation_alias=AliasChoices("id", "node_id"))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_results(cls, row: Any) -> Any:
+        if isinstance(row, dict) and "source" in row:
+            return {name: value for name, value in row.items() if name not in names.RESULT}
+        return row
+
+
+class LabelsBody(_Body):
+    """A page of a job's rows, with `items` in place of `labels`, is taken as it is."""
+
+    labels: list[LabelChange]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_page(cls, body: Any) -> Any:
+        if isinstance(body, dict) and body.keys() - {"next_cursor"} == {"items"}:
+            return {"labels": body["items"]}
+        return body
+
+
+class NewNodesBody(_Body):
+    nodes: list[NewNode] = Field(min_length=1)
+    edges: Edges = []

@@ -1,0 +1,1 @@
+"""What callers pass in and get back: uploads, options, limits and reports."""

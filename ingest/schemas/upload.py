@@ -1,0 +1,43 @@
+"""What goes in, and what comes out."""
+
+from dataclasses import dataclass
+from typing import IO, Any
+
+import pyarrow as pa
+
+from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.data.labels import Labels
+from graphlabel.core.data.new_nodes import NewNodes
+from graphlabel.core.errors import Notice
+from graphlabel.ingest.schemas.report import FileReport, Part
+
+
+@dataclass(frozen=True)
+class Upload:
+    part: Part
+    filename: str
+    file: IO[bytes]
+    """Open and seekable. The caller closes it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ingested:
+    dataset: Dataset
+    report: list[FileReport]
+    warnings: list[Notice]
+    encoding: dict[str, Any]
+    """How raw columns became features: versioned JSON, to hand back to `read_new_nodes`."""
+    attributes: pa.Table | None
+    """Raw node columns as text, a row a node, for people to read. It never holds the labels."""
+
+
+@dataclass(frozen=True, eq=False)
+class Relabeled:
+    labels: Labels
+    report: list[FileReport]
+    warnings: list[Notice]
+
+
+@dataclass(frozen=True, eq=False)
+class IngestedNodes(NewNodes):
+    warnings: list[Notice]
