@@ -1,7 +1,7 @@
 """What a job's process will hold at its peak on the CPU, from the dataset's sizes alone.
 
-Each term counts the arrays of one phase. `python -m benchmarks.memory_estimate` compares the sum
-with measured peaks.
+Each term counts the arrays of one phase. `python -m benchmarks.training.memory_estimate`
+compares the sum with measured peaks.
 """
 
 from collections.abc import Sequence

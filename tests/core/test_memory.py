@@ -1,4 +1,4 @@
-"""The estimate's accuracy is shown by benchmarks/memory_estimate.py."""
+"""The estimate's accuracy is shown by benchmarks/training/memory_estimate.py."""
 
 import pytest
 

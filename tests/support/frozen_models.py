@@ -10,7 +10,7 @@ import sys
 
 import numpy as np
 
-from benchmarks.held_back import hold_back
+from benchmarks.data.held_back import hold_back
 from graphlabel.core import Predictor, from_arrays, label
 from graphlabel.core.results.result import TrainedModel
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from benchmarks.held_back import hold_back
+from benchmarks.data.held_back import hold_back
 from graphlabel.core import InvalidInputError, Predictor, from_arrays, label
 from graphlabel.core.arrays import to_dense
 from graphlabel.core.data.dataset import View

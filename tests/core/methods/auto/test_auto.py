@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.planted_graph import planted_graph
+from benchmarks.data.planted_graph import planted_graph
 from graphlabel.core import InvalidInputError, from_arrays, label
 from graphlabel.core.data.labels import Split
 from graphlabel.core.results.result import Source

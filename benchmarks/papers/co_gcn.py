@@ -1,6 +1,6 @@
 """Table 2 of the Co-GCN paper for its three GCN methods, and its study of k.
 
-    python -m benchmarks.reproduce_co_gcn --out OUT
+    python -m benchmarks.papers.co_gcn --out OUT
 
 Each result goes to OUT/results.jsonl as it arrives, and a second call carries on from there.
 """
@@ -17,9 +17,17 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.co_gcn_report import write_report
-from benchmarks.co_gcn_results import SETS, SHARES, Experiment, Results, Scores, grid, with_sigmas
-from benchmarks.public_data import DEFAULT_FOLDER, read_dataset, read_truth
+from benchmarks.data.public_data import DEFAULT_FOLDER, read_dataset, read_truth
+from benchmarks.papers.co_gcn_report import write_report
+from benchmarks.papers.co_gcn_results import (
+    SETS,
+    SHARES,
+    Experiment,
+    Results,
+    Scores,
+    grid,
+    with_sigmas,
+)
 from graphlabel.core.arrays import Ints
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.data.task import Task

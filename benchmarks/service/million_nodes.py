@@ -6,7 +6,6 @@ Memory is the peak of what all the service's processes hold together, Postgres a
 import argparse
 import contextlib
 import json
-import tempfile
 import threading
 import time
 from pathlib import Path
@@ -16,21 +15,17 @@ import psutil
 from pyarrow import csv
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.planted_graph import planted_graph
+from benchmarks.data.planted_graph import planted_graph
 from benchmarks.reporting import MIB, table
-from tests.support.cluster import cluster
+from benchmarks.service.harness import (
+    resident_bytes,
+    running_service,
+    wait_for_success,
+    working_folder,
+)
 from tests.support.labelling import QUICK, answer, post_karate, submit, wait_for_job
-from tests.support.service import Deployment
 
 SPEC = {"method": "rank_self_training", "model": "sgc", "runs": 1}
-
-
-def resident_bytes(processes):
-    total = 0
-    for process in processes:
-        with contextlib.suppress(psutil.Error):
-            total += process.memory_info().rss
-    return total
 
 
 @contextlib.contextmanager
@@ -58,13 +53,10 @@ def label_over_http(api, files, spec, downloaded):
         parts = {part: opened.enter_context(path.open("rb")) for part, path in files.items()}
         dataset = answer(api.client.post("/v1/datasets", files=parts, timeout=None))
     with measuring("job", figures):
-        url, job = f"/v1/jobs/{submit(api, dataset['id'], spec)}", {"finished_at": None}
-        while not job["finished_at"]:
-            job = answer(api.client.get(url, headers={"Prefer": "wait=60"}))
-    assert job["status"] == "succeeded", job
+        job = wait_for_success(api, submit(api, dataset["id"], spec))
     with (
         measuring("download", figures),
-        api.client.stream("GET", f"{url}/labels?format=csv") as response,
+        api.client.stream("GET", f"{job['labels_url']}?format=csv") as response,
         downloaded.open("wb") as file,
     ):
         file.writelines(response.raise_for_status().iter_bytes())
@@ -92,10 +84,7 @@ def measure(nodes, options, folder):
     """On a new service, once its worker is warm."""
     folder.mkdir(parents=True)
     graph, downloaded = planted_graph(nodes), folder / "downloaded.csv"
-    with cluster(folder) if options.mode == "celery" else Deployment(folder) as service:
-        if options.mode == "celery":
-            service.worker()
-        api = service.serve()
+    with running_service(folder, options.mode) as (_, api):
         wait_for_job(api, submit(api, post_karate(api), QUICK))
         figures = label_over_http(api, graph.write(folder), options.spec, downloaded)
     return figures | accuracies(graph, downloaded)
@@ -109,8 +98,7 @@ def main():
     parser.add_argument("--keep", type=Path, help="a new folder for the files and the results")
     options = parser.parse_args()
     sizes = options.nodes // 10, options.nodes
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = (options.keep or Path(temporary)).resolve()
+    with working_folder(options.keep) as folder:
         small, large = (measure(nodes, options, folder / str(nodes)) for nodes in sizes)
     rows = [
         [name, f"{small[name]:.1f}", f"{large[name]:.1f}", f"{large[name] / small[name]:.1f}"]

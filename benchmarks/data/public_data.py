@@ -10,7 +10,7 @@ from graphlabel.core import Dataset, from_arrays, from_pyg
 from graphlabel.core.arrays import Ints
 from graphlabel.core.specs.networks import APPNP, ARMA, GCN, SGC, ModelSpec
 
-DEFAULT_FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data"
+DEFAULT_FOLDER = Path(__file__).resolve().parents[3] / "shared" / "data"
 
 
 def _rows(path: Path) -> list[dict[str, str]]:

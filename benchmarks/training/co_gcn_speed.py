@@ -16,9 +16,9 @@ from torch_geometric.nn import Linear, SimpleConv
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import from_scipy_sparse_matrix
 
-from benchmarks.public_data import DEFAULT_FOLDER, read_dataset, read_truth
+from benchmarks.data.public_data import DEFAULT_FOLDER, read_dataset, read_truth
+from benchmarks.papers.co_gcn import draw_split
 from benchmarks.reporting import table
-from benchmarks.reproduce_co_gcn import draw_split
 from graphlabel.core import label
 from graphlabel.core.arrays import to_dense
 from graphlabel.core.data.labels import UNLABELED

@@ -3,7 +3,6 @@
 import argparse
 import contextlib
 import json
-import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -11,14 +10,18 @@ import numpy as np
 import psutil
 from scipy import sparse
 
-from benchmarks.draws import add_draw_options, print_draws, with_labels
-from benchmarks.held_back import hold_back
-from benchmarks.planted_graph import planted_graph
-from benchmarks.public_data import DEFAULT_FOLDER
-from benchmarks.service import report
+from benchmarks.data.draws import add_draw_options, print_draws, with_labels
+from benchmarks.data.held_back import hold_back
+from benchmarks.data.planted_graph import planted_graph
+from benchmarks.data.public_data import DEFAULT_FOLDER
+from benchmarks.service.harness import (
+    running_service,
+    wait_for_success,
+    working_folder,
+)
+from benchmarks.service.latency import report
 from graphlabel.core import Predictor, label
 from tests.support.labelling import answer
-from tests.support.service import Deployment
 
 LATE_SHARE = LABELED_SHARE = 0.1
 
@@ -61,20 +64,15 @@ def trained_job(api, files, spec):
         parts = {part: opened.enter_context(path.open("rb")) for part, path in files.items()}
         form = {"spec": json.dumps(spec)}
         job = answer(api.client.post("/v1/label", files=parts, data=form, timeout=None))
-    while not job["finished_at"]:
-        job = answer(api.client.get(f"/v1/jobs/{job['id']}", headers={"Prefer": "wait=60"}))
-    assert job["status"] == "succeeded", job
-    return job
+    return wait_for_success(api, job["id"])
 
 
 def speed(options):
     """Each request has one new node, with the features and the edges of a random old one."""
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = (options.keep or Path(temporary)).resolve()
-        folder.mkdir(exist_ok=True)
+    with working_folder(options.keep) as folder:
         files, edges, features = (planted if options.nodes else cora)(options, folder)
-        with Deployment(folder) as service:
-            api, seconds, used = service.serve(), [], []
+        with running_service(folder) as (_, api):
+            seconds, used = [], []
             job = trained_job(api, files, options.spec)
             for node in np.random.default_rng(0).integers(len(features), size=options.requests + 1):
                 ends = np.setdiff1d(edges[(edges == node).any(1)], node)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.public_data import DEFAULT_FOLDER, citation_models, read_citation_graph
+from benchmarks.data.public_data import DEFAULT_FOLDER, citation_models, read_citation_graph
 from benchmarks.reporting import MIB, in_new_process, peak_memory, table
 from graphlabel.core import label, warm_up
 from graphlabel.core.data.labels import Split
@@ -55,7 +55,7 @@ def engine(options):
 def baseline(options, tuned):
     import torch
 
-    from benchmarks.pyg_baselines import Baseline
+    from benchmarks.training.pyg_baselines import Baseline
 
     dataset, (*others, appnp) = load(options)
     task, tested = Task.of(dataset), dataset.labels.in_split(Split.TEST)

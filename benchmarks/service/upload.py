@@ -1,23 +1,23 @@
 """Upload a CSV of edges to a running service, and measure the time and memory that it takes.
 
-    python -m benchmarks.ingest --edges 1000000 10000000
+    python -m benchmarks.service.upload --edges 1000000 10000000
 
 Each size gets a fresh embedded service, and a tenth as many nodes as edges. The time runs from the
 first byte sent to the 201. The memory is the peak of the API and of the processes that it starts.
 """
 
 import argparse
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
-import psutil
 import pyarrow as pa
 from pyarrow import csv
 
+from benchmarks.service.harness import (
+    resident_bytes,
+    working_folder,
+)
 from tests.support.labelling import label_karate
 from tests.support.service import Deployment
 
@@ -30,14 +30,6 @@ def write_edges(path, edges):
     csv.write_csv(table, path, csv.WriteOptions(quoting_header="none"))
 
 
-def resident_bytes(api):
-    total = 0
-    for process in api.tree():
-        with suppress(psutil.Error):
-            total += process.memory_info().rss
-    return total
-
-
 def measure(edges, folder):
     path = folder / "edges.csv"
     write_edges(path, edges)
@@ -45,11 +37,11 @@ def measure(edges, folder):
         api = service.serve()
         # A first small job starts every process, so that their start-up is not timed.
         label_karate(api)
-        idle = peak = resident_bytes(api)
+        idle = peak = resident_bytes(api.tree())
         start, slowest = time.perf_counter(), 0.0
         answer = thread.submit(api.client.post, "/v1/datasets", files={"edges": file})
         while not answer.done():
-            peak = max(peak, resident_bytes(api))
+            peak = max(peak, resident_bytes(api.tree()))
             slowest = max(slowest, api.client.get("/healthz").elapsed.total_seconds())
             time.sleep(0.05)
         seconds = time.perf_counter() - start
@@ -67,8 +59,8 @@ def main():
     parser.add_argument("--edges", type=int, nargs="+", default=[1_000_000, 10_000_000])
     times = []
     for edges in parser.parse_args().edges:
-        with tempfile.TemporaryDirectory() as folder:
-            times.append(measure(edges, Path(folder)))
+        with working_folder() as folder:
+            times.append(measure(edges, folder))
     print(f"The last took {times[-1] / times[0]:.1f} times as long as the first.")
 
 

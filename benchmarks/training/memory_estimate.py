@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from benchmarks.planted_graph import planted_graph
+from benchmarks.data.planted_graph import planted_graph
 from benchmarks.reporting import MIB, in_new_process, peak_memory, row, table
 from graphlabel.core import label, warm_up
 from graphlabel.core.admission.memory import estimate_memory

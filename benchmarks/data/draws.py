@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.public_data import DEFAULT_FOLDER, read_dataset, read_truth
+from benchmarks.data.public_data import DEFAULT_FOLDER, read_dataset, read_truth
 from benchmarks.reporting import table
 from graphlabel.core.data.labels import Labels, Split
 

@@ -2,18 +2,20 @@
 
 import argparse
 import statistics
-import tempfile
 import time
 from pathlib import Path
 
 from playwright.sync_api import expect
 
-from benchmarks.million_nodes import label_over_http
-from benchmarks.planted_graph import planted_graph
+from benchmarks.data.planted_graph import planted_graph
 from benchmarks.reporting import table
+from benchmarks.service.harness import (
+    running_service,
+    working_folder,
+)
+from benchmarks.service.million_nodes import label_over_http
 from tests.support.browser import chromium
 from tests.support.labelling import answer
-from tests.support.service import Deployment
 
 SPEC = {"method": "auto", "effort": "fast"}
 REPEATS = 3
@@ -54,12 +56,8 @@ def main():
     parser.add_argument("--nodes", type=int, default=1_000_000)
     parser.add_argument("--keep", type=Path, help="a folder that keeps the job for the next run")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = (options.keep or Path(temporary)).resolve()
-        folder.mkdir(parents=True, exist_ok=True)
-        with Deployment(folder) as service:
-            api = service.serve()
-            rows = list(measure(api, succeeded_job(api, options.nodes, folder)))
+    with working_folder(options.keep) as folder, running_service(folder) as (_, api):
+        rows = list(measure(api, succeeded_job(api, options.nodes, folder)))
     print(table(["screen", "first visit, s", f"median of {REPEATS} more, s"], rows))
 
 

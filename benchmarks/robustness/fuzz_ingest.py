@@ -1,6 +1,6 @@
 """Damage valid uploads at random, and record each one that ends in anything but a clear refusal.
 
-    python -m benchmarks.fuzz_ingest --minutes 60 --findings FOLDER
+    python -m benchmarks.robustness.fuzz_ingest --minutes 60 --findings FOLDER
 
 A finding is an unexpected exception or warning, a dataset that breaks its own rules, a crash, or an
 input that takes too long or too much memory. `--replay FOLDER/NAME.json` runs one again.

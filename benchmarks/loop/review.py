@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.draws import add_draw_options, print_draws, with_labels
+from benchmarks.data.draws import add_draw_options, print_draws, with_labels
 from graphlabel.core import label
 
 FLIPPED_SHARE = 0.1

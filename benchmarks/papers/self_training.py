@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.public_data import DEFAULT_FOLDER, citation_models, read_citation_graph
-from benchmarks.self_training_report import COMBINATIONS, FINAL_MODELS, render
+from benchmarks.data.public_data import DEFAULT_FOLDER, citation_models, read_citation_graph
+from benchmarks.papers.self_training_report import COMBINATIONS, FINAL_MODELS, render
 from graphlabel.core.data.labels import Split
 from graphlabel.core.data.task import Task
 from graphlabel.core.engine.devices import ops_for

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import torch
 
-from benchmarks.public_data import DEFAULT_FOLDER, read_citation_graph
-from benchmarks.pyg_baselines import Baseline
+from benchmarks.data.public_data import DEFAULT_FOLDER, read_citation_graph
 from benchmarks.reporting import table
+from benchmarks.training.pyg_baselines import Baseline
 from graphlabel.core import label, warm_up
 from graphlabel.core.data.task import Task
 from graphlabel.core.resources import usable_cores

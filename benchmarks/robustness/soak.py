@@ -1,7 +1,7 @@
 """Run hundreds of jobs on three workers while something is killed every few seconds.
 
-Run from the checkout: python -m benchmarks.soak. It exits with 1 if a job was lost, stuck or
-doubled, or if memory grew. One worker and one API are spared, so that a leak has time to show.
+It exits with 1 if a job was lost, stuck or doubled, or if memory grew. One worker and one API are
+spared, so that a leak has time to show.
 """
 
 import argparse

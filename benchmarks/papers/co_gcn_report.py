@@ -1,4 +1,4 @@
-"""The tables and the plot of `reproduce_co_gcn`, from whatever results there are so far."""
+"""The tables and the plot of `papers.co_gcn`, from whatever results there are so far."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks.co_gcn_results import METRICS, NEIGHBORS, SETS, SHARES, Experiment, Results
+from benchmarks.papers.co_gcn_results import METRICS, NEIGHBORS, SETS, SHARES, Experiment, Results
 from benchmarks.reporting import table
 
 # Table 2 of Li, Li and Wang (2020), by share, in the order of SETS.

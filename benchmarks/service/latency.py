@@ -1,22 +1,22 @@
-"""How fast the service answers. Run from the checkout: python -m benchmarks.service --help"""
+"""How fast the service answers: a small graph from POST to labels, and requests under load."""
 
 import argparse
 import collections
-import contextlib
 import http.client
 import json
 import random
-import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from tests.support.cluster import cluster
+from benchmarks.service.harness import (
+    running_service,
+    working_folder,
+)
 from tests.support.labelling import (
     ENDLESS,
     answer,
@@ -27,21 +27,10 @@ from tests.support.labelling import (
     wait_for_job,
 )
 from tests.support.processes import HOST, wait_until
-from tests.support.service import Deployment
 
 POLLS_PER_SECOND = 200
 POLLING_SECONDS = 15
 CLASSES = 10
-
-
-@contextlib.contextmanager
-def running_service(mode):
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        with cluster(folder) if mode == "celery" else Deployment(folder) as service:
-            if mode == "celery":
-                service.worker()
-            yield service, service.serve()
 
 
 def seconds_for(action):
@@ -158,7 +147,7 @@ def main():
     parser.add_argument("--nodes", type=int, default=1_000_000, help="rows in the large result")
     parser.add_argument("--jobs", type=int, default=10_000, help="jobs stored")
     options = parser.parse_args()
-    with running_service(options.mode) as (service, api):
+    with working_folder() as folder, running_service(folder, options.mode) as (service, api):
         benchmarks[options.benchmark](service, api, options)
 
 

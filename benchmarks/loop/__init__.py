@@ -1,0 +1,1 @@
+"""How well the labelling loop works: suspects, suggestions and new nodes."""

@@ -1,0 +1,1 @@
+"""The time and memory that training takes, beside plain PyTorch Geometric."""
