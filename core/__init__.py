@@ -1,6 +1,6 @@
 """The science: a dataset and a spec in, a label for every node out. See docs/library.md."""
 
-from graphlabel.core.data.conversion import from_arrays, from_pyg
+from graphlabel.core.data.conversion import from_arrays, from_pyg, new_nodes
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.entry_points import label, review, warm_up
 from graphlabel.core.errors import GraphLabelError, InvalidInputError, TrainingError
@@ -21,6 +21,7 @@ __all__ = [
     "from_arrays",
     "from_pyg",
     "label",
+    "new_nodes",
     "review",
     "warm_up",
 ]

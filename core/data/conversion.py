@@ -11,6 +11,7 @@ from graphlabel.core.arrays import Floats, Matrix, Sparse
 from graphlabel.core.data.dataset import Dataset, View
 from graphlabel.core.data.edges import build_adjacency
 from graphlabel.core.data.labels import Labels, Split
+from graphlabel.core.data.new_nodes import NewEdges, NewNodes
 from graphlabel.core.errors import InvalidInputError
 
 ByNode = Mapping[int, Any] | Sequence[Any] | np.ndarray[Any, Any]
@@ -25,18 +26,42 @@ def from_arrays(
     splits: ByNode | None = None,
     node_ids: Sequence[Any] | None = None,
 ) -> Dataset:
-    """A dataset whose nodes are the rows 0 to n - 1.
+    """Make a dataset whose nodes are the rows 0 to n - 1.
 
-    - `labels`: a class for each node, with None or NaN for none, or a mapping from row to class.
-    - `edges`: a scipy sparse adjacency matrix, or an [m, 2] array of rows, with any `weights`.
-    - `features`: a numpy or scipy matrix, or a mapping from a view's name to one.
-    - `splits`: "train" (the default), "val" or "test", by node like `labels`.
-    - `node_ids`: names for the rows.
+    Parameters
+    ----------
+    labels : sequence or mapping
+        A class for each node, or a mapping from row to class. None, NaN and "" mean unlabelled,
+        and -1 is a class like any other. Classes become text.
+    edges : array of shape [m, 2] or scipy sparse matrix, optional
+        Pairs of rows, or an adjacency matrix. Edges are undirected. Without any, a job builds a
+        graph from the features.
+    weights : array of shape [m], optional
+        A weight for each pair in `edges`. None may be negative.
+    features : matrix or mapping, optional
+        A numpy, scipy or torch matrix with a row for each node, or a mapping from a view's name
+        to one.
+    splits : sequence or mapping, optional
+        "train" (the default), "val" or "test", by node like `labels`.
+    node_ids : sequence, optional
+        A name for each row.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> from graphlabel import core
+    >>> dataset = core.from_arrays(
+    ...     features={"size": [[4.0], [30.0], [5.0]], "sound": [[1, 0], [0, 1], [1, 0]]},
+    ...     labels=["cat", "dog", None],
+    ...     node_ids=["tom", "rex", "felix"],
+    ... )
+    >>> dataset.nodes, list(dataset.views), dataset.labels.classes
+    (3, ['size', 'sound'], ('cat', 'dog'))
     """
-    # One of scipy's formats is a dict too.
-    has_names = isinstance(features, Mapping) and not sparse.issparse(features)
-    named = features if has_names else {"features": features}
-    views = {name: View(_matrix(name, each)) for name, each in named.items() if each is not None}
+    views = _views(features)
     sizes = {f"the view {name!r}": view.values.shape[0] for name, view in views.items()}
     for name, values in {"labels": labels, "splits": splits, "node_ids": node_ids}.items():
         if values is not None and not isinstance(values, Mapping):
@@ -48,13 +73,8 @@ def from_arrays(
         entries = edges.tocoo()
         edges, weights = np.c_[entries.row, entries.col], entries.data
     pairs = _pairs(edges)
-    if len(set(sizes.values())) > 1:
-        counts = ", ".join(f"{size} in {name}" for name, size in sizes.items())
-        raise InvalidInputError("row_count_mismatch", f"The numbers of nodes differ: {counts}.")
-    nodes = next(iter(sizes.values()), int(pairs.max(initial=-1)) + 1)
-    ids = [str(each) for each in (range(nodes) if node_ids is None else node_ids)]
-    if len(set(ids)) < nodes:
-        raise InvalidInputError("repeated_id", "`node_ids` holds an id twice.")
+    nodes = _agreed_size(sizes, default=int(pairs.max(initial=-1)) + 1)
+    ids = _ids(range(nodes) if node_ids is None else node_ids)
     return Dataset(
         node_ids=ids,
         views=views,
@@ -67,9 +87,27 @@ def from_arrays(
 
 
 def from_pyg(data: Any) -> Dataset:
-    """Reads `x`, `edge_index`, `edge_weight`, `y` and the train, val and test masks.
+    """Make a dataset from a PyTorch Geometric graph.
 
-    With masks, a node outside them is unlabelled. A negative `y` always is.
+    Parameters
+    ----------
+    data : torch_geometric.data.Data
+        Its `x`, `edge_index`, `edge_weight`, `y`, `train_mask`, `val_mask` and `test_mask` are
+        read, each if it is there. With masks, a node outside them is unlabelled. A node with a
+        negative `y` always is.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> import torch
+    >>> from torch_geometric.data import Data
+    >>> from graphlabel import core
+    >>> edge_index, y = torch.tensor([[0, 1], [1, 2]]), torch.tensor([0, -1, 1])
+    >>> core.from_pyg(Data(x=torch.eye(3), edge_index=edge_index, y=y)).labels.names()
+    ['0', None, '1']
     """
 
     def array(name: str) -> Any:
@@ -104,6 +142,94 @@ def from_pyg(data: Any) -> Dataset:
         splits=splits,
         node_ids=range(data.num_nodes),
     )
+
+
+def new_nodes(
+    dataset: Dataset,
+    *,
+    features: Any = None,
+    edges: Any = None,
+    weights: ArrayLike | None = None,
+    node_ids: Sequence[Any] | None = None,
+) -> NewNodes:
+    """Describe nodes that a dataset does not have, for `Predictor.predict`.
+
+    The new nodes continue the dataset's rows: if it has n nodes, they are n, n + 1 and so on.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        The dataset that the model was trained on.
+    features : matrix or mapping, optional
+        A row for each new node in every view of the dataset, in the form that `from_arrays` took.
+    edges : array of shape [m, 2], optional
+        Pairs of rows, of which one at least is new. Leave them out if the dataset has no edges.
+    weights : array of shape [m], optional
+        A weight for each pair in `edges`. None may be negative.
+    node_ids : sequence, optional
+        A name for each new node, by which warnings refer to it.
+
+    Returns
+    -------
+    NewNodes
+
+    Examples
+    --------
+    >>> from graphlabel import core
+    >>> dataset = core.from_arrays(features=[[1, 0], [0, 1]], edges=[[0, 1]], labels=["cat", "dog"])
+    >>> core.new_nodes(dataset, features=[[1, 0], [1, 1]], edges=[[2, 0], [3, 2]]).node_ids
+    ['2', '3']
+    """
+    views, pairs, old = _views(features), _pairs(edges), dataset.nodes
+    if _widths(views) != _widths(dataset.views):
+        raise InvalidInputError(
+            "invalid_features",
+            "`features` must have the dataset's views and numbers of columns, "
+            f"{_widths(dataset.views)}, not {_widths(views)}.",
+        )
+    sizes = {f"the view {name!r}": view.values.shape[0] for name, view in views.items()}
+    if node_ids is not None:
+        sizes["node_ids"] = len(node_ids)
+    if (pairs < old).all(1).any():
+        detail = f"Each edge needs a new node at one end at least. New rows start at {old}."
+        raise InvalidInputError("invalid_edge", detail)
+    nodes = old + _agreed_size(sizes, default=int(pairs.max(initial=old - 1)) + 1 - old)
+    if nodes == old:
+        raise InvalidInputError("invalid_input", "Give the new nodes' features, edges or ids.")
+    ids = _ids(range(old, nodes) if node_ids is None else node_ids)
+    if not len(pairs):
+        return NewNodes(ids, views, {})
+    if len(dataset.relations) != 1:
+        detail = f"`edges` need a dataset with one relation, and this has {len(dataset.relations)}."
+        raise InvalidInputError("unknown_relation", detail)
+    (relation,) = dataset.relations
+    merged = sparse.tril(_adjacency(pairs, weights, nodes), format="coo")
+    return NewNodes(ids, views, {relation: NewEdges(merged.row, merged.col, merged.data)})
+
+
+def _views(features: Any) -> dict[str, View]:
+    # One of scipy's formats is a dict too.
+    has_names = isinstance(features, Mapping) and not sparse.issparse(features)
+    named = features if has_names else {"features": features}
+    return {name: View(_matrix(name, each)) for name, each in named.items() if each is not None}
+
+
+def _widths(views: Mapping[str, View]) -> dict[str, int]:
+    return {name: view.values.shape[1] for name, view in views.items()}
+
+
+def _agreed_size(sizes: Mapping[str, int], default: int) -> int:
+    if len(set(sizes.values())) > 1:
+        counts = ", ".join(f"{size} in {name}" for name, size in sizes.items())
+        raise InvalidInputError("row_count_mismatch", f"The numbers of nodes differ: {counts}.")
+    return next(iter(sizes.values()), default)
+
+
+def _ids(names: Sequence[Any]) -> list[str]:
+    ids = [str(each) for each in names]
+    if len(set(ids)) < len(ids):
+        raise InvalidInputError("repeated_id", "`node_ids` holds an id twice.")
+    return ids
 
 
 def _matrix(name: str, values: Any) -> Matrix:

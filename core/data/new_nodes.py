@@ -35,3 +35,8 @@ class Prediction:
     confidence: Floats
     probabilities: Floats
     warnings: tuple[Notice, ...]
+
+    @property
+    def labels(self) -> list[str]:
+        """Each new node's class."""
+        return [self.classes[target] for target in self.targets]
