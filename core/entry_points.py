@@ -23,10 +23,39 @@ def label(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Result:
-    """Label every node.
+    """Train on a dataset's labels, and label every node.
 
-    `spec` is a job spec, as the HTTP API takes it. `device` is "cpu", "cuda", "cuda:N", or "auto"
-    for CUDA when there is one. `threads` defaults to the cores that this process may use.
+    Parameters
+    ----------
+    dataset : Dataset
+        As `from_arrays` or `from_pyg` makes it.
+    spec : mapping, optional
+        A job spec, as the HTTP API takes it. The default is the method `auto`.
+    device : str, default="auto"
+        "cpu", "cuda", "cuda:N", or "auto" for CUDA when there is one.
+    threads : int, optional
+        The default is the number of cores that this process may use.
+    progress : callable, optional
+        Called on your thread with the stage's name and the fraction that is done. An exception
+        from it stops the training and reaches you.
+
+    Returns
+    -------
+    Result
+
+    Raises
+    ------
+    InvalidInputError
+        If the spec is not valid, or cannot be used on this dataset.
+    TrainingError
+        If training diverges or runs out of memory.
+
+    Examples
+    --------
+    >>> from graphlabel import core
+    >>> dataset = core.from_arrays(edges=[[0, 1], [2, 3]], labels={0: "cat", 2: "dog"})
+    >>> core.label(dataset, {"effort": "fast"}).labels
+    ['cat', 'cat', 'dog', 'dog']
     """
     # Imported here because they load torch, which takes seconds.
     from graphlabel.core.engine.devices import ops_for, releasing_memory
@@ -52,7 +81,37 @@ def review(
     device: str = "auto",
     threads: int | None = None,
 ) -> Review:
-    """Suspect labels, and the nodes to label next, for a job whose method does not give them."""
+    """Find the given labels that look wrong, and the nodes that are most worth labelling next.
+
+    This runs `auto` at effort `fast`. The result of an `auto` job has its own `review` already.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        The dataset whose labels are checked.
+    spec : mapping, optional
+        A job's spec. Only its seed and the fields that prepare the data are used.
+    device, threads : optional
+        As for `label`.
+
+    Returns
+    -------
+    Review
+        `suspects` holds the rows with a given label, the most doubtful first, beside their
+        `suggested_targets` and `suspect_scores`. `suggestions` holds unlabelled rows, the best
+        first, beside their `suggestion_scores`.
+
+    Examples
+    --------
+    >>> from graphlabel import core
+    >>> dataset = core.from_arrays(
+    ...     features=[[0.0], [0.1], [0.2], [0.3], [0.4], [5.0], [5.1], [5.2], [5.3], [5.4]],
+    ...     labels=["low", "low", "high", "low", "low", "high", "high", "high", "high", None],
+    ... )
+    >>> found = core.review(dataset)
+    >>> int(found.suspects[0]), found.suggestions.tolist()
+    (2, [9])
+    """
     quick = parse_spec(spec).preparation() | {"method": "auto", "effort": "fast"}
     found = label(dataset, quick, device=device, threads=threads).review
     assert found is not None
@@ -60,7 +119,18 @@ def review(
 
 
 def warm_up(device: str = "auto") -> None:
-    """Load torch and the compiled kernels, so that the first job does not wait for them."""
+    """Load torch and the compiled kernels, so that the first job does not wait for them.
+
+    Parameters
+    ----------
+    device : str, default="auto"
+        The device that jobs will run on, as for `label`.
+
+    Examples
+    --------
+    >>> from graphlabel import core
+    >>> core.warm_up("cpu")
+    """
     from graphlabel.core.engine.devices import ops_for
 
     ops_for(device).prepare()

@@ -52,19 +52,57 @@ class DatasetShape(BaseModel):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Row i of every matrix, and entry i of the labels, belong to `node_ids[i]`."""
+    """Nodes, their features, the edges between them and a few labels.
+
+    Make one with `from_arrays` or `from_pyg`, which check their input.
+
+    Attributes
+    ----------
+    node_ids : sequence of str
+        Row i of every matrix, and entry i of the labels, belong to `node_ids[i]`.
+    views : mapping
+        The feature matrices by name. Each holds its matrix in `values`.
+    relations : mapping
+        The sets of edges by name, each as a symmetric scipy matrix with an empty diagonal.
+    labels : Labels
+        The `classes`, and each node's position among them in `targets`, or -1 for no label.
+
+    Examples
+    --------
+    >>> from graphlabel import core
+    >>> dataset = core.from_arrays(edges=[[0, 1], [2, 3]], labels={0: "cat", 2: "dog"})
+    >>> dataset.node_ids, list(dataset.relations), dataset.labels.targets.tolist()
+    (['0', '1', '2', '3'], ['edges'], [0, -1, 1, -1])
+    """
 
     node_ids: Sequence[str]
     views: Mapping[str, View]
     relations: Mapping[str, Sparse]
-    """Adjacency matrices, as `build_adjacency` makes them."""
     labels: Labels
 
     @property
     def nodes(self) -> int:
+        """The number of nodes.
+
+        Examples
+        --------
+        >>> from graphlabel import core
+        >>> core.from_arrays(edges=[[0, 1], [1, 2]], labels={0: "cat"}).nodes
+        3
+        """
         return len(self.node_ids)
 
     def shape(self) -> DatasetShape:
+        """Count the nodes, edges, features and labels.
+
+        Examples
+        --------
+        >>> from graphlabel import core
+        >>> dataset = core.from_arrays(edges=[[0, 1], [2, 3]], labels={0: "cat", 2: "dog"})
+        >>> shape = dataset.shape()
+        >>> shape.nodes, shape.edges, shape.train, shape.test
+        (4, 2, 2, 0)
+        """
         train, val, test = (self.labels.in_split(split) for split in Split)
         return DatasetShape(
             nodes=self.nodes,

@@ -6,7 +6,25 @@ from graphlabel.core.results.result import TrainedModel
 
 
 class Predictor:
-    """Runs on the CPU, over the new nodes' neighbourhood. Threads may share one."""
+    """Labels new nodes with a model that `label` has trained, without training again.
+
+    It runs on the CPU, over the new nodes' neighbourhood. Threads may share one.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        The dataset that the model was trained on.
+    model : TrainedModel
+        The `model` of that job's `Result`. A job whose labels came from a `Backbone` has none.
+
+    Examples
+    --------
+    >>> from graphlabel import core
+    >>> dataset = core.from_arrays(edges=[[0, 1], [2, 3]], labels={0: "cat", 2: "dog"})
+    >>> predictor = core.Predictor(dataset, core.label(dataset, {"effort": "fast"}).model)
+    >>> predictor.predict(core.new_nodes(dataset, edges=[[4, 3]])).labels
+    ['dog']
+    """
 
     def __init__(self, dataset: Dataset, model: TrainedModel) -> None:
         # Imported here because it loads torch, which takes seconds.
@@ -15,4 +33,27 @@ class Predictor:
         self._model = RestoredModel(dataset, model)
 
     def predict(self, new: NewNodes) -> Prediction:
+        """Label some new nodes. Neither the dataset nor the model changes.
+
+        Parameters
+        ----------
+        new : NewNodes
+            Their features and edges, as `new_nodes` makes them for the same dataset.
+
+        Returns
+        -------
+        Prediction
+            It has `labels`, `classes`, `targets`, `confidence` and `probabilities` as a `Result`
+            does, with a row for each new node. Its `warnings` name any that could not be judged.
+
+        Examples
+        --------
+        >>> from graphlabel import core
+        >>> dataset = core.from_arrays(edges=[[0, 1], [2, 3]], labels={0: "cat", 2: "dog"})
+        >>> result = core.label(dataset, {"method": "label_propagation"})
+        >>> new = core.new_nodes(dataset, edges=[[4, 0]], node_ids=["felix", "stray"])
+        >>> prediction = core.Predictor(dataset, result.model).predict(new)
+        >>> prediction.labels[0], [warning.code for warning in prediction.warnings]
+        ('cat', ['nothing_known'])
+        """
         return self._model.predict(new)

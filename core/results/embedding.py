@@ -18,9 +18,29 @@ _LEAST_PROBABILITY = 1e-6
 
 
 def embed(dataset: Dataset, probabilities: Floats | None, seed: int) -> Embedding:
-    """Lay out a stage's answers, or with None the features, or without those the edges.
+    """Lay nodes out in the plane by t-SNE.
 
-    A large graph is sampled. The sample depends on the seed alone, so layouts can be compared.
+    Parameters
+    ----------
+    dataset : Dataset
+        The nodes to lay out. Of more than 3,000, a sample is taken.
+    probabilities : array of shape [nodes, classes] or None
+        A stage's answers. With None the features are laid out, or without those the edges.
+    seed : int
+        The sample depends on the seed alone, so layouts with one seed can be compared.
+
+    Returns
+    -------
+    Embedding
+        The rows that were laid out, in `nodes`, and their coordinates in `points`.
+
+    Examples
+    --------
+    >>> from graphlabel import core
+    >>> dataset = core.from_arrays(edges=[[0, 1], [2, 3]], labels={0: "cat", 2: "dog"})
+    >>> result = core.label(dataset, {"method": "label_propagation"})
+    >>> core.embed(dataset, result.probabilities, seed=0).points.shape
+    (4, 2)
     """
     random = np.random.default_rng(seed)
     nodes = np.sort(random.choice(dataset.nodes, min(dataset.nodes, MOST_NODES), replace=False))

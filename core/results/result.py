@@ -62,18 +62,50 @@ class TrainedModel:
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """Arrays have a row a node, in the dataset's order."""
+    """What `label` returns. Its arrays have a row for each node, in the dataset's order.
+
+    Attributes
+    ----------
+    classes : tuple of str
+        The classes of the train labels. A class seen only in val or test labels is not learned.
+    targets : array of shape [nodes]
+        Each node's position in `classes`. Given labels are unchanged.
+    confidence : array of shape [nodes]
+        The probability of the node's label.
+    sources : array of shape [nodes]
+        0 for a given label, 1 for a pseudo-label and 2 for any other prediction.
+    probabilities : array of shape [nodes, classes]
+        The probability of every class.
+    first_stage_probabilities : array of shape [nodes, classes]
+        The same before self-training. For a method with one stage, it equals `probabilities`.
+    expansion : Expansion
+        The pseudo-labelled `nodes`, the surest first, with their `targets` and `scores`.
+    metrics : Metrics
+        What the API's metrics route gives, as a pydantic model.
+    warnings : tuple of Notice
+        What was odd about the job, each with a `code` and a `detail`.
+    device : str
+        Where it ran: "cpu" or "cuda".
+    model : TrainedModel or None
+        What `Predictor` needs to label new nodes. It is None if a `Backbone` gave the labels.
+    review : Review or None
+        For `auto`, the suspects and suggestions, in the form that `review` returns.
+
+    Examples
+    --------
+    >>> from graphlabel import core
+    >>> dataset = core.from_arrays(edges=[[0, 1], [2, 3]], labels={0: "cat", 2: "dog"})
+    >>> result = core.label(dataset, {"method": "label_propagation"})
+    >>> result.classes, result.targets.tolist(), result.probabilities.shape
+    (('cat', 'dog'), [0, 0, 1, 1], (4, 2))
+    """
 
     classes: tuple[str, ...]
-    """The classes of the train labels. A class seen only in val or test labels is not learned."""
     targets: Ints
-    """Each node's position in `classes`. Given labels are unchanged."""
     confidence: Floats
-    """The probability of that label."""
     sources: Ints
     probabilities: Floats
     first_stage_probabilities: Floats
-    """The same as `probabilities` for a method with one stage."""
     expansion: Expansion
     metrics: Metrics
     warnings: tuple[Notice, ...]
@@ -83,5 +115,13 @@ class Result:
 
     @property
     def labels(self) -> list[str]:
-        """Each node's class."""
+        """Each node's class, by name.
+
+        Examples
+        --------
+        >>> from graphlabel import core
+        >>> dataset = core.from_arrays(edges=[[0, 1], [2, 3]], labels={0: "cat", 2: "dog"})
+        >>> core.label(dataset, {"method": "label_propagation"}).labels
+        ['cat', 'cat', 'dog', 'dog']
+        """
         return [self.classes[target] for target in self.targets]

@@ -87,17 +87,42 @@ class SAGE(Training):
 
 
 class Backbone(Training):
-    """Any PyG model, for callers in Python."""
+    """Your own PyG model, to stand in a spec wherever the self-training methods take a model.
+
+    Parameters
+    ----------
+    name : str
+        What the metrics call it.
+    build : callable
+        From the numbers of features and classes to a new `torch.nn.Module`. The module is called
+        as `module(x, edge_index)`, with `edge_weight=` if it takes that, and gives logits or
+        log-probabilities.
+    sparse_features : bool, default=False
+        Whether `x` may be a sparse COO tensor.
+    epochs : int, default=200
+        The most epochs to train for.
+    learning_rate : float, default=0.01
+        Adam's step size.
+    weight_decay : float, default=0.0005
+        The L2 penalty on all weights.
+    window : int, default=10
+        The epochs that early stopping looks back, if there are val labels. With 0 it never stops.
+
+    Examples
+    --------
+    >>> from torch_geometric.nn import GCN
+    >>> from graphlabel import core
+    >>> dataset = core.from_arrays(edges=[[0, 1], [2, 3]], labels={0: "cat", 2: "dog"})
+    >>> mine = core.Backbone(
+    ...     name="mine", build=lambda features, classes: GCN(features, 8, 2, classes), epochs=30
+    ... )
+    >>> core.label(dataset, {"method": "supervised", "model": mine, "runs": 1}).labels
+    ['cat', 'cat', 'dog', 'dog']
+    """
 
     name: str
     build: Callable[[int, int], Any]
-    """From the numbers of features and classes to a new `torch.nn.Module`.
-
-    It is called as `module(x, edge_index)`, with `edge_weight=` if it takes that, and gives logits
-    or log-probabilities.
-    """
     sparse_features: bool = False
-    """Whether `x` may be a sparse COO tensor."""
 
 
 def _read_model(model: Any, validate: ValidatorFunctionWrapHandler) -> Any:

@@ -30,9 +30,27 @@ class _Page(Record, Generic[Row]):
 
 
 class Client:
-    """`url` defaults to GRAPHLABEL_SERVER, then to a local service; the key to GRAPHLABEL_API_KEY.
+    """A connection to a running graphlabel service.
 
-    A request that fails in a way that may pass is repeated for up to `retry_seconds`.
+    Parameters
+    ----------
+    url : str, optional
+        The service's address. The default is the environment variable GRAPHLABEL_SERVER, or else
+        port 8000 on this machine.
+    api_key : str, optional
+        The default is the environment variable GRAPHLABEL_API_KEY.
+    retry_seconds : float, default=60
+        How long to keep repeating a request that fails in a way that may pass.
+
+    Examples
+    --------
+    >>> from graphlabel import Client
+    >>> with Client() as client:
+    ...     result = client.label(
+    ...         edges=[("al", "bo"), ("cy", "di")], labels={"al": "red", "cy": "blue"}
+    ...     )
+    ...     {row.node_id: row.label for row in result.labels()}
+    {'al': 'red', 'bo': 'red', 'cy': 'blue', 'di': 'blue'}
     """
 
     def __init__(
@@ -54,6 +72,14 @@ class Client:
         self.close()
 
     def close(self) -> None:
+        """Close the connections, as the end of a `with` block does. Jobs keep running.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> client = Client()
+        >>> client.close()
+        """
         self._connection.close()
 
     def label(
@@ -71,10 +97,36 @@ class Client:
         progress: bool | Progress = True,
         **spec_fields: Any,
     ) -> Result:
-        """Upload, run a job and wait for it. Ctrl-C cancels the job.
+        """Upload data, run a job on it and wait for the result. Ctrl-C cancels the job.
 
-        The data is as for `upload`, or `graph` is a `Dataset` that the service already has.
-        Other keywords, such as `method` or `effort`, are laid over `spec`.
+        Parameters
+        ----------
+        graph : path, networkx graph, PyG Data or Dataset, optional
+            A whole graph to upload, or a `Dataset` that the service already has.
+        edges, features, labels, splits, nodes, name, options : optional
+            The data to upload, as for `upload`. Leave them out if `graph` is a `Dataset`.
+        spec : mapping, optional
+            The job's spec. The default is the method `auto`.
+        progress : bool or callable, default=True
+            True shows progress on standard error, and False is silent. A function is called with
+            the stage's name and the fraction that is done.
+        **spec_fields
+            Fields such as `method` or `effort`, which replace those of `spec`.
+
+        Returns
+        -------
+        Result
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     edges=[("al", "bo"), ("cy", "di")],
+        ...     labels={"al": "red", "cy": "blue"},
+        ...     method="label_propagation",
+        ... )
+        >>> [row.label for row in result.labels()]
+        ['red', 'red', 'blue', 'blue']
         """
         data = {"edges": edges, "features": features, "labels": labels, "splits": splits}
         data |= {"nodes": nodes, "name": name, "options": options}
@@ -108,15 +160,45 @@ class Client:
         name: str | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> Dataset:
-        """Store a dataset. Each part may be a path or a data frame, and also:
+        """Store a dataset on the service, without starting a job.
 
-        - `graph`: a networkx graph or a PyG `Data`.
-        - `edges`: pairs of ids with optional weights, or an adjacency matrix.
-        - `features`: a matrix. Several views, or relations, are a mapping by name.
-        - `labels`, `splits`: a mapping from id, or a value for each row, with None for none.
-        - `nodes`: the ids of the matrices' rows, which are otherwise 0 to n - 1.
+        Each part may be a path or an open file, in any format that the service reads. All but
+        `graph` may also be a data frame, an Arrow table or a list of dicts.
 
-        `options` say how to read the columns, as in {"label_column": "club"}.
+        Parameters
+        ----------
+        graph : path, networkx graph or PyG Data, optional
+            A whole graph, with any features and labels.
+        edges : optional
+            Pairs of ids with optional weights, a mapping from id to neighbours, an adjacency
+            matrix or an `edge_index`. Several relations are a mapping by name.
+        features : optional
+            A matrix, or a mapping from id to row. Several views are a mapping by name.
+        labels : optional
+            A mapping from id to class, or a class for each row. None means unlabelled.
+        splits : optional
+            "train" (the default), "val" or "test" for each label, in the same form as `labels`.
+        nodes : optional
+            The ids of the matrices' rows, which are otherwise 0 to n - 1.
+        name : str, optional
+            A name for the dataset.
+        options : mapping, optional
+            How to read the columns, as in {"label_column": "club"}.
+
+        Returns
+        -------
+        Dataset
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> dataset = Client().upload(
+        ...     nodes=["tom", "rex", "felix"],
+        ...     features=[[1.0, 0.0], [0.0, 1.0], [0.9, 0.1]],
+        ...     labels=["cat", "dog", None],
+        ... )
+        >>> dataset.nodes, dataset.classes
+        (3, ['cat', 'dog'])
         """
         parts = {"graph": graph, "nodes": nodes, "edges": edges, "features": features}
         parts |= {"labels": labels, "splits": splits}
@@ -131,31 +213,156 @@ class Client:
         name: str | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> Dataset:
-        """A new dataset on the same graph, with labels merged by id. None removes a label."""
+        """Make a new dataset on the same graph, with labels added, corrected or removed.
+
+        Parameters
+        ----------
+        dataset : Dataset or str
+            The dataset to start from, or its id. It does not change.
+        labels : mapping, pairs, table or path
+            The labels to merge in, by node id. None removes a node's label.
+        splits : optional
+            "train" (the default), "val" or "test" for each label, in the same form as `labels`.
+        name : str, optional
+            A name for the new dataset.
+        options : mapping, optional
+            How to read the columns, as for `upload`.
+
+        Returns
+        -------
+        Dataset
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> client = Client()
+        >>> dataset = client.upload(edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"})
+        >>> grown = client.add_labels(dataset, {1: "cat"})
+        >>> dataset.labeled.train, grown.labeled.train
+        (2, 3)
+        """
         path = f"{_path('datasets', dataset)}/labels"
         return self._post_files(path, {"labels": labels, "splits": splits}, name, options)
 
     def dataset(self, dataset: Dataset | str) -> Dataset:
+        """Fetch a stored dataset's description.
+
+        Parameters
+        ----------
+        dataset : Dataset or str
+            The dataset, or its id.
+
+        Returns
+        -------
+        Dataset
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> client = Client()
+        >>> dataset = client.upload(edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"})
+        >>> client.dataset(dataset.id).edges
+        2
+        """
         return self._connection.fetch(Dataset, "GET", _path("datasets", dataset))
 
     def datasets(self) -> Iterator[Dataset]:
-        """The newest first."""
+        """Iterate over all stored datasets, the newest first.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> client = Client()
+        >>> dataset = client.upload(edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"})
+        >>> dataset.id in (each.id for each in client.datasets())
+        True
+        """
         return self._list(_Page[Dataset], "/v1/datasets", {})
 
     def delete_dataset(self, dataset: Dataset | str, *, cascade: bool = False) -> None:
-        """`cascade` deletes its succeeded jobs too."""
+        """Delete a dataset. The service refuses while a job on it is queued or running.
+
+        Parameters
+        ----------
+        dataset : Dataset or str
+            The dataset, or its id.
+        cascade : bool, default=False
+            Whether to delete its succeeded jobs too. Otherwise such a job prevents the deletion.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> client = Client()
+        >>> dataset = client.upload(edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"})
+        >>> client.delete_dataset(dataset)
+        >>> dataset.id in (each.id for each in client.datasets())
+        False
+        """
         self._connection.send("DELETE", _path("datasets", dataset), params={"cascade": cascade})
 
     def submit(
         self, dataset: Dataset | str, spec: Mapping[str, Any] | None = None, **spec_fields: Any
     ) -> Job:
-        """Queue a job, and return at once."""
+        """Queue a job, and return at once.
+
+        Parameters
+        ----------
+        dataset : Dataset or str
+            The dataset to label, or its id.
+        spec : mapping, optional
+            The job's spec. The default is the method `auto`.
+        **spec_fields
+            Fields such as `method` or `effort`, which replace those of `spec`.
+
+        Returns
+        -------
+        Job
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> client = Client()
+        >>> dataset = client.upload(edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"})
+        >>> job = client.submit(dataset, method="label_propagation", alpha=0.5)
+        >>> job.spec["alpha"], job.spec["seed"]
+        (0.5, 0)
+        """
         return self._submit(dataset, {**(spec or {}), **spec_fields}, new_idempotency_key())
 
     def wait(
         self, job: Job | str, *, progress: bool | Progress = True, timeout: float | None = None
     ) -> Result:
-        """The job's result, once it has one. Ctrl-C and TimeoutError leave the job running."""
+        """Wait until a job ends, and return its result. Ctrl-C leaves the job running.
+
+        Parameters
+        ----------
+        job : Job or str
+            The job, or its id.
+        progress : bool or callable, default=True
+            How to show progress, as for `label`.
+        timeout : float, optional
+            The most seconds to wait. By default there is no limit.
+
+        Returns
+        -------
+        Result
+
+        Raises
+        ------
+        JobFailedError
+            If the job failed or was canceled.
+        TimeoutError
+            If `timeout` passes first. The job keeps running.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> client = Client()
+        >>> dataset = client.upload(edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"})
+        >>> job = client.submit(dataset, method="label_propagation")
+        >>> client.wait(job, progress=False).job.status
+        'succeeded'
+        """
         deadline = time.monotonic() + (math.inf if timeout is None else timeout)
         with showing_progress(progress) as show:
             job = self.job(job)
@@ -174,7 +381,26 @@ class Client:
         return Result(self, self._connection, job)
 
     def job(self, job: Job | str) -> Job:
-        """As it stands now."""
+        """Fetch a job as it stands now.
+
+        Parameters
+        ----------
+        job : Job or str
+            The job, or its id.
+
+        Returns
+        -------
+        Job
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> client = Client()
+        >>> dataset = client.upload(edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"})
+        >>> job = client.submit(dataset, method="label_propagation")
+        >>> client.job(job.id).status in ("queued", "running", "succeeded")
+        True
+        """
         return self._connection.fetch(Job, "GET", _path("jobs", job))
 
     def jobs(
@@ -184,15 +410,73 @@ class Client:
         dataset: Dataset | str | None = None,
         method: str | None = None,
     ) -> Iterator[Job]:
-        """The newest first."""
+        """Iterate over jobs, the newest first.
+
+        Parameters
+        ----------
+        status : {"queued", "running", "succeeded", "failed", "canceled"}, optional
+            Keep only the jobs with this status.
+        dataset : Dataset or str, optional
+            Keep only the jobs on this dataset.
+        method : str, optional
+            Keep only the jobs of this method.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> client = Client()
+        >>> dataset = client.upload(edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"})
+        >>> job = client.submit(dataset, method="label_propagation")
+        >>> [each.spec["method"] for each in client.jobs(dataset=dataset)]
+        ['label_propagation']
+        """
         filters = {"status": status, "dataset_id": dataset and _id(dataset), "method": method}
         return self._list(_Page[Job], "/v1/jobs", {k: v for k, v in filters.items() if v})
 
     def cancel(self, job: Job | str) -> Job:
+        """Stop a queued or running job. The service refuses if it has succeeded or failed.
+
+        Parameters
+        ----------
+        job : Job or str
+            The job, or its id.
+
+        Returns
+        -------
+        Job
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> client = Client()
+        >>> dataset = client.upload(edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"})
+        >>> quick, slow = (
+        ...     client.submit(dataset, method="supervised", model={"name": "gcn", "epochs": epochs})
+        ...     for epochs in (200, 100_000)
+        ... )
+        >>> client.cancel(slow).status
+        'canceled'
+        """
         return self._connection.fetch(Job, "POST", f"{_path('jobs', job)}/cancel")
 
     def delete_job(self, job: Job | str) -> None:
-        """Delete a job that has ended, with its results and its model."""
+        """Delete a job that has ended, with its results and its model.
+
+        Parameters
+        ----------
+        job : Job or str
+            The job, or its id.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> client = Client()
+        >>> dataset = client.upload(edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"})
+        >>> result = client.label(dataset, method="label_propagation")
+        >>> client.delete_job(result.job)
+        >>> list(client.jobs(dataset=dataset))
+        []
+        """
         self._connection.send("DELETE", _path("jobs", job))
 
     def _run(self, dataset: Dataset, spec: Mapping[str, Any], show: Progress) -> Result:

@@ -24,6 +24,40 @@ class View(Record):
 
 
 class Dataset(Record):
+    """The description of a dataset that the service has stored. `Client.upload` returns one.
+
+    Attributes
+    ----------
+    id : str
+        The service's name for it.
+    name : str or None
+        The name that it was given.
+    parent_id : str or None
+        The dataset that `add_labels` made it from.
+    nodes, edges : int
+        How many of each it has.
+    classes : list of str
+        The classes of its labels.
+    labeled : LabelCounts
+        How many `train`, `val` and `test` labels it has.
+    views : list of View
+        The `name` and the number of `dimensions` of each feature matrix.
+    warnings : list of Notice
+        What was odd about the data, each with a `code` and a `detail`.
+    files : list of dict
+        How each file was understood.
+    created_at : datetime
+        When it was stored.
+
+    Examples
+    --------
+    >>> from graphlabel import Client
+    >>> client = Client()
+    >>> dataset = client.upload(edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"})
+    >>> dataset.nodes, dataset.edges, dataset.classes, dataset.labeled.train
+    (4, 2, ['cat', 'dog'], 2)
+    """
+
     id: str
     name: str | None
     parent_id: str | None
@@ -34,7 +68,6 @@ class Dataset(Record):
     views: list[View]
     warnings: list[Notice]
     files: list[dict[str, Any]] = Field(repr=False)
-    """How each file was understood."""
     created_at: datetime
 
 
@@ -44,13 +77,46 @@ class Progress(Record):
 
 
 class Job(Record):
+    """A job as it stood when it was fetched. `Client.job` fetches it again.
+
+    Attributes
+    ----------
+    id : str
+        The service's name for it.
+    dataset_id, dataset_name : str
+        The dataset that it labels. The name may be None.
+    status : {"queued", "running", "succeeded", "failed", "canceled"}
+        How far it has come.
+    spec : dict
+        Its spec, with every default filled in. It can be sent again.
+    progress : Progress
+        The name of its `stage`, and the `fraction` of the job that is done.
+    attempt : int
+        How many times a worker has started on it.
+    device : str or None
+        Where it ran.
+    warnings : list of Notice
+        What was odd about the job, each with a `code` and a `detail`.
+    error : Notice or None
+        Why it failed.
+    created_at, started_at, finished_at : datetime
+        When it was queued, last started and ended. The last two are None until then.
+
+    Examples
+    --------
+    >>> from graphlabel import Client
+    >>> client = Client()
+    >>> dataset = client.upload(edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"})
+    >>> job = client.submit(dataset, method="label_propagation")
+    >>> job.dataset_id == dataset.id, job.spec["method"]
+    (True, 'label_propagation')
+    """
+
     id: str
     dataset_id: str
     dataset_name: str | None
     status: str
-    """queued, running, succeeded, failed or canceled."""
     spec: dict[str, Any]
-    """With every default filled in. It can be sent again."""
     progress: Progress
     attempt: int
     device: str | None
@@ -62,6 +128,17 @@ class Job(Record):
 
     @property
     def finished(self) -> bool:
+        """Whether it has succeeded, failed or been canceled.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"}, method="label_propagation"
+        ... )
+        >>> result.job.finished
+        True
+        """
         return self.finished_at is not None
 
 

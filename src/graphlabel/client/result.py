@@ -41,7 +41,24 @@ class _Predictions(Record):
 
 
 class Result:
-    """Each part is fetched from the service when it is first asked for."""
+    """What a succeeded job found. `Client.label` and `Client.wait` return one.
+
+    The rows stay on the service, and each call that gives rows downloads them.
+
+    Attributes
+    ----------
+    job : Job
+        The job as it ended.
+
+    Examples
+    --------
+    >>> from graphlabel import Client
+    >>> result = Client().label(
+    ...     edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"}, method="label_propagation"
+    ... )
+    >>> result.job.status, len(result.labels())
+    ('succeeded', 4)
+    """
 
     def __init__(self, client: "Client", connection: Connection, job: Job) -> None:
         self.job = job
@@ -54,54 +71,197 @@ class Result:
 
     @cached_property
     def dataset(self) -> Dataset:
+        """The dataset that the job labelled.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"}, method="label_propagation"
+        ... )
+        >>> result.dataset.classes
+        ['cat', 'dog']
+        """
         return self._client.dataset(self.job.dataset_id)
 
     @cached_property
     def metrics(self) -> Metrics:
-        """Scores on any `val` and `test` labels, and for `auto` an `estimate` of the accuracy."""
+        """Scores on any `val` and `test` labels, and for `auto` an `estimate` of the accuracy.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     edges=[(0, 1), (2, 3)],
+        ...     labels={0: "cat", 2: "dog", 3: "dog"},
+        ...     splits={3: "test"},
+        ...     method="label_propagation",
+        ... )
+        >>> {row.split: row.accuracy for row in result.metrics.stages if row.stage == "final"}
+        {'train': 1.0, 'test': 1.0}
+        """
         return self._connection.fetch(Metrics, "GET", f"{self._path}/metrics")
 
     @property
     def warnings(self) -> list[Notice]:
-        """What was odd about the data, and about the job."""
+        """What was odd about the data and about the job, each with a `code` and a `detail`.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"}, method="label_propagation"
+        ... )
+        >>> [warning.code for warning in result.warnings]
+        ['single_label_classes']
+        """
         return self.dataset.warnings + self.job.warnings
 
     def to_pandas(self, *, probabilities: bool = False) -> "pandas.DataFrame":
-        """`labels`, as a data frame."""
+        """The rows of `labels` as a data frame. This needs pandas to be installed.
+
+        Parameters
+        ----------
+        probabilities : bool, default=False
+            Whether to add a column `probabilities.CLASS` for each class.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"}, method="label_propagation"
+        ... )
+        >>> list(result.to_pandas().columns)
+        ['node_id', 'label', 'confidence', 'source']
+        """
         return self.labels(probabilities=probabilities).to_pandas()
 
     def labels(self, *, probabilities: bool = False) -> Rows[LabelRow]:
-        """A row for every node."""
+        """A row for every node, with its `node_id`, `label`, `confidence` and `source`.
+
+        Parameters
+        ----------
+        probabilities : bool, default=False
+            Whether each row also has the `probabilities` of all classes.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"}, method="label_propagation"
+        ... )
+        >>> row = result.labels(probabilities=True)[1]
+        >>> row.node_id, row.label, row.probabilities
+        ('1', 'cat', {'cat': 1.0, 'dog': 0.0})
+        """
         return self._rows(LabelRow, "labels", probabilities)
 
     def expanded(self) -> Rows[ExpandedRow]:
-        """The given labels, then the surest pseudo-labels by rank."""
+        """The given labels, then the surest of the job's own labels with `rank` and `score`.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     edges=[(0, 1), (2, 3)],
+        ...     labels={0: "cat", 2: "dog"},
+        ...     method="label_propagation",
+        ...     alpha=1,
+        ... )
+        >>> [(row.source, row.rank) for row in result.expanded()]
+        [('given', None), ('given', None), ('pseudo', 1), ('pseudo', 2)]
+        """
         return self._rows(ExpandedRow, "expanded")
 
     def suspects(self) -> Rows[SuspectRow]:
-        """The given labels, the most doubtful first."""
+        """The given labels, the most doubtful first, with a `suggested_label` and a `score`.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     features=[[0.0], [0.1], [0.2], [0.3], [0.4], [5.0], [5.1], [5.2], [5.3], [5.4]],
+        ...     labels=["low", "low", "high", "low", "low"] + ["high"] * 5,
+        ...     effort="fast",
+        ... )
+        >>> row = result.suspects()[0]
+        >>> row.node_id, row.label, row.suggested_label
+        ('2', 'high', 'low')
+        """
         return self._rows(SuspectRow, "suspects")
 
     def suggestions(self) -> Rows[SuggestionRow]:
-        """The unlabelled nodes that are most worth labelling next."""
+        """The unlabelled nodes that are most worth labelling next, the best first.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"}, effort="fast"
+        ... )
+        >>> sorted(row.node_id for row in result.suggestions())
+        ['1', '3']
+        """
         return self._rows(SuggestionRow, "suggestions")
 
     def save(
         self, path: str | os.PathLike[str], rows: RowKind = "labels", *, probabilities: bool = False
     ) -> None:
-        """Write a .csv, .jsonl or .parquet file."""
+        """Download rows into a file, which appears only once it is whole.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write. Its name ends in .csv, .jsonl or .parquet, which sets the format.
+        rows : {"labels", "expanded", "suspects", "suggestions"}, default="labels"
+            Which rows to write.
+        probabilities : bool, default=False
+            Whether to add the probability of every class to the rows of "labels".
+
+        Examples
+        --------
+        >>> from pathlib import Path
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"}, method="label_propagation"
+        ... )
+        >>> result.save("pets.csv")
+        >>> Path("pets.csv").read_text().splitlines()[0]
+        'node_id,label,confidence,source'
+        """
         with replacing(path) as file:
             self._download(file, format_of(path), rows, probabilities)
 
     def predict(
         self, nodes: Any, *, features: Any = None, edges: Any = None, probabilities: bool = False
     ) -> Rows[LabelRow]:
-        """Label nodes that the dataset does not have. Nothing is stored.
+        """Label nodes that the dataset does not have, without training. Nothing is stored.
 
-        - `nodes`: ids, dicts of `id` and `features` or `attributes`, or a data frame. Or the
-          grown networkx graph or PyG `Data`, whose new nodes bring their features and edges.
-        - `features`: a matrix or a frame with a row for each, or a mapping by view or by id.
-        - `edges`: pairs of new or old ids, or a mapping from a relation's name to them.
+        Parameters
+        ----------
+        nodes : id, list, data frame, networkx graph or PyG Data
+            The new nodes: ids, dicts of `id` and `features` or `attributes`, or a frame like the
+            one that was uploaded. Or the grown graph, whose new nodes bring features and edges.
+        features : optional
+            A matrix or a frame with a row for each new node, or a mapping by view or by id.
+        edges : optional
+            Pairs of new or old ids, or a mapping from a relation's name to them.
+        probabilities : bool, default=False
+            Whether each row also has the `probabilities` of all classes.
+
+        Returns
+        -------
+        Rows
+            A row for each new node. Their `warnings` name any that the model could not judge.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"}, method="label_propagation"
+        ... )
+        >>> result.predict("rex", edges=[("rex", 3)])[0].label
+        'dog'
         """
         columns = Columns(lambda: self.dataset)
         if not is_graph(nodes):
@@ -123,7 +283,29 @@ class Result:
         return Rows(LabelRow, pa.Table.from_pylist(rows).flatten(), answer.warnings)
 
     def add_labels(self, labels: Any, *, splits: Any = None) -> Dataset:
-        """This job's dataset with labels added, corrected or removed, ready to `label` again."""
+        """Make a new dataset from this job's, with labels added, corrected or removed.
+
+        Parameters
+        ----------
+        labels : mapping, pairs, table, path or Rows
+            The labels to merge in, by node id. None removes a node's label.
+        splits : optional
+            "train" (the default), "val" or "test" for each label, in the same form as `labels`.
+
+        Returns
+        -------
+        Dataset
+            Ready to be passed to `Client.label`.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"}, method="label_propagation"
+        ... )
+        >>> result.add_labels({1: "cat", 3: "dog"}).labeled.train
+        4
+        """
         return self._client.add_labels(self.job.dataset_id, labels, splits=splits)
 
     def _rows(self, kind: type[Row], rows: RowKind, probabilities: bool = False) -> Rows[Row]:

@@ -19,7 +19,25 @@ _SHOWN = 10
 
 
 class Rows(Sequence[Row]):
-    """Kept as columns, so a million rows cost little until they are read one by one."""
+    """A sequence of typed records, as the methods of a `Result` return it.
+
+    The rows are kept as columns, so a million cost little until they are read one by one.
+
+    Attributes
+    ----------
+    warnings : list of Notice
+        What `Result.predict` has to say about new nodes. It is empty for other rows.
+
+    Examples
+    --------
+    >>> from graphlabel import Client
+    >>> result = Client().label(
+    ...     edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"}, method="label_propagation"
+    ... )
+    >>> rows = result.labels()
+    >>> len(rows), rows[0].label, [row.node_id for row in rows[2:]]
+    (4, 'cat', ['2', '3'])
+    """
 
     def __init__(self, kind: type[Row], table: pa.Table, warnings: Sequence[Notice] = ()) -> None:
         self._kind = kind
@@ -27,10 +45,33 @@ class Rows(Sequence[Row]):
         self.warnings = list(warnings)
 
     def to_pandas(self) -> "pandas.DataFrame":
-        """Ids and labels stay text. Probabilities are the columns `probabilities.CLASS`."""
+        """The rows as a data frame. This needs pandas to be installed.
+
+        Ids and labels stay text. Any probabilities are the columns `probabilities.CLASS`.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"}, method="label_propagation"
+        ... )
+        >>> result.labels().to_pandas()["node_id"].tolist()
+        ['0', '1', '2', '3']
+        """
         return self._table.to_pandas()
 
     def to_arrow(self) -> pa.Table:
+        """The rows as an Arrow table, without a copy.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"}, method="label_propagation"
+        ... )
+        >>> result.labels().to_arrow()["label"].to_pylist()
+        ['cat', 'cat', 'dog', 'dog']
+        """
         return self._table
 
     def __len__(self) -> int:
