@@ -1,4 +1,7 @@
-"""The science: a dataset and a spec in, a label for every node out. See docs/library.md."""
+"""The science: a dataset and a spec in, a label for every node out.
+
+See docs/interfaces/library.md.
+"""
 
 from graphlabel.core.data.conversion import from_arrays, from_pyg, new_nodes
 from graphlabel.core.data.dataset import Dataset

@@ -1,4 +1,4 @@
-"""The web page: static files that call the public API. See docs/web.md."""
+"""The web page: static files that call the public API. See docs/interfaces/web.md."""
 
 from pathlib import Path
 from typing import Any

@@ -51,24 +51,46 @@ def test_the_readme(run_page):
 
 
 def test_the_tutorial_goes_as_it_says(run_page, tmp_path):
+    # `make serve` does not install pandas.
+    assert "pandas" not in (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
     page = run_page("docs/tutorial.md")
 
-    top = page["suspects"][0]
+    first, truth = page["first"], page["truth"]
+    rows = list(first.labels())
+    assert len(rows) == 34
+    assert {row.node_id for row in rows if row.source == "given"} == page["given"].keys()
+    for side in set(truth.values()):
+        pseudo, predicted = (
+            [row.confidence for row in rows if (row.label, row.source) == (side, source)]
+            for source in ("pseudo", "predicted")
+        )
+        assert min(pseudo) >= max(predicted)
+    assert "few_labels_to_check" in [warning.code for warning in first.warnings]
+    top, *others = page["suspects"][:3]
     assert (top.node_id, top.suggested_label) == ("12", "Mr. Hi")
+    assert all(row.label == truth[row.node_id] for row in others)
     assert page["second"].dataset.labeled.train == 12
-    assert page["second"].metrics.estimate.low > page["first"].metrics.estimate.low
+    assert page["second"].metrics.estimate.low > first.metrics.estimate.low
+    assert page["client"].dataset(first.job.dataset_id).labeled.train == 8
     assert page["newcomer"][0].label == "Officer"
     assert len((tmp_path / "sides.csv").read_text().splitlines()) == 35
 
 
+def test_the_library_page(run_page):
+    page = run_page("docs/interfaces/library.md")
+
+    assert page["prediction"].labels == ["dog"]
+    assert page["result"].model is None
+
+
 def test_the_client_page(run_page):
-    page = run_page("docs/client.md")
+    page = run_page("docs/interfaces/client.md")
 
     assert page["new"][0].label == "far"
     assert page["sides"].dataset.labeled.train == 4
 
 
 def test_the_command_line_page(run_page, tmp_path):
-    run_page("docs/cli.md")
+    run_page("docs/interfaces/cli.md")
 
     assert (tmp_path / "suspects.csv").read_text().startswith("node_id,label,suggested_label")

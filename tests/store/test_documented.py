@@ -23,7 +23,9 @@ def test_every_setting_is_documented():
 
 def test_the_views_and_example_queries_are_as_documented(store):
     succeeded_job(store)
-    by_method, overruled = re.findall(r"```sql\n(.*?)```", (DOCS / "sql.md").read_text(), re.DOTALL)
+    by_method, overruled = re.findall(
+        r"```sql\n(.*?)```", (DOCS / "interfaces/sql.md").read_text(), re.DOTALL
+    )
 
     assert query(store, by_method) == [("ring", "label_propagation", 1, 0.75)]
     assert [row[:3] for row in query(store, overruled)] == [("n4", CLASSES[1], CLASSES[0])]
@@ -31,4 +33,4 @@ def test_the_views_and_example_queries_are_as_documented(store):
     assert len(schema.get_view_names()) == 4
     for view in schema.get_view_names():
         columns = {column["name"] for column in schema.get_columns(view)}
-        assert columns == names_in_table("sql.md", view)
+        assert columns == names_in_table("interfaces/sql.md", view)

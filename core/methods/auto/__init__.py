@@ -1,1 +1,1 @@
-"""`auto`: varied candidates, weighed and calibrated by cross-fitting. See docs/auto.md."""
+"""`auto`: varied candidates, weighed and calibrated by cross-fitting. See docs/methods/auto.md."""

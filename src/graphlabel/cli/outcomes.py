@@ -11,7 +11,7 @@ from graphlabel.cli.startup import fail
 
 
 class Exit(IntEnum):
-    """docs/cli.md lists these."""
+    """docs/interfaces/cli.md lists these."""
 
     JOB_FAILED = 1
     BAD_INPUT = 2

@@ -1,4 +1,4 @@
-"""A typed, synchronous client of the service. See docs/client.md."""
+"""A typed, synchronous client of the service. See docs/interfaces/client.md."""
 
 from graphlabel.client.client import Client
 from graphlabel.client.errors import ApiError, JobFailedError, UnreachableError
