@@ -97,7 +97,7 @@ def _middleware(
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     # Otherwise each full collection walks every imported module, and stalls all requests.
     gc.freeze()
-    warming = asyncio.create_task(app.state.service.helpers.warm_up())
+    warming = asyncio.create_task(app.state.service.parsers.warm_up())
     sweeping = asyncio.create_task(sweep_abandoned_uploads())
     yield
     warming.cancel()

@@ -1,4 +1,4 @@
-"""What the routes share: the store, the settings, and this process's helpers and caches."""
+"""What the routes share: the store, the settings, and this process's parsers and caches."""
 
 from collections.abc import Callable, Mapping
 from typing import Annotated
@@ -7,7 +7,7 @@ import anyio
 from fastapi import Depends, Request
 
 from graphlabel.api.serving.cache import MemoryCache
-from graphlabel.api.uploads.parsing import Helpers
+from graphlabel.api.uploads.parser_pool import ParserPool
 from graphlabel.core.admission.checks import check_job, check_memory
 from graphlabel.core.data.dataset import DatasetShape
 from graphlabel.core.resources import usable_cores, usable_memory
@@ -27,7 +27,7 @@ class Service:
         self.wake = wake
         self.probes = {"database": store.database.check, "storage": store.files.check, **probes}
         self.limits = Limits(**settings.upload_limits)
-        self.helpers = Helpers()
+        self.parsers = ParserPool()
         self.prediction_slots = anyio.CapacityLimiter(usable_cores())
         self._memory_per_job = settings.memory_per_job(usable_memory())
         self.cache = MemoryCache(store, settings.model_cache_bytes)

@@ -3,6 +3,7 @@
 import os
 import socket
 import threading
+import time
 from collections.abc import Callable
 
 import structlog
@@ -12,13 +13,13 @@ from graphlabel.settings import Settings
 from graphlabel.store import Store
 from graphlabel.store.queue.claims import Claim
 from graphlabel.worker.messages import Failed
-from graphlabel.worker.process import ChildProcess
+from graphlabel.worker.process import WorkProcess
 from graphlabel.worker.supervisor import TICK_SECONDS, Supervisor
 
 log = structlog.get_logger()
 
-# Allocators keep much of what a large job freed. Past this much, a new child is the cure.
-_LEFTOVER_BYTES = 2**30
+# Analyses come in bursts, as a person looks through a job, and a new child takes seconds.
+_ANALYST_IDLE_SECONDS = 60
 _PASSING_FAULTS = ("worker_crashed", "out_of_memory")
 
 
@@ -42,8 +43,9 @@ class Slot(threading.Thread):
         self._cannot_start = cannot_start
         self._has_been_ready = False
         self._has_found_files = False
-        self._trainer: ChildProcess | None = None
-        self._analyst: ChildProcess | None = None
+        self._trainer: WorkProcess | None = None
+        self._analyst: WorkProcess | None = None
+        self._analyst_used_at = 0.0
 
     def run(self) -> None:
         while not self._stopping.is_set():
@@ -58,21 +60,30 @@ class Slot(threading.Thread):
                 self._kill_children()
             # Looking again unasked is what makes a lost wake-up harmless.
             if not self._stopping.is_set():
-                self.woken.wait(self._settings.sweep_seconds)
+                self.woken.wait(self._seconds_to_next_look())
         self._kill_children()
 
+    def _seconds_to_next_look(self) -> float:
+        seconds = self._settings.sweep_seconds
+        return min(seconds, _ANALYST_IDLE_SECONDS) if self._analyst else seconds
+
     def _run_next(self) -> bool:
+        if time.monotonic() - self._analyst_used_at >= _ANALYST_IDLE_SECONDS:
+            self._dismiss_analyst()
         trainer = self._warm_trainer()
         if trainer is None or not self._storage_is_proven():
             return False
         claim = self._store.queue.claim(f"{socket.gethostname()}:{os.getpid()}")
-        if self._analyst and (claim is None or claim.analysis is None):
-            self._analyst.kill()
         if claim is None:
             return False
-        self._supervise(claim, self._live_analyst() if claim.analysis else trainer)
-        if trainer.is_alive and trainer.memory() - trainer.memory_when_ready > _LEFTOVER_BYTES:
-            trainer.kill()
+        if claim.analysis:
+            self._supervise(claim, self._live_analyst(), make_room=lambda: None)
+            self._analyst_used_at = time.monotonic()
+        else:
+            # An idle analyst may hold memory on a GPU, where no one watches the job's need for it.
+            if self._settings.device != "cpu":
+                self._dismiss_analyst()
+            self._supervise(claim, trainer, make_room=self._dismiss_analyst)
         return True
 
     def _storage_is_proven(self) -> bool:
@@ -80,20 +91,21 @@ class Slot(threading.Thread):
         self._has_found_files = self._has_found_files or self._store.datasets.any_stored()
         return self._has_found_files
 
-    def _supervise(self, claim: Claim, child: ChildProcess) -> None:
+    def _supervise(self, claim: Claim, child: WorkProcess, make_room: Callable[[], None]) -> None:
         context: dict[str, object] = {"job_id": claim.job_id, "attempt": claim.attempt.attempt}
         if claim.analysis:
             context["analysis"] = claim.analysis
         with structlog.contextvars.bound_contextvars(**context):
-            Supervisor(self._store, self._settings, claim, self._stopping).run(child)
+            Supervisor(self._store, self._settings, claim, self._stopping).run(child, make_room)
+        child.kill_if_swollen()
 
-    def _warm_trainer(self) -> ChildProcess | None:
+    def _warm_trainer(self) -> WorkProcess | None:
         """Nothing is claimed before it is ready: another worker may be able to start at once."""
         if self._trainer is not None:
             if self._trainer.is_alive:
                 return self._trainer
             self._trainer.kill()
-        self._trainer = trainer = ChildProcess("train", self._settings)
+        self._trainer = trainer = WorkProcess("train", self._settings)
         message = None
         while message is None:
             message = trainer.receive(TICK_SECONDS)
@@ -109,12 +121,17 @@ class Slot(threading.Thread):
         log.info("worker_ready", child_pid=trainer.pid, device=self._settings.device)
         return trainer
 
-    def _live_analyst(self) -> ChildProcess:
+    def _live_analyst(self) -> WorkProcess:
         if self._analyst is None or not self._analyst.is_alive:
-            self._analyst = ChildProcess("analyse", self._settings)
+            self._analyst = WorkProcess("analyse", self._settings)
         return self._analyst
 
+    def _dismiss_analyst(self) -> None:
+        if self._analyst is not None:
+            self._analyst.kill()
+            self._analyst = None
+
     def _kill_children(self) -> None:
-        for child in (self._trainer, self._analyst):
-            if child is not None:
-                child.kill()
+        self._dismiss_analyst()
+        if self._trainer is not None:
+            self._trainer.kill()

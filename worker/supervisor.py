@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum
 
@@ -12,13 +13,14 @@ from graphlabel.settings import Settings
 from graphlabel.store import StorageFullError, Store, UnavailableError
 from graphlabel.store.queue.claims import Claim
 from graphlabel.worker.messages import Failed, Progressed, Saved
-from graphlabel.worker.process import ChildProcess
+from graphlabel.worker.process import WorkProcess
 
 log = structlog.get_logger()
 
 TICK_SECONDS = 0.1
 # Renewing the lease is also how a cancellation is noticed, and how progress is shown.
 _RENEW_SECONDS = 0.5
+_LARGE_SHARE_OF_LIMIT = 0.25
 
 
 class Interruption(Enum):
@@ -41,11 +43,14 @@ class Supervisor:
         self._progress = Progressed("starting", 0)
         self._started = self._renewed = time.monotonic()
 
-    def run(self, child: ChildProcess) -> None:
-        """Afterwards the child is either idle and sound, or dead."""
+    def run(self, child: WorkProcess, make_room: Callable[[], None] = lambda: None) -> None:
+        """Afterwards the child is either idle and sound, or dead.
+
+        `make_room` is called while the child is large, to free what memory can be spared.
+        """
         log.info("job_started")
         child.send(self._claim)
-        outcome = self._watch(child)
+        outcome = self._watch(child, make_room)
         if not _leaves_child_sound(outcome):
             child.kill()
         while True:
@@ -60,7 +65,7 @@ class Supervisor:
             if self._stopping.wait(1):
                 return None
 
-    def _watch(self, child: ChildProcess) -> Outcome:
+    def _watch(self, child: WorkProcess, make_room: Callable[[], None]) -> Outcome:
         while True:
             message = child.receive(TICK_SECONDS)
             if isinstance(message, Saved):
@@ -71,7 +76,10 @@ class Supervisor:
                 return message
             if isinstance(message, Progressed):
                 self._progress = message
-            if failure := self._limit_passed(child):
+            memory = child.memory()
+            if memory > self._memory_limit * _LARGE_SHARE_OF_LIMIT:
+                make_room()
+            if failure := self._limit_passed(memory):
                 return failure
             # Training goes on through an outage. The lease decides later whether it still counts.
             with suppress(UnavailableError, StorageFullError):
@@ -80,14 +88,14 @@ class Supervisor:
                 if self._claim.analysis and self._store.queue.has_waiting_job():
                     return Interruption.HANDED_BACK
 
-    def _limit_passed(self, child: ChildProcess) -> Failed | None:
+    def _limit_passed(self, memory: int) -> Failed | None:
         if time.monotonic() - self._started > self._settings.job_timeout_seconds:
             return Failed(
                 "time_limit",
                 f"It ran for longer than the limit of {self._settings.job_timeout_seconds:g} "
                 "seconds. Ask for fewer runs or epochs, or raise GRAPHLABEL_JOB_TIMEOUT_SECONDS.",
             )
-        if child.memory() > self._memory_limit:
+        if memory > self._memory_limit:
             return Failed(
                 "out_of_memory",
                 f"It needed more than the limit of {self._memory_limit / 2**20:,.0f} MiB. "

@@ -123,7 +123,7 @@ async def _with_changed_labels(
     name, options = received.name() or parent.name, received.options()
     graph = await run_in_threadpool(service.cache.graph, parent.id)
     changes = received.document or received.files[0]
-    merged = await service.helpers.run(
+    merged = await service.parsers.run(
         parsing.read_label_changes, graph, changes, options, service.limits
     )
     still_true = [each for each in parent.warnings if each.code not in ingest.LABEL_WARNINGS]

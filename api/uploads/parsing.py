@@ -1,35 +1,18 @@
-"""Reads uploads in a helper process.
+"""Reads uploads, in the child processes of `parser_pool`.
 
-Parsers hold Python's interpreter lock for seconds, and a damaged file can crash a native one. In a
-process of their own, neither touches other requests. That process imports this module, so it
-imports no web or database library.
+Those import this module, so it imports no web or database library.
 """
 
-import os
-import traceback
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar, TypeVarTuple
-
-import anyio
-import anyio.to_process
-import psutil
 
 from graphlabel import ingest
 from graphlabel.api.conventions.validation import parse_json
 from graphlabel.api.schemas.requests import LabelRequest
 from graphlabel.core.data.dataset import Dataset
-from graphlabel.core.errors import InvalidInputError
 from graphlabel.core.specs.methods import Spec, parse_spec
-
-MAX_SECONDS = 30 * 60
-MAX_HELPERS = 4
-MAX_IDLE_BYTES = 400 << 20
-
-T = TypeVar("T")
-Arguments = TypeVarTuple("Arguments")
 
 
 @dataclass(frozen=True)
@@ -37,57 +20,6 @@ class SavedFile:
     part: ingest.Part
     filename: str
     path: Path
-
-
-class Helpers:
-    """A few processes that are started on demand, and kept while they stay small."""
-
-    def __init__(self) -> None:
-        self._slots = anyio.CapacityLimiter(MAX_HELPERS)
-        self._warming = anyio.Lock()
-
-    async def warm_up(self) -> None:
-        async with self._warming:
-            await self._run(ingest.Options)
-
-    async def run(self, read: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-        # Waiting for the helper that is starting is quicker than starting another beside it.
-        async with self._warming:
-            pass
-        try:
-            return await self._run(read, *arguments)
-        finally:
-            # The pool hands out the helper that it used last.
-            with suppress(anyio.BrokenWorkerProcess):
-                await anyio.to_process.run_sync(_exit_if_swollen, limiter=self._slots)
-
-    async def _run(self, read: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-        try:
-            with anyio.fail_after(MAX_SECONDS):
-                return await anyio.to_process.run_sync(
-                    _with_traceback, read, *arguments, cancellable=True, limiter=self._slots
-                )
-        except (anyio.BrokenWorkerProcess, MemoryError, TimeoutError) as error:
-            raise InvalidInputError(
-                "unreadable_upload",
-                "Reading the upload did not finish: a file is damaged, or needs more memory or "
-                "time than this server has. Export it again, as CSV or Parquet if you can.",
-            ) from error
-
-
-def _exit_if_swollen() -> None:
-    """Allocators keep what a large upload took, and its job is about to need that memory."""
-    if psutil.Process().memory_info().rss > MAX_IDLE_BYTES:
-        os._exit(0)
-
-
-def _with_traceback(read: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-    try:
-        return read(*arguments)
-    except Exception as error:
-        # An exception leaves its traceback behind when it crosses to the other process.
-        error.add_note(traceback.format_exc())
-        raise
 
 
 def read_dataset_files(

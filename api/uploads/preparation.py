@@ -24,7 +24,7 @@ async def read_dataset(
     service: Service, received: Received, json_form: type[ingest.DatasetBody]
 ) -> tuple[NewDataset, Spec]:
     """The dataset, and the spec that came with it or else the default one."""
-    run, limits = service.helpers.run, service.limits
+    run, limits = service.parsers.run, service.limits
     if received.document:
         read, name, spec = await run(
             parsing.read_dataset_json, received.document, json_form, limits

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from graphlabel.api.conventions.problems import as_http_error
-from graphlabel.api.uploads.parsing import MAX_IDLE_BYTES, Helpers
+from graphlabel.api.uploads.parser_pool import MAX_IDLE_BYTES, ParserPool
 from graphlabel.core.errors import InvalidInputError
 from tests.support.api import form, problem, two_chains
 
@@ -121,14 +121,14 @@ def test_a_job_request_is_small(idle):
     problem(idle.post("/v1/jobs", content=b" " * 2**21), 413, "body_too_large")
 
 
-def test_a_helper_that_dies_or_swells_is_replaced():
+def test_a_parser_that_dies_or_swells_is_replaced():
     async def crash_and_go_on():
-        helpers = Helpers()
+        parsers = ParserPool()
         with pytest.raises(InvalidInputError, match="damaged"):
-            await helpers.run(os._exit, 1)
-        kept = await helpers.run(os.getpid)
-        assert await helpers.run(os.getpid) == kept
-        await helpers.run(exec, f"import sys; sys.ballast = b'x' * {MAX_IDLE_BYTES}")
+            await parsers.run(os._exit, 1)
+        kept = await parsers.run(os.getpid)
+        assert await parsers.run(os.getpid) == kept
+        await parsers.run(exec, f"import sys; sys.ballast = b'x' * {MAX_IDLE_BYTES}")
         assert not psutil.pid_exists(kept)
 
     anyio.run(crash_and_go_on)

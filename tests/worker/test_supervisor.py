@@ -7,8 +7,8 @@ import pytest
 
 from graphlabel.settings import Settings
 from graphlabel.store import Status
-from graphlabel.worker.child import describe
 from graphlabel.worker.messages import Failed, Progressed
+from graphlabel.worker.program import describe
 from graphlabel.worker.supervisor import Supervisor
 from tests.support.stored import SPEC, migrated_store, query, save, succeeded_job, upload
 

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from graphlabel.cli.startup import DataDir, fail, load_settings, open_store
+from graphlabel.processes import loading_for_good
 
 Device = Annotated[
     str | None, typer.Option(help="Where to train: auto, cpu, cuda or cuda:N.", show_default="auto")
@@ -22,8 +23,9 @@ def serve(
     device: Device = None,
 ) -> None:
     """Run the API. With no broker set, it also migrates the database and runs the jobs."""
-    settings = load_settings(host=host, port=port, data_dir=data_dir, device=device)
-    from graphlabel.processes import run_api
+    with loading_for_good():
+        settings = load_settings(host=host, port=port, data_dir=data_dir, device=device)
+        from graphlabel.cli.wiring import run_api
 
     with open_store(settings, migrate=settings.embedded) as store:
         run_api(store, settings)
@@ -46,7 +48,7 @@ def worker(
     with open_store(settings, migrate=False) as store:
         store.files.check()
         if not check:
-            from graphlabel.processes import run_worker
+            from graphlabel.cli.wiring import run_worker
 
             run_worker(store, settings, settings.broker_url)
 

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
+from graphlabel.processes import loading_for_good
+
 if TYPE_CHECKING:
     from graphlabel.settings import Settings
     from graphlabel.store import Store
@@ -49,9 +51,10 @@ def load_settings(**flags: object) -> "Settings":
 @contextmanager
 def open_store(settings: "Settings", *, migrate: bool) -> Iterator["Store"]:
     """The store, at the current schema. Its errors end the command with their cause."""
-    from graphlabel import migrations
-    from graphlabel.core.errors import GraphLabelError
-    from graphlabel.store import Store
+    with loading_for_good():
+        from graphlabel import migrations
+        from graphlabel.core.errors import GraphLabelError
+        from graphlabel.store import Store
 
     try:
         with closing(Store(settings)) as store:

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 
 import structlog
 
+from graphlabel.processes import loading_for_good
 from graphlabel.settings import Settings
 from graphlabel.store import Store
 from graphlabel.store.cleanup.sweeper import Sweeper
@@ -39,9 +40,10 @@ def run_api(store: Store, settings: Settings) -> None:
             wake, probes["broker"] = broker.wake, broker.check
         running.enter_context(Sweeper(store, settings, wake))
 
-        import uvicorn
+        with loading_for_good():
+            import uvicorn
 
-        from graphlabel.api.app import create_app
+            from graphlabel.api.app import create_app
 
         host, port = listener.getsockname()[:2]
 

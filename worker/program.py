@@ -1,19 +1,14 @@
-"""The child process. It outlives jobs, as importing torch takes seconds, but not its parent."""
+"""What a worker's child process runs. It outlives jobs, as importing torch takes seconds."""
 
-import gc
-import os
-import signal
-import sys
-import threading
 import time
 import traceback
-from multiprocessing.connection import Connection
 
 import pyarrow as pa
 
 from graphlabel import core
 from graphlabel.core.errors import GraphLabelError
 from graphlabel.core.resources import usable_cores
+from graphlabel.processes import Channel, loading_for_good
 from graphlabel.settings import Settings
 from graphlabel.store import NotFoundError, Store, UnavailableError
 from graphlabel.worker.messages import Failed, Progressed, Ready, Saved
@@ -25,7 +20,7 @@ _REPORT_SECONDS = 0.1
 class _Reporter:
     """Training reports every epoch. The parent hears of each new stage, and ten times a second."""
 
-    def __init__(self, parent: Connection) -> None:
+    def __init__(self, parent: Channel) -> None:
         self._parent = parent
         self._stage = ""
         self._quiet_until = 0.0
@@ -36,29 +31,30 @@ class _Reporter:
             self._parent.send(Progressed(stage, float(fraction)))
 
 
-def serve(parent: Connection, purpose: str) -> None:
-    settings: Settings = parent.recv()
-    # What loads now stays for good, so looking for garbage in it only delays the first job.
-    gc.disable()
+def main(parent: Channel, purpose: str) -> None:
+    settings: Settings = parent.receive()
     try:
-        threads = max(1, usable_cores() // settings.concurrency)
-        work = Work(Store(settings), settings.device, threads, _Reporter(parent))
-        if purpose == "train":
-            core.warm_up(settings.device)
-            # Where pandas is installed, Arrow's first array imports it, which takes half a second.
-            pa.array([0])
+        with loading_for_good():
+            threads = max(1, usable_cores() // settings.concurrency)
+            work = Work(Store(settings), settings.device, threads, _Reporter(parent))
+            if purpose == "train":
+                _warm_up(settings.device)
     except Exception as error:
         parent.send(describe(error))
         return
-    gc.freeze()
-    gc.enable()
     parent.send(Ready())
     while True:
-        claim = parent.recv()
+        claim = parent.receive()
         try:
             parent.send(Saved(work.perform(claim)))
         except Exception as error:
             parent.send(describe(error))
+
+
+def _warm_up(device: str) -> None:
+    core.warm_up(device)
+    # Where pandas is installed, Arrow's first array imports it, which takes half a second.
+    pa.array([0])
 
 
 def describe(error: Exception) -> Failed:
@@ -73,25 +69,3 @@ def describe(error: Exception) -> Failed:
         worth_retrying=True,
         traceback="".join(traceback.format_exception(error)),
     )
-
-
-def _exit_with_parent() -> None:
-    """The parent never writes to standard input, which closes however the parent dies."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
-
-
-def main() -> None:
-    # Ctrl-C and service managers signal the whole group, but the parent decides what stops.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    purpose, descriptor = sys.argv[1:]
-    try:
-        serve(Connection(int(descriptor)), purpose)
-    except (EOFError, ConnectionError):
-        sys.exit(1)
-
-
-if __name__ == "__main__":
-    main()
