@@ -17,7 +17,7 @@ from starlette.middleware.cors import CORSMiddleware
 from graphlabel.api.middleware.access import AccessControl
 from graphlabel.api.middleware.errors import ProblemAnswers, answer_with_problem
 from graphlabel.api.middleware.limits import RequestLimits
-from graphlabel.api.middleware.observation import Observation
+from graphlabel.api.middleware.monitoring import Monitoring
 from graphlabel.api.openapi.document import DESCRIPTION, PROBLEM_RESPONSES, TAGS, complete_document
 from graphlabel.api.routes import datasets, jobs, label, metrics, operations, results, review
 from graphlabel.api.service import Probes, Service
@@ -85,7 +85,7 @@ def _middleware(
         expose_headers=["Content-Disposition", "Location", "Retry-After", "X-Request-ID"],
     )
     return [
-        Middleware(Observation, registry),
+        Middleware(Monitoring, registry),
         *([cors] if settings.cors_origins else []),
         Middleware(ProblemAnswers),
         Middleware(AccessControl, settings, store, host),

@@ -42,4 +42,4 @@ async def service_of(request: Request) -> Service:
     return service
 
 
-Shared = Annotated[Service, Depends(service_of)]
+CurrentService = Annotated[Service, Depends(service_of)]

@@ -12,8 +12,8 @@ from graphlabel.store.errors import (
 from graphlabel.store.files.rows import Rows
 from graphlabel.store.idempotency import Idempotency
 from graphlabel.store.keys import ApiKey, Role
-from graphlabel.store.queue.analyses import Space
 from graphlabel.store.queue.jobs import JobRecord
+from graphlabel.store.results.analyses import Space
 from graphlabel.store.results.catalog import LabelFilter, MetricRow
 from graphlabel.store.sql.paging import Page
 from graphlabel.store.sql.tables import Status

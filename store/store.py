@@ -3,14 +3,14 @@
 from sqlalchemy import URL
 
 from graphlabel.settings import Settings
-from graphlabel.store.cleanup.leftovers import Leftovers
+from graphlabel.store.attempts.leftovers import Leftovers
 from graphlabel.store.datasets.catalog import Datasets
 from graphlabel.store.files.storage import Files
 from graphlabel.store.idempotency import Idempotency, recall
 from graphlabel.store.keys import Keys
-from graphlabel.store.queue.analyses import Analyses
 from graphlabel.store.queue.claims import Queue
 from graphlabel.store.queue.jobs import Jobs
+from graphlabel.store.results.analyses import Analyses
 from graphlabel.store.results.catalog import Results
 from graphlabel.store.sql.database import Database
 

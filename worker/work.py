@@ -9,8 +9,8 @@ from graphlabel import core
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.results.result import Progress
 from graphlabel.store import JobRecord, Store, UnavailableError
-from graphlabel.store.queue.analyses import EMBEDDING, REVIEW
 from graphlabel.store.queue.claims import Claim, Publication
+from graphlabel.store.results.analyses import EMBEDDING, REVIEW
 
 T = TypeVar("T")
 

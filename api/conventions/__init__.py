@@ -1,1 +1,1 @@
-"""What all routes have in common: errors, paging, waiting and safe repeats."""
+"""What all routes have in common: paging, waiting, time limits and safe repeats."""

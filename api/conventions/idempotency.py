@@ -8,12 +8,12 @@ from typing import Annotated
 from fastapi import Depends, Header, Request
 from fastapi.concurrency import run_in_threadpool
 
-from graphlabel.api.service import Shared
+from graphlabel.api.service import CurrentService
 from graphlabel.store import Idempotency, Store
 
 
 @dataclass
-class Repeats:
+class RepeatCheck:
     store: Store
     path: str
     key: str | None
@@ -29,9 +29,9 @@ class Repeats:
         return await run_in_threadpool(self.store.recall, self.idempotency)
 
 
-async def _repeats(
+async def _repeat_check(
     request: Request,
-    service: Shared,
+    service: CurrentService,
     idempotency_key: Annotated[
         str | None,
         Header(
@@ -40,8 +40,8 @@ async def _repeats(
             "same resource, in its current state, and creates nothing.",
         ),
     ] = None,
-) -> Repeats:
-    return Repeats(service.store, request.scope["path"], idempotency_key or None)
+) -> RepeatCheck:
+    return RepeatCheck(service.store, request.scope["path"], idempotency_key or None)
 
 
-Repeatable = Annotated[Repeats, Depends(_repeats)]
+CurrentRepeatCheck = Annotated[RepeatCheck, Depends(_repeat_check)]

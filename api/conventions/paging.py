@@ -19,7 +19,7 @@ Cursor = Annotated[str | None, Query(description="The `next_cursor` of the page 
 
 
 @dataclass(frozen=True)
-class Delivery:
+class PageOrFile:
     format: Literal["json", FileFormat]
     limit: int
     cursor: str | None
@@ -43,15 +43,15 @@ async def _delivery(
     ] = "json",
     limit: Limit = DEFAULT_LIMIT,
     cursor: Cursor = None,
-) -> Delivery:
-    return Delivery(format, limit, cursor or None)
+) -> PageOrFile:
+    return PageOrFile(format, limit, cursor or None)
 
 
-Deliver = Annotated[Delivery, Depends(_delivery)]
+PageOrFileQuery = Annotated[PageOrFile, Depends(_delivery)]
 
 
 def documented_rows(row: type) -> dict[int | str, dict[str, Any]]:
-    """The `responses` of a route that answers through `Delivery`."""
+    """The `responses` of a route that answers through `PageOrFile`."""
     files: dict[str, Any] = {each.media_type: {} for each in FORMATS.values()}
     model = Page.__class_getitem__(row)
     return {200: {"model": model, "description": "A page, or a file.", "content": files}}

@@ -10,7 +10,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from graphlabel.api.conventions.deadline import Deadline
-from graphlabel.api.conventions.problems import HttpError
+from graphlabel.api.errors.problems import HttpError
 from graphlabel.settings import Settings
 from graphlabel.store import Role, Store
 

@@ -5,7 +5,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from graphlabel.api.conventions.problems import as_http_error
+from graphlabel.api.errors.problems import as_http_error
 
 log = structlog.get_logger(__name__)
 

@@ -3,7 +3,7 @@
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from graphlabel.api.conventions.problems import HttpError
+from graphlabel.api.errors.problems import HttpError
 
 
 class RequestLimits:

@@ -10,7 +10,7 @@ from fastapi import FastAPI
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from graphlabel.api.conventions.problems import MEDIA_TYPE, Problem
+from graphlabel.api.errors.problems import MEDIA_TYPE, Problem
 from graphlabel.api.middleware.access import is_public
 from graphlabel.api.schemas.requests import JobRequest, LabelRequest
 from graphlabel.ingest import DatasetBody, LabelsBody, NewNodesBody

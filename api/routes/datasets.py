@@ -7,15 +7,15 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from graphlabel import ingest
-from graphlabel.api.conventions.idempotency import Repeatable
+from graphlabel.api.conventions.idempotency import CurrentRepeatCheck
 from graphlabel.api.conventions.paging import DEFAULT_LIMIT, Cursor, Limit
 from graphlabel.api.openapi import examples
 from graphlabel.api.openapi.document import request_body
 from graphlabel.api.schemas.datasets import Dataset, stored_report
 from graphlabel.api.schemas.rows import Page
-from graphlabel.api.service import Service, Shared
+from graphlabel.api.service import CurrentService, Service
 from graphlabel.api.uploads import parsing
-from graphlabel.api.uploads.bodies import Received, receive_upload
+from graphlabel.api.uploads.bodies import ReceivedUpload, receive_upload
 from graphlabel.api.uploads.preparation import DATASET_PARTS, DryRun, read_dataset
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.store import DatasetRecord, NewDataset
@@ -35,25 +35,27 @@ _DRY_RUN: dict[int | str, dict[str, Any]] = {200: {"model": Dataset, "descriptio
 async def create_dataset(
     request: Request,
     response: Response,
-    service: Shared,
-    repeats: Repeatable,
+    service: CurrentService,
+    repeat_check: CurrentRepeatCheck,
     dry_run: DryRun = False,
 ) -> Dataset:
     """Store a graph, its features and the labels that you have. A dataset never changes."""
     datasets = service.store.datasets
     async with receive_upload(request, DATASET_PARTS) as received:
-        if not dry_run and (earlier := await repeats.earlier_id(received.digest)):
+        if not dry_run and (earlier := await repeat_check.earlier_id(received.digest)):
             return _created(await run_in_threadpool(datasets.get, earlier), response)
-        new, _ = await read_dataset(service, received, ingest.DatasetBody)
+        new, _ = await read_dataset(service.parsers, service.limits, received, ingest.DatasetBody)
     if dry_run:
         response.status_code = 200
         return Dataset.unsaved(new, await run_in_threadpool(new.dataset.shape))
-    return _created(await run_in_threadpool(datasets.create, new, repeats.idempotency), response)
+    return _created(
+        await run_in_threadpool(datasets.create, new, repeat_check.idempotency), response
+    )
 
 
 @router.get("")
 def list_datasets(
-    service: Shared, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
+    service: CurrentService, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
 ) -> Page[Dataset]:
     """The newest first."""
     page = service.store.datasets.list(limit=limit, cursor=cursor or None)
@@ -61,14 +63,14 @@ def list_datasets(
 
 
 @router.get("/{dataset_id}")
-def get_dataset(dataset_id: str, service: Shared) -> Dataset:
+def get_dataset(dataset_id: str, service: CurrentService) -> Dataset:
     return Dataset.stored(service.store.datasets.get(dataset_id))
 
 
 @router.delete("/{dataset_id}", status_code=204)
 def delete_dataset(
     dataset_id: str,
-    service: Shared,
+    service: CurrentService,
     cascade: Annotated[bool, Query(description="Delete its succeeded jobs too.")] = False,
 ) -> None:
     """Refused with 409 while one of its jobs is queued or running, or has results."""
@@ -85,8 +87,8 @@ async def change_labels(
     dataset_id: str,
     request: Request,
     response: Response,
-    service: Shared,
-    repeats: Repeatable,
+    service: CurrentService,
+    repeat_check: CurrentRepeatCheck,
     dry_run: DryRun = False,
 ) -> Dataset:
     """Add, correct or remove labels. The result is a new dataset that shares this one's graph.
@@ -95,7 +97,7 @@ async def change_labels(
     """
     datasets = service.store.datasets
     async with receive_upload(request, _LABEL_PARTS) as received:
-        if not dry_run and (earlier := await repeats.earlier_id(received.digest)):
+        if not dry_run and (earlier := await repeat_check.earlier_id(received.digest)):
             return _created(await run_in_threadpool(datasets.get, earlier), response)
         parent = await run_in_threadpool(datasets.get, dataset_id)
         new = await _with_changed_labels(service, parent, received)
@@ -110,13 +112,13 @@ async def change_labels(
         name=new.name,
         warnings=new.warnings,
         report=new.report,
-        idempotency=repeats.idempotency,
+        idempotency=repeat_check.idempotency,
     )
     return _created(record, response)
 
 
 async def _with_changed_labels(
-    service: Service, parent: DatasetRecord, received: Received
+    service: Service, parent: DatasetRecord, received: ReceivedUpload
 ) -> NewDataset:
     if not received.document and len(received.files) != 1:
         raise InvalidInputError("invalid_request", "Send one file, as the part `labels`.")

@@ -5,15 +5,15 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from graphlabel.api.conventions.idempotency import Repeatable
+from graphlabel.api.conventions.idempotency import CurrentRepeatCheck
 from graphlabel.api.conventions.paging import DEFAULT_LIMIT, Cursor, Limit
-from graphlabel.api.conventions.prefer import Prefer, Wait, waiter
+from graphlabel.api.conventions.waiting import Prefer, Wait, waiter
 from graphlabel.api.openapi import examples
 from graphlabel.api.openapi.document import request_body
 from graphlabel.api.schemas.jobs import Job, job_path
 from graphlabel.api.schemas.requests import JobRequest
 from graphlabel.api.schemas.rows import Page
-from graphlabel.api.service import Shared, service_of
+from graphlabel.api.service import CurrentService, service_of
 from graphlabel.api.uploads.bodies import read_json
 from graphlabel.core.specs.methods import parse_spec
 from graphlabel.store import JobRecord, Status
@@ -21,7 +21,7 @@ from graphlabel.store import JobRecord, Status
 router = APIRouter(prefix="/v1/jobs", tags=["Jobs"])
 
 
-async def await_job(job_id: str, service: Shared, wait: Wait) -> JobRecord:
+async def await_job(job_id: str, service: CurrentService, wait: Wait) -> JobRecord:
     """The job once it has ended, or as it stands when the request will wait no longer."""
     return await wait.until(lambda: service.store.jobs.get(job_id), lambda job: job.status.finished)
 
@@ -31,7 +31,11 @@ AwaitedJob = Annotated[JobRecord, Depends(await_job)]
 
 @router.post("", status_code=202, openapi_extra=request_body(JobRequest, examples.JOB))
 async def create_job(
-    request: Request, response: Response, service: Shared, repeats: Repeatable, wait: Wait
+    request: Request,
+    response: Response,
+    service: CurrentService,
+    repeat_check: CurrentRepeatCheck,
+    wait: Wait,
 ) -> Job:
     """Queue a job that labels a stored dataset."""
     body = await read_json(request, JobRequest)
@@ -39,11 +43,11 @@ async def create_job(
 
     def submit() -> str:
         service.admit(service.store.datasets.get(body.dataset_id).shape, spec)
-        job = service.store.jobs.submit(body.dataset_id, spec, repeats.idempotency)
+        job = service.store.jobs.submit(body.dataset_id, spec, repeat_check.idempotency)
         service.wake()
         return job.id
 
-    earlier = await repeats.earlier_id(lambda: body.dataset_id + spec.model_dump_json())
+    earlier = await repeat_check.earlier_id(lambda: body.dataset_id + spec.model_dump_json())
     job = await await_job(earlier or await run_in_threadpool(submit), service, wait)
     response.headers["Location"] = job_path(job)
     return Job.of(job)
@@ -51,7 +55,7 @@ async def create_job(
 
 @router.get("")
 def list_jobs(
-    service: Shared,
+    service: CurrentService,
     status: Status | None = None,
     dataset_id: str | None = None,
     method: str | None = None,
@@ -74,12 +78,12 @@ async def get_job(job_id: str, request: Request, prefer: Prefer = None) -> Job:
 
 
 @router.post("/{job_id}/cancel")
-def cancel_job(job_id: str, service: Shared) -> Job:
+def cancel_job(job_id: str, service: CurrentService) -> Job:
     """Stop a queued or running job. One that has succeeded or failed answers 409."""
     return Job.of(service.store.jobs.cancel(job_id))
 
 
 @router.delete("/{job_id}", status_code=204)
-def delete_job(job_id: str, service: Shared) -> None:
+def delete_job(job_id: str, service: CurrentService) -> None:
     """Delete a job that has ended, with its results and its model."""
     service.store.jobs.delete(job_id)

@@ -10,8 +10,8 @@ import pyarrow as pa
 from fastapi import APIRouter, Query, Response
 from pydantic import AfterValidator, BeforeValidator
 
-from graphlabel.api.conventions.paging import MAX_LIMIT, Deliver, documented_rows, json_page
-from graphlabel.api.service import Shared
+from graphlabel.api.conventions.paging import MAX_LIMIT, PageOrFileQuery, documented_rows, json_page
+from graphlabel.api.service import CurrentService
 from graphlabel.api.serving.downloads import download
 from graphlabel.core.results.metrics import SplitName, Stage
 from graphlabel.store import MetricRow, Page
@@ -47,8 +47,8 @@ Time = Annotated[datetime, BeforeValidator(_with_plus_sign), AfterValidator(_in_
 
 @router.get("/v1/metrics", responses=documented_rows(MetricRow))
 def list_metrics(
-    service: Shared,
-    delivery: Deliver,
+    service: CurrentService,
+    page_or_file: PageOrFileQuery,
     job_id: str | None = None,
     dataset_id: str | None = None,
     method: str | None = None,
@@ -66,9 +66,9 @@ def list_metrics(
         split=split,
         since=since,
     )
-    if delivery.format == "json":
-        return json_page(scores(limit=delivery.limit, cursor=delivery.cursor))
-    return download("metrics", delivery.format, _SCHEMA, _every_page(scores))
+    if page_or_file.format == "json":
+        return json_page(scores(limit=page_or_file.limit, cursor=page_or_file.cursor))
+    return download("metrics", page_or_file.format, _SCHEMA, _every_page(scores))
 
 
 def _every_page(scores: Callable[..., Page[MetricRow]]) -> Iterator[pa.RecordBatch]:

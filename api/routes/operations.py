@@ -14,8 +14,8 @@ from prometheus_client.registry import Collector
 from pydantic import BaseModel, Field
 
 from graphlabel.api.conventions.deadline import Deadline
-from graphlabel.api.conventions.problems import HttpError
-from graphlabel.api.service import Shared
+from graphlabel.api.errors.problems import HttpError
+from graphlabel.api.service import CurrentService
 from graphlabel.store import Store
 
 router = APIRouter(tags=["Operations"])
@@ -39,7 +39,7 @@ async def check_health() -> Health:
 
 @router.get("/readyz")
 @router.head("/readyz", include_in_schema=False)
-async def check_readiness(service: Shared) -> Readiness:
+async def check_readiness(service: CurrentService) -> Readiness:
     """Every dependency answers. If one does not, the 503 names it."""
     probes = service.probes
     answered = await asyncio.gather(*(_answers(name, probe) for name, probe in probes.items()))

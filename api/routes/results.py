@@ -5,13 +5,13 @@ from typing import Annotated
 import anyio.to_thread
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from graphlabel.api.conventions.paging import Deliver, documented_rows
-from graphlabel.api.conventions.prefer import Wait
+from graphlabel.api.conventions.paging import PageOrFileQuery, documented_rows
+from graphlabel.api.conventions.waiting import Wait
 from graphlabel.api.openapi import examples
 from graphlabel.api.openapi.document import request_body
 from graphlabel.api.routes.jobs import AwaitedJob, await_job
 from graphlabel.api.schemas.rows import ExpandedRow, LabelRow, Predictions, SourceName
-from graphlabel.api.service import Shared
+from graphlabel.api.service import CurrentService
 from graphlabel.api.uploads.bodies import MIB, read_json
 from graphlabel.core.results.metrics import Metrics
 from graphlabel.ingest import LimitExceededError, NewNodesBody
@@ -49,24 +49,26 @@ Filter = Annotated[LabelFilter, Depends(_label_filter)]
 @router.get("/labels", responses=documented_rows(LabelRow))
 def get_labels(
     job: AwaitedJob,
-    service: Shared,
+    service: CurrentService,
     only: Filter,
-    delivery: Deliver,
+    page_or_file: PageOrFileQuery,
     probabilities: WithProbabilities = False,
 ) -> Response:
     """A row for every node. Nodes with a `val` or `test` label show the model's own answer."""
     rows = service.store.results.labels(job, only, probabilities)
-    return delivery.answer(rows, f"labels-{job.id}")
+    return page_or_file.answer(rows, f"labels-{job.id}")
 
 
 @router.get("/expanded", responses=documented_rows(ExpandedRow))
-def get_expanded_set(job: AwaitedJob, service: Shared, only: Filter, delivery: Deliver) -> Response:
+def get_expanded_set(
+    job: AwaitedJob, service: CurrentService, only: Filter, page_or_file: PageOrFileQuery
+) -> Response:
     """The given labels, then the pseudo-labels by rank. A download can be uploaded as `labels`."""
-    return delivery.answer(service.store.results.expanded(job, only), f"expanded-{job.id}")
+    return page_or_file.answer(service.store.results.expanded(job, only), f"expanded-{job.id}")
 
 
 @router.get("/metrics")
-def get_job_metrics(job: AwaitedJob, service: Shared) -> Metrics:
+def get_job_metrics(job: AwaitedJob, service: CurrentService) -> Metrics:
     """Accuracy and F1 by stage, split and class, confusion matrices and training curves."""
     return service.store.results.metrics(job)
 
@@ -75,7 +77,7 @@ def get_job_metrics(job: AwaitedJob, service: Shared) -> Metrics:
 async def predict(
     job_id: str,
     request: Request,
-    service: Shared,
+    service: CurrentService,
     wait: Wait,
     probabilities: WithProbabilities = False,
 ) -> Predictions:

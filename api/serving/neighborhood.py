@@ -6,22 +6,24 @@ import numpy as np
 from scipy import sparse
 
 from graphlabel.api.schemas.rows import Neighbor, NodeDetail, SimilarNode
-from graphlabel.api.service import Service
+from graphlabel.api.serving.cache import MemoryCache
 from graphlabel.core.arrays import Floats, Ints, Matrix
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.labels import UNLABELED, Labels, Split
 from graphlabel.core.features.neighbors.search import nearest
-from graphlabel.store import JobRecord, LabelFilter, NotFoundError
+from graphlabel.store import JobRecord, LabelFilter, NotFoundError, Store
 
 _MOST_SIMILAR = 10
 
 
-def describe_node(service: Service, job: JobRecord, node_id: str, limit: int) -> NodeDetail:
-    results, datasets = service.store.results, service.store.datasets
+def describe_node(
+    store: Store, cache: MemoryCache, job: JobRecord, node_id: str, limit: int
+) -> NodeDetail:
+    results, datasets = store.results, store.datasets
     own_rows = results.labels(job, LabelFilter([node_id]), probabilities=True).page(1).items
     if not own_rows:
         raise NotFoundError("node_not_found", f"This job's dataset has no node {node_id!r}.")
-    graph = service.cache.graph(job.dataset_id)
+    graph = cache.graph(job.dataset_id)
     node = graph.node_ids.index(node_id)
 
     others, weights = _edges_of(graph, node)
@@ -34,7 +36,7 @@ def describe_node(service: Service, job: JobRecord, node_id: str, limit: int) ->
 
     record, similar = datasets.get(job.dataset_id), []
     if record.shape.views and not record.shape.edges:
-        similar = _similar(graph, service.cache.points(record.id).values, node)
+        similar = _similar(graph, cache.points(record.id).values, node)
 
     attributes = datasets.attributes(record, [node])
     return NodeDetail(

@@ -17,8 +17,8 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 
-from graphlabel.api.conventions.problems import HttpError
-from graphlabel.api.conventions.validation import Model, parse_json
+from graphlabel.api.errors.problems import HttpError
+from graphlabel.api.errors.validation import Model, parse_json
 from graphlabel.api.uploads.parsing import SavedFile
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest import Options, Part
@@ -44,7 +44,7 @@ async def read_json(request: Request, model: type[Model], max_bytes: int = MIB) 
 
 
 @dataclass
-class Received:
+class ReceivedUpload:
     """An upload. Either `document` holds its JSON, or the other fields hold its parts."""
 
     document: Path | None = None
@@ -68,7 +68,7 @@ class Received:
 
 
 @asynccontextmanager
-async def receive_upload(request: Request, parts: Collection[str]) -> AsyncIterator[Received]:
+async def receive_upload(request: Request, parts: Collection[str]) -> AsyncIterator[ReceivedUpload]:
     """Save the body for as long as the block runs. `parts` are the names that a form may use."""
     folder = Path(await run_in_threadpool(tempfile.mkdtemp, prefix=_FOLDER_PREFIX))
     try:
@@ -95,7 +95,7 @@ def _remove_abandoned_uploads() -> None:
                 shutil.rmtree(folder)
 
 
-async def _save_document(request: Request, path: Path) -> Received:
+async def _save_document(request: Request, path: Path) -> ReceivedUpload:
     async with await anyio.open_file(path, "wb") as file:
         opening = b""
         async for chunk in request.stream():
@@ -108,11 +108,11 @@ async def _save_document(request: Request, path: Path) -> Received:
                     "(with curl: -F edges=@edges.csv -F labels=@labels.csv).",
                 )
             await file.write(chunk)
-    return Received(document=path)
+    return ReceivedUpload(document=path)
 
 
-async def _save_form(request: Request, parts: Collection[str], folder: Path) -> Received:
-    received = Received()
+async def _save_form(request: Request, parts: Collection[str], folder: Path) -> ReceivedUpload:
+    received = ReceivedUpload()
     async with _whole_form(request) as form:
         for part, value in form.multi_items():
             if part not in parts:

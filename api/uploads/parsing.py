@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from graphlabel import ingest
-from graphlabel.api.conventions.validation import parse_json
+from graphlabel.api.errors.validation import parse_json
 from graphlabel.api.schemas.requests import LabelRequest
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.specs.methods import Spec, parse_spec

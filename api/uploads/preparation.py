@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import Query
 
 from graphlabel import ingest
-from graphlabel.api.conventions.validation import parse_spec_json
+from graphlabel.api.errors.validation import parse_spec_json
 from graphlabel.api.schemas.datasets import stored_report
-from graphlabel.api.service import Service
 from graphlabel.api.uploads import parsing
-from graphlabel.api.uploads.bodies import FILE_PARTS, Received
+from graphlabel.api.uploads.bodies import FILE_PARTS, ReceivedUpload
+from graphlabel.api.uploads.parser_pool import ParserPool
 from graphlabel.core.specs.methods import Spec
 from graphlabel.store import NewDataset
 
@@ -21,18 +21,22 @@ DryRun = Annotated[
 
 
 async def read_dataset(
-    service: Service, received: Received, json_form: type[ingest.DatasetBody]
+    parsers: ParserPool,
+    limits: ingest.Limits,
+    received: ReceivedUpload,
+    json_form: type[ingest.DatasetBody],
 ) -> tuple[NewDataset, Spec]:
     """The dataset, and the spec that came with it or else the default one."""
-    run, limits = service.parsers.run, service.limits
     if received.document:
-        read, name, spec = await run(
+        read, name, spec = await parsers.run(
             parsing.read_dataset_json, received.document, json_form, limits
         )
     else:
         # The small parts go first, so that a slip in one is refused before the files are parsed.
         name, spec = received.name(), parse_spec_json(received.texts.get("spec", b"{}"))
-        read = await run(parsing.read_dataset_files, received.files, received.options(), limits)
+        read = await parsers.run(
+            parsing.read_dataset_files, received.files, received.options(), limits
+        )
     report = stored_report(read.report)
     return NewDataset(
         read.dataset, name, read.warnings, report, read.encoding, read.attributes

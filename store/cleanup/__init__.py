@@ -1,1 +1,1 @@
-"""Removes what crashes, retries and deletions leave behind."""
+"""Chores that run on a timer, to mend what crashes, retries and deletions leave behind."""

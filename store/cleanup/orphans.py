@@ -2,11 +2,12 @@
 
 from sqlalchemy import select
 
-from graphlabel.store.cleanup.leftovers import AREAS, Attempt
+from graphlabel.store.attempts.attempt import Attempt
+from graphlabel.store.attempts.kinds import WORK_KINDS
 from graphlabel.store.datasets.layout import GRAPHS, LABELS
 from graphlabel.store.errors import SetupError
 from graphlabel.store.files.folder import Folder, is_older_than
-from graphlabel.store.sql.tables import Status, datasets, installation, metadata
+from graphlabel.store.sql.tables import Status, datasets, installation
 from graphlabel.store.store import Store
 
 _OWNER = "owner"
@@ -16,7 +17,8 @@ def remove_orphans(store: Store, older_than_seconds: float) -> list[str]:
     """Younger folders are spared, as their rows may be on the way. Returns the paths removed."""
     _check_ownership(store)
     # Listing comes first: a folder that is published in between is then known to be in use.
-    listed = {area: store.files.names_in(area) for area in (GRAPHS, LABELS, *AREAS.values())}
+    areas = (GRAPHS, LABELS, *(kind.area for kind in WORK_KINDS.values()))
+    listed = {area: store.files.names_in(area) for area in areas}
     in_use = _folders_in_use(store)
     orphans = [
         f"{area}/{name}"
@@ -37,13 +39,13 @@ def _folders_in_use(store: Store) -> dict[str, set[str]]:
             GRAPHS: set(connection.scalars(select(datasets.c.graph_id))),
             LABELS: set(connection.scalars(select(datasets.c.id))),
         }
-        for name, area in AREAS.items():
-            work = metadata.tables[name].c
+        for name, kind in WORK_KINDS.items():
+            work = kind.table.c
             wanted = select(work.status, work.id, work.seq, work.attempt).where(
                 work.status.not_in([Status.FAILED, Status.CANCELED])
             )
             # After a restore, a folder can bear the name of an attempt that is about to start.
-            in_use[area] = {
+            in_use[kind.area] = {
                 Attempt(name, *row[1:]).name if row.status == Status.SUCCEEDED else row.id
                 for row in connection.execute(wanted)
             }

@@ -13,7 +13,7 @@ from graphlabel.core.arrays import Ints, Sparse
 from graphlabel.core.data.dataset import Dataset, DatasetShape
 from graphlabel.core.data.labels import Labels
 from graphlabel.core.errors import Notice
-from graphlabel.store.cleanup.leftovers import Leftovers, delete_jobs
+from graphlabel.store.attempts.leftovers import Leftovers, delete_jobs
 from graphlabel.store.datasets import layout
 from graphlabel.store.datasets.layout import GRAPHS, LABELS, NewDataset
 from graphlabel.store.errors import ConflictError, SetupError, UnavailableError, not_found

@@ -1,1 +1,1 @@
-"""Work that waits for a worker: jobs, analyses, and the claims on them."""
+"""Work that waits for a worker: jobs as their owners see them, and claims on work of any kind."""

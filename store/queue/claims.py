@@ -7,9 +7,10 @@ from typing import Any
 from sqlalchemy import Connection, Table, case, exists, insert, literal, select, update
 from sqlalchemy.sql.dml import Update
 
-from graphlabel.store.cleanup.leftovers import Attempt
+from graphlabel.store.attempts.attempt import Attempt
+from graphlabel.store.attempts.kinds import WORK_KINDS
 from graphlabel.store.sql.database import Database
-from graphlabel.store.sql.tables import Status, analyses, jobs, metadata
+from graphlabel.store.sql.tables import Status, jobs, metadata
 from graphlabel.store.sql.types import AnyText, now
 
 MAX_FAILURES = 3
@@ -42,17 +43,15 @@ class Queue:
         self._lease_seconds = lease_seconds
 
     def claim(self, worker: str) -> Claim | None:
-        """The oldest waiting job or, if there is none, the oldest waiting analysis."""
+        """The oldest waiting work of the most urgent kind that has any."""
         with self._database.write() as connection:
-            for table in (jobs, analyses):
-                if row := connection.execute(
-                    self._claiming(table, worker).returning(table)
-                ).first():
-                    attempt = Attempt(table.name, row.id, row.seq, row.attempt)
+            for name, kind in WORK_KINDS.items():
+                claiming = self._claiming(kind.table, worker).returning(kind.table)
+                if row := connection.execute(claiming).mappings().first():
+                    attempt = Attempt(name, row["id"], row["seq"], row["attempt"])
                     attempt.mark(connection)
-                    if table is jobs:
-                        return Claim(attempt, row.id, None)
-                    return Claim(attempt, row.job_id, row.kind)
+                    analysis = None if kind.analysis is None else row[kind.analysis]
+                    return Claim(attempt, row[kind.job_id], analysis)
         return None
 
     def renew(self, attempt: Attempt, stage: str, fraction: float) -> bool:
@@ -62,7 +61,7 @@ class Queue:
     def publish(self, attempt: Attempt, publication: Publication, run_seconds: float) -> bool:
         done = {"fraction": 1, "run_seconds": run_seconds, **publication.columns}
         with self._database.write() as connection:
-            if not _change(connection, attempt, _ended(Status.SUCCEEDED) | done):
+            if not _change(connection, attempt, ended_as(Status.SUCCEEDED) | done):
                 return False
             for name, rows in publication.rows.items():
                 if rows:
@@ -72,7 +71,9 @@ class Queue:
 
     def fail(self, attempt: Attempt, code: str, detail: str) -> bool:
         """End the work for a cause that another attempt would meet too."""
-        return self._change(attempt, **_ended(Status.FAILED), error_code=code, error_detail=detail)
+        return self._change(
+            attempt, **ended_as(Status.FAILED), error_code=code, error_detail=detail
+        )
 
     def retry(self, attempt: Attempt, code: str, detail: str) -> bool:
         """Count a failure, and queue the work again unless that was its last."""
@@ -90,7 +91,7 @@ class Queue:
         """Take work away from workers that have gone silent, and return its ids."""
         cause = "worker_lost", "The worker stopped answering. Its log may say why."
         ids: list[str] = []
-        for table in (jobs, analyses):
+        for table in (kind.table for kind in WORK_KINDS.values()):
             expired = select(table.c.seq).where(
                 table.c.status == Status.RUNNING, table.c.lease_expires_at < now()
             )
@@ -126,7 +127,8 @@ def _change(connection: Connection, attempt: Attempt, values: Mapping[str, Any])
     return connection.execute(change).rowcount == 1
 
 
-def _ended(status: Status) -> dict[str, Any]:
+def ended_as(status: Status) -> dict[str, Any]:
+    """The values that end a row of work."""
     return {"status": status, "stage": status, "finished_at": now()}
 
 

@@ -1,4 +1,4 @@
-"""Jobs as their owners see them: submit, look, cancel, delete. Workers use `queue`."""
+"""Jobs as their owners see them: submit, look, cancel, delete. Workers use `claims`."""
 
 import math
 from contextlib import suppress
@@ -11,12 +11,14 @@ from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from graphlabel.core.errors import Notice
 from graphlabel.core.specs.methods import Spec
-from graphlabel.store.cleanup.leftovers import Attempt, Leftovers, delete_jobs
+from graphlabel.store.attempts.attempt import Attempt
+from graphlabel.store.attempts.leftovers import Leftovers, delete_jobs
 from graphlabel.store.datasets.catalog import Datasets, find_dataset, insert_dataset
 from graphlabel.store.datasets.layout import NewDataset
 from graphlabel.store.errors import ConflictError, QueueFullError, UnavailableError, not_found
 from graphlabel.store.files.folder import new_id
 from graphlabel.store.idempotency import Idempotency, recall, remember
+from graphlabel.store.queue.claims import ended_as
 from graphlabel.store.sql.database import Database
 from graphlabel.store.sql.paging import DEFAULT_LIMIT, Page, fetch_page, matching
 from graphlabel.store.sql.tables import Status, datasets, jobs
@@ -104,7 +106,7 @@ class Jobs:
     def cancel(self, job_id: str) -> JobRecord:
         """Its worker, if it has one, finds out when it next renews the lease."""
         is_active = jobs.c.status.in_([Status.QUEUED, Status.RUNNING])
-        ended = {"status": Status.CANCELED, "stage": Status.CANCELED, "finished_at": now()}
+        ended = ended_as(Status.CANCELED)
         with self._database.write() as connection:
             connection.execute(update(jobs).where(jobs.c.id == job_id, is_active).values(ended))
             job = find_job(connection, job_id)

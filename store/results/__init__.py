@@ -1,1 +1,1 @@
-"""What jobs produced, as files and as SQL rows."""
+"""What jobs and their analyses produced, as files and as SQL rows."""

@@ -13,14 +13,14 @@ from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.results.metrics import Metrics
 from graphlabel.core.results.result import Result, Source, TrainedModel
-from graphlabel.store.cleanup.leftovers import Attempt
+from graphlabel.store.attempts.attempt import Attempt
 from graphlabel.store.errors import ConflictError
 from graphlabel.store.files.folder import Folder
 from graphlabel.store.files.rows import Condition, Rows, any_contains, is_any_of, is_at_least
 from graphlabel.store.files.storage import Files
 from graphlabel.store.queue.claims import Publication
 from graphlabel.store.queue.jobs import JobRecord
-from graphlabel.store.results import tables as result_tables
+from graphlabel.store.results import arrow_tables
 from graphlabel.store.results.label_rows import write_label_rows
 from graphlabel.store.sql.database import Database
 from graphlabel.store.sql.paging import DEFAULT_LIMIT, Page, fetch_page, matching
@@ -83,11 +83,11 @@ class Results:
     def save(self, attempt: Attempt, dataset: Dataset, result: Result, method: str) -> Publication:
         """Write everything bulky. No reader sees it until the queue publishes what this returns."""
         folder = attempt.folder(self._files)
-        node_ids = result_tables.node_id_array(dataset)
-        labels = result_tables.label_table(node_ids, result)
-        tables = {"labels": labels, "expanded": result_tables.expanded_table(node_ids, result)}
+        node_ids = arrow_tables.node_id_array(dataset)
+        labels = arrow_tables.label_table(node_ids, result)
+        tables = {"labels": labels, "expanded": arrow_tables.expanded_table(node_ids, result)}
         if result.review is not None:
-            tables |= result_tables.review_tables(dataset, result.classes, result.review)
+            tables |= arrow_tables.review_tables(dataset, result.classes, result.review)
         for name, table in tables.items():
             folder.write_table(name, table)
         folder.write_matrix("probabilities", result.probabilities)
@@ -96,7 +96,7 @@ class Results:
         if result.model is not None:
             _write_model(folder, result.model)
         folder.write_manifest(classes=result.classes)
-        write_label_rows(self._database, attempt, result_tables.with_pseudo_labels(labels, result))
+        write_label_rows(self._database, attempt, arrow_tables.with_pseudo_labels(labels, result))
         columns = {
             "device": result.device,
             "warnings": [warning.model_dump() for warning in result.warnings],

@@ -7,7 +7,7 @@ import pyarrow as pa
 from pyarrow import compute, csv
 from sqlalchemy import Connection, delete, exists, select
 
-from graphlabel.store.cleanup.leftovers import Attempt
+from graphlabel.store.attempts.attempt import Attempt
 from graphlabel.store.errors import ConflictError
 from graphlabel.store.sql.database import Database
 from graphlabel.store.sql.tables import label_rows

@@ -120,7 +120,7 @@ analyses = _ordered_table(
     UniqueConstraint("job_id", "kind"),
 )
 
-# A foreign key would be checked for each of a million rows. `scraps` does its work.
+# A foreign key would be checked for each of a million rows. `leftover_marks` does its work.
 label_rows = Table(
     "label_rows",
     metadata,
@@ -157,7 +157,7 @@ class_scores = _ordered_table(
 )
 
 # Attempts that may have written rows or files which no finished work owns.
-scraps = _ordered_table(
+leftover_marks = _ordered_table(
     "scraps",
     Column("work", Text, nullable=False),
     Column("work_id", Text, nullable=False),

@@ -5,7 +5,7 @@ import anyio
 import psutil
 import pytest
 
-from graphlabel.api.conventions.problems import as_http_error
+from graphlabel.api.errors.problems import as_http_error
 from graphlabel.api.uploads.parser_pool import MAX_IDLE_BYTES, ParserPool
 from graphlabel.core.errors import InvalidInputError
 from tests.support.api import form, problem, two_chains

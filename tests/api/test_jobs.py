@@ -3,7 +3,7 @@ from uuid import uuid4
 
 import pytest
 
-from graphlabel.api.conventions.prefer import parse_wait
+from graphlabel.api.conventions.waiting import parse_wait
 from tests.support.api import (
     PROPAGATE,
     WAIT,

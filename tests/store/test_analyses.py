@@ -54,6 +54,6 @@ def test_a_failure_is_reported_and_later_retried(store, monkeypatch):
     with pytest.raises(ConflictError, match="Too large"):
         store.analyses.embedding(job, "input")
 
-    monkeypatch.setattr("graphlabel.store.queue.analyses.RETRY_SECONDS", -1)
+    monkeypatch.setattr("graphlabel.store.results.analyses.RETRY_SECONDS", -1)
     assert store.analyses.embedding(job, "input") is None
     assert store.queue.claim("worker").attempt.attempt == 2

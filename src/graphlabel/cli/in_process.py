@@ -9,7 +9,7 @@ from typing import IO, Any, cast
 import pyarrow as pa
 
 from graphlabel import core, ingest
-from graphlabel.api.conventions.validation import parse_json
+from graphlabel.api.errors.validation import parse_json
 from graphlabel.api.serving.downloads import FORMATS
 from graphlabel.cli.summary import Summary
 from graphlabel.client.output import format_of, replacing
@@ -22,7 +22,7 @@ from graphlabel.settings import Settings
 from graphlabel.store import Rows
 from graphlabel.store.files.folder import Folder
 from graphlabel.store.files.storage import Files
-from graphlabel.store.results import tables as result_tables
+from graphlabel.store.results import arrow_tables
 
 
 def label_in_process(
@@ -46,7 +46,7 @@ def label_in_process(
     check_job(shape, parsed)
     check_memory(shape, parsed, settings.memory_limit_bytes or usable_memory())
     result = core.label(read.dataset, parsed, device=settings.device, progress=progress)
-    labels = result_tables.label_table(result_tables.node_id_array(read.dataset), result)
+    labels = arrow_tables.label_table(arrow_tables.node_id_array(read.dataset), result)
     with replacing(output) as file:
         _write(file, output, labels, result, probabilities)
     return Summary(parsed.method, labels, result.metrics, [*read.warnings, *result.warnings])

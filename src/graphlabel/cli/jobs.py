@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from graphlabel.cli.exit_status import explaining_errors
 from graphlabel.cli.options import ApiKey, Output, Probabilities, Quiet, Server
-from graphlabel.cli.outcomes import explaining_errors
 
 if TYPE_CHECKING:
     from graphlabel.client import Client

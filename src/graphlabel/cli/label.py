@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from graphlabel.cli.exit_status import Exit, explaining_errors
 from graphlabel.cli.options import ApiKey, Output, Probabilities, Quiet, Server
-from graphlabel.cli.outcomes import Exit, explaining_errors
 from graphlabel.cli.service import Device
 from graphlabel.cli.startup import fail, load_settings
 

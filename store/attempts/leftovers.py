@@ -4,72 +4,25 @@ Whatever writes on behalf of an attempt also leaves a mark, in the same transact
 takes the marks away, so a mark on an attempt that is not running means there is rubbish.
 """
 
-from dataclasses import dataclass
+from sqlalchemy import ColumnElement, Connection, Table, delete, exists, func, or_, select
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Table,
-    delete,
-    exists,
-    func,
-    insert,
-    or_,
-    select,
-)
-
-from graphlabel.store.files.folder import Folder
+from graphlabel.store.attempts.attempt import Attempt
+from graphlabel.store.attempts.kinds import WORK_KINDS
 from graphlabel.store.files.storage import Files
 from graphlabel.store.sql.database import Database
-from graphlabel.store.sql.tables import Status, analyses, jobs, label_rows, metadata, scraps
+from graphlabel.store.sql.tables import Status, jobs, label_rows, leftover_marks
 
-AREAS = {jobs.name: "results", analyses.name: "analyses"}
 _LIVE = (Status.RUNNING, Status.SUCCEEDED)
 """The states in which the latest attempt's rows and files are wanted."""
 _ROWS_PER_DELETE = 50_000
 
 
-@dataclass(frozen=True)
-class Attempt:
-    """One try at a job or an analysis. All that it writes is filed under its number."""
-
-    work: str
-    """The name of the table."""
-    work_id: str
-    work_seq: int
-    attempt: int
-
-    @property
-    def table(self) -> Table:
-        return metadata.tables[self.work]
-
-    @property
-    def name(self) -> str:
-        return f"{self.work_id}.{self.attempt}"
-
-    def folder(self, files: Files) -> Folder:
-        return Folder(files, f"{AREAS[self.work]}/{self.name}")
-
-    def is_running(self) -> ColumnElement[bool]:
-        """The fence: a worker whose lease has passed to another matches nothing."""
-        work = self.table.c
-        is_mine = (work.id == self.work_id) & (work.attempt == self.attempt)
-        return is_mine & (work.status == Status.RUNNING)
-
-    def owns_label_rows(self) -> ColumnElement[bool]:
-        return (label_rows.c.job_seq == self.work_seq) & (label_rows.c.attempt == self.attempt)
-
-    def mark(self, connection: Connection) -> None:
-        connection.execute(insert(scraps), vars(self))
-
-    def unmark(self, connection: Connection) -> None:
-        connection.execute(delete(scraps).filter_by(**vars(self)))
-
-
 def delete_jobs(connection: Connection, which: ColumnElement[bool]) -> None:
-    """Delete jobs and their analyses, and mark what they wrote."""
-    their_analyses = analyses.c.job_id.in_(select(jobs.c.id).where(which))
-    for table, chosen in ((analyses, their_analyses), (jobs, which)):
+    """Delete jobs and all their other work, and mark what they wrote."""
+    job_ids = select(jobs.c.id).where(which)
+    dependents = [kind for kind in WORK_KINDS.values() if kind.table is not jobs]
+    their_work = [(kind.table, kind.job_id.in_(job_ids)) for kind in dependents]
+    for table, chosen in (*their_work, (jobs, which)):
         deleted = connection.execute(
             delete(table).where(chosen).returning(table.c.id, table.c.seq, table.c.attempt)
         )
@@ -88,9 +41,9 @@ class Leftovers:
 
     def clear(self) -> None:
         # A late mark on a published attempt must never cost it its results.
-        is_wanted = or_(*(_is_live(table) for table in (jobs, analyses)))
+        is_wanted = or_(*(_is_live(kind.table) for kind in WORK_KINDS.values()))
         with self._database.read() as connection:
-            marks = connection.execute(select(scraps).where(~is_wanted)).all()
+            marks = connection.execute(select(leftover_marks).where(~is_wanted)).all()
         marks_of: dict[Attempt, list[int]] = {}
         for seq, *attempt in marks:
             marks_of.setdefault(Attempt(*attempt), []).append(seq)
@@ -99,7 +52,7 @@ class Leftovers:
             if dead.table is jobs:
                 self._delete_label_rows(dead)
             with self._database.write() as connection:
-                connection.execute(delete(scraps).where(scraps.c.seq.in_(seen)))
+                connection.execute(delete(leftover_marks).where(leftover_marks.c.seq.in_(seen)))
 
     def _delete_label_rows(self, dead: Attempt) -> None:
         """In short transactions, so that no other writer waits long."""
@@ -115,7 +68,7 @@ class Leftovers:
 
 def _is_live(table: Table) -> ColumnElement[bool]:
     return exists().where(
-        table.c.id == scraps.c.work_id,
-        table.c.attempt == scraps.c.attempt,
+        table.c.id == leftover_marks.c.work_id,
+        table.c.attempt == leftover_marks.c.attempt,
         table.c.status.in_(_LIVE),
     )

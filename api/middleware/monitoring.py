@@ -16,7 +16,7 @@ _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300
 log = structlog.get_logger(__name__)
 
 
-class Observation:
+class Monitoring:
     """Logs the route's pattern and no URL, header or body: any of those can hold a secret."""
 
     def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:

@@ -7,14 +7,14 @@ from sqlalchemy import Row, insert, select, update
 
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.results.result import Embedding, Review
-from graphlabel.store.cleanup.leftovers import Attempt
+from graphlabel.store.attempts.attempt import Attempt
 from graphlabel.store.errors import ConflictError
 from graphlabel.store.files.folder import new_id
 from graphlabel.store.files.rows import Rows
 from graphlabel.store.files.storage import Files
 from graphlabel.store.queue.jobs import JobRecord, find_job
+from graphlabel.store.results.arrow_tables import review_tables
 from graphlabel.store.results.catalog import Results
-from graphlabel.store.results.tables import review_tables
 from graphlabel.store.sql.database import Database
 from graphlabel.store.sql.tables import Status, analyses
 from graphlabel.store.sql.types import now

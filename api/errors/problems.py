@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
-from graphlabel.api.conventions.validation import describe
+from graphlabel.api.errors.validation import describe
 from graphlabel.core.errors import GraphLabelError, InvalidInputError
 from graphlabel.store import (
     ConflictError,

@@ -1,0 +1,1 @@
+"""How a refusal or a failure is put to the caller."""

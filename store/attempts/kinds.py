@@ -1,0 +1,29 @@
+"""The kinds of work that workers claim.
+
+Claiming, leases, retries, deletion and clean-up all go by `WORK_KINDS`. So to the store, a new kind
+is one entry there, for a table that has the columns of `_leased_work` in `sql/tables.py`.
+"""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Column, Table
+
+from graphlabel.store.sql.tables import analyses, jobs
+
+
+@dataclass(frozen=True)
+class WorkKind:
+    table: Table
+    area: str
+    """The folder in the file storage under which its attempts write."""
+    job_id: Column[str]
+    """The job that a row belongs to, and is deleted with."""
+    analysis: Column[str] | None = None
+    """Which analysis a row asks for, if it is one."""
+
+
+_MOST_URGENT_FIRST = (
+    WorkKind(jobs, area="results", job_id=jobs.c.id),
+    WorkKind(analyses, area="analyses", job_id=analyses.c.job_id, analysis=analyses.c.kind),
+)
+WORK_KINDS = {kind.table.name: kind for kind in _MOST_URGENT_FIRST}
