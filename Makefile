@@ -11,9 +11,11 @@ demo: .venv/runtime-installed
 serve: .venv/runtime-installed
 	$(BIN)/graphlabel serve $(ARGS)
 
-# Two test processes with one thread each suit two cores.
+# Two test processes with one thread each suit two cores. Files are handed out in the order in
+# which they are collected, which is shuffled. ARGS=--random-order-seed=N repeats an order.
 test: .venv/dev-installed
-	OMP_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest --numprocesses 2 --dist loadfile \
+	  --no-loadscope-reorder --random-order $(ARGS)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check

@@ -7,6 +7,15 @@ import gc
 
 import pytest
 
+# These folders' files take longest. Were one begun last, the other test process would sit idle.
+SLOW_FOLDERS = ("tests/system/", "tests/web/")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """After shuffling, whose order is kept among the slow files and among the others."""
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOW_FOLDERS))
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_collection():

@@ -1,12 +1,14 @@
 """The system's Chromium, driven by Playwright."""
 
 import contextlib
+import shutil
 
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.processes import find_program
 
 PATIENCE_MILLISECONDS = 90_000  # A worker's first job compiles kernels.
+_HEADLESS = "chromium-headless-shell"
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
@@ -14,7 +16,8 @@ expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
 @contextlib.contextmanager
 def chromium():
-    program = find_program("chromium", "chromium")
+    """Its headless build opens pages much sooner, so the whole browser is only second choice."""
+    program = shutil.which(_HEADLESS) or find_program("chromium", _HEADLESS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=_OFFLINE)
 

@@ -38,9 +38,10 @@ def service(tmp_path_factory):
         yield service
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def api(service):
-    return service.serve()
+    """The one that the last test left running, if it did."""
+    return next((each for each in service.processes if each.alive), None) or service.serve()
 
 
 def test_cora_posted_with_curl_reaches_84_percent(api, shared):
@@ -50,12 +51,8 @@ def test_cora_posted_with_curl_reaches_84_percent(api, shared):
     assert final_test_accuracy(api, job["id"]) >= 0.84
 
 
-@pytest.fixture(scope="module")
-def finished_job(api):
-    return succeeded_job(api.client, two_chains(spec={"effort": "fast"}))
-
-
-def test_running_and_waiting_jobs_survive_kill_9_and_a_restart(service, api, finished_job):
+def test_jobs_survive_kill_9_and_a_finished_one_then_predicts_while_another_trains(service, api):
+    finished_job = succeeded_job(api.client, two_chains(spec={"effort": "fast"}))
     karate = post_karate(api)
     whole = undisturbed_outcome(service, api, karate, SLOW)
     running = start_job(api, karate, SLOW)
@@ -72,16 +69,15 @@ def test_running_and_waiting_jobs_survive_kill_9_and_a_restart(service, api, fin
     assert attempts_and_failures(service, waiting) == (1, 0)
     assert get_job(api, finished_job["id"])["status"] == "succeeded"
 
+    endless_job = start_job(api, karate, ENDLESS)
+    try:
+        assert_predicts_and_stores_nothing(service, api, finished_job)
+        assert get_job(api, endless_job)["status"] == "running"
+    finally:
+        api.client.post(f"/v1/jobs/{endless_job}/cancel")
 
-@pytest.fixture(scope="module")
-def endless_job(api):
-    """Keeps the worker busy for the rest of the module."""
-    return start_job(api, post_karate(api), ENDLESS)
 
-
-def test_a_job_from_before_the_restart_predicts_while_another_trains(
-    service, api, finished_job, endless_job
-):
+def assert_predicts_and_stores_nothing(service, api, finished_job):
     url = f"/v1/jobs/{finished_job['id']}"
 
     def stored():
@@ -96,12 +92,11 @@ def test_a_job_from_before_the_restart_predicts_while_another_trains(
     assert labels == {"d": "cat", "007": "dog", "e": "dog"}
     assert answer(api.client.post(f"{url}/predict", json=NEWCOMERS)) == first
     assert stored() == before
-    assert get_job(api, endless_job)["status"] == "running"
 
 
-def test_sigterm_hands_the_job_back_and_a_time_limit_then_ends_it(service, api, endless_job):
-    """This leaves the shared service stopped."""
+def test_sigterm_hands_the_job_back_and_a_time_limit_then_ends_it(service, api):
     karate = post_karate(api)
+    endless_job = start_job(api, karate, ENDLESS)
     unfinished = "SELECT status, failures FROM jobs WHERE finished_at IS NULL"
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(submit, api, karate, PROPAGATE, headers=WAIT)
@@ -110,12 +105,15 @@ def test_sigterm_hands_the_job_back_and_a_time_limit_then_ends_it(service, api, 
     assert service.query(unfinished) == [("queued", 0)] * 2
 
     api = service.serve(job_timeout_seconds=2)
-    ended = wait_for_job(api, endless_job)
+    try:
+        ended = wait_for_job(api, endless_job)
+        # The request that was waiting when the service stopped was still told of its job.
+        following = wait_for_job(api, waiting.result())
+    finally:
+        api.kill()
 
     assert (ended["status"], ended["error"]["code"]) == ("failed", "time_limit")
     assert ended["attempt"] == 2
-    # The request that was waiting when the service stopped was still told of its job.
-    following = wait_for_job(api, waiting.result())
     assert (following["status"], following["attempt"]) == ("succeeded", 1)
 
 

@@ -65,6 +65,18 @@ def test_a_failure_that_would_recur_ends_the_job(store, job_id, child, settings,
     assert (job.status, job.error_code, child.killed) == (Status.FAILED, code, is_replaced)
 
 
+@pytest.mark.parametrize(("memory", "is_made"), [(2**10, False), (2**19, True)])
+def test_room_is_made_for_a_child_that_grows_large(store, job_id, memory, is_made):
+    child, room_made = ScriptedChild(None, Failed("diverged", ""), memory=memory), threading.Event()
+    settings = Settings(memory_limit_bytes="1MiB")
+
+    Supervisor(store, settings, store.queue.claim("test"), threading.Event()).run(
+        child, room_made.set
+    )
+
+    assert room_made.is_set() == is_made
+
+
 def test_an_unexpected_error_is_tried_three_times_and_its_text_stays_private(store, job_id):
     failure = describe(RuntimeError("private text"))
     jobs = [supervise(store, ScriptedChild(failure)) for _ in range(3)]

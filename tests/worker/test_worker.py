@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+import psutil
 import pytest
 from structlog.testing import CapturingLogger
 
 from graphlabel.core.specs.methods import parse_spec
 from graphlabel.settings import Settings
 from graphlabel.worker import Worker, slot
-from tests.support.processes import wait_until
+from tests.support.processes import is_running, wait_until
 from tests.support.stored import CLASSES, SPEC, migrated_store, ring, upload
 
 NODES = 40
@@ -17,7 +18,8 @@ NODES = 40
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
     # It never looks for work unasked, so these tests also show that waking it works.
-    settings = Settings(data_dir=tmp_path_factory.mktemp("worker"), sweep_seconds=3600)
+    folder = tmp_path_factory.mktemp("worker")
+    settings = Settings(data_dir=folder, sweep_seconds=3600, device="cpu")
     with migrated_store(settings) as store, Worker(store, settings) as worker:
         yield store, worker
 
@@ -39,12 +41,13 @@ def analysed(service, ask):
 
 
 def test_no_job_is_taken_until_the_storage_is_mounted(service, tmp_path, monkeypatch):
-    """This comes first: a worker checks only until it has once found its files."""
     store, worker = service
     monkeypatch.setattr(slot, "log", log := CapturingLogger())
     dataset = store.datasets.create(upload())
     graphs = Path(store.database.engine.url.database).with_name("files") / "graphs"
     graphs.rename(tmp_path / "away")
+    # A worker checks only until it has once found its files, so it is made as new.
+    worker._slots[0]._has_found_files = False
     job = store.jobs.submit(dataset.id, SPEC)
     worker.wake()
     wait_until(lambda: "wrong_storage" in str(log.calls), "the worker to say why")
@@ -64,7 +67,12 @@ def test_a_job_is_labelled(service):
     assert [(row["label"], row["source"]) for row in rows[:2]] == [(c, "given") for c in CLASSES]
 
 
-def test_analyses_are_computed_on_demand(service):
+def analysts():
+    living = filter(is_running, psutil.Process().children())
+    return [child for child in living if "analyse" in child.cmdline()]
+
+
+def test_analyses_are_computed_on_demand_by_a_child_that_stays_a_while(service, monkeypatch):
     job, analyses = run(service, epochs=5), service[0].analyses
     for space in ("input", "first_stage", "output"):
         analyses.embedding(job, space)
@@ -74,3 +82,12 @@ def test_analyses_are_computed_on_demand(service):
     assert {row["node_id"] for row in suspects} >= {"n0", "n1"}
     for space in ("input", "first_stage", "output"):
         assert len(analyses.embedding(job, space).page().items) == NODES
+
+    [analyst] = analysts()
+    later_job = run(service, epochs=5)
+    analysed(service, lambda: analyses.suspects(later_job))
+    assert analysts() == [analyst]
+
+    monkeypatch.setattr(slot, "_ANALYST_IDLE_SECONDS", 0)
+    service[1].wake()
+    wait_until(lambda: not analyst.is_running(), "the idle analyst to go")
