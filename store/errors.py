@@ -1,5 +1,7 @@
 """Why the store refused, or could not answer."""
 
+import errno
+
 from graphlabel.core.errors import GraphLabelError
 
 
@@ -29,6 +31,11 @@ class SetupError(GraphLabelError):
 
 def not_found(kind: str, identifier: str) -> NotFoundError:
     return NotFoundError(f"{kind}_not_found", f"There is no {kind} with the id {identifier!r}.")
+
+
+def is_out_of_room(error: Exception) -> bool:
+    """Whether the system refused a write because a disk or a quota is full."""
+    return getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def storage_full(place: str) -> StorageFullError:

@@ -23,7 +23,7 @@ class WorkProcess(ChildProcess):
         try:
             message: Message | None = super().receive(seconds)
         except ChildDiedError as death:
-            return _as_failure(death)
+            return _explain(death)
         if isinstance(message, Ready):
             self._memory_when_ready = self.memory()
         return message
@@ -33,7 +33,7 @@ class WorkProcess(ChildProcess):
             self.kill()
 
 
-def _as_failure(death: ChildDiedError) -> Failed:
+def _explain(death: ChildDiedError) -> Failed:
     if death.out_of_memory:
         # Something else on the machine may have taken the memory, and be gone next time.
         return Failed(

@@ -40,7 +40,7 @@ def main(parent: Channel, purpose: str) -> None:
             if purpose == "train":
                 _warm_up(settings.device)
     except Exception as error:
-        parent.send(describe(error))
+        parent.send(as_failure(error))
         return
     parent.send(Ready())
     while True:
@@ -48,7 +48,7 @@ def main(parent: Channel, purpose: str) -> None:
         try:
             parent.send(Saved(work.perform(claim)))
         except Exception as error:
-            parent.send(describe(error))
+            parent.send(as_failure(error))
 
 
 def _warm_up(device: str) -> None:
@@ -57,7 +57,7 @@ def _warm_up(device: str) -> None:
     pa.array([0])
 
 
-def describe(error: Exception) -> Failed:
+def as_failure(error: Exception) -> Failed:
     if isinstance(error, GraphLabelError):
         # Another worker may reach what this one cannot.
         return Failed(error.code, error.detail, isinstance(error, UnavailableError | NotFoundError))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from hashlib import sha256
 from typing import Annotated
 
 from fastapi import Depends, Header, Request
@@ -10,6 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from graphlabel.api.service import CurrentService
 from graphlabel.store import Idempotency, Store
+from graphlabel.store.idempotency import digest
 
 
 @dataclass
@@ -25,7 +25,7 @@ class RepeatCheck:
         if self.key is None:
             return None
         request = f"{self.path} {await run_in_threadpool(content)}"
-        self.idempotency = Idempotency(self.key, sha256(request.encode()).hexdigest())
+        self.idempotency = Idempotency(self.key, digest(request))
         return await run_in_threadpool(self.store.recall, self.idempotency)
 
 

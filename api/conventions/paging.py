@@ -9,8 +9,8 @@ from pydantic_core import to_json
 from graphlabel import store
 from graphlabel.api.schemas.rows import Page
 from graphlabel.api.serving.downloads import FORMATS, FileFormat, download
+from graphlabel.store.sql.paging import DEFAULT_LIMIT
 
-DEFAULT_LIMIT = 100
 MAX_LIMIT = 10_000
 _MAX_PROBABILITIES_IN_A_PAGE = 1_000_000
 
@@ -36,7 +36,7 @@ def json_page(page: store.Page[Any]) -> Response:
     return Response(to_json(page), media_type="application/json")
 
 
-async def _delivery(
+async def _page_or_file(
     format: Annotated[
         Literal["json", FileFormat],
         Query(description="`json` gives a page. The others stream every row as a file."),
@@ -47,7 +47,7 @@ async def _delivery(
     return PageOrFile(format, limit, cursor or None)
 
 
-PageOrFileQuery = Annotated[PageOrFile, Depends(_delivery)]
+PageOrFileQuery = Annotated[PageOrFile, Depends(_page_or_file)]
 
 
 def documented_rows(row: type) -> dict[int | str, dict[str, Any]]:

@@ -1,6 +1,5 @@
 """Every failure as an RFC 9457 problem, with a stable `code`."""
 
-import errno
 import json
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -11,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
-from graphlabel.api.errors.validation import describe
+from graphlabel.api.errors.validation import describe_faults
 from graphlabel.core.errors import GraphLabelError, InvalidInputError
 from graphlabel.store import (
     ConflictError,
@@ -20,7 +19,7 @@ from graphlabel.store import (
     StorageFullError,
     UnavailableError,
 )
-from graphlabel.store.errors import SetupError
+from graphlabel.store.errors import SetupError, is_out_of_room
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -34,7 +33,6 @@ _STATUSES = {
     StorageFullError: 507,
 }
 _RETRY_SECONDS = {429: 5, 503: 2}
-_NO_ROOM = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
 _ROUTING_FAULTS = {
     404: ("not_found", "There is no such route. /docs lists them all."),
     405: ("method_not_allowed", "This route does not take that method. /docs lists those it does."),
@@ -76,13 +74,13 @@ def as_http_error(error: Exception) -> HttpError:
             statuses = (status for kind, status in _STATUSES.items() if isinstance(error, kind))
             return HttpError(next(statuses, 500), error.code, error.detail)
         case RequestValidationError():
-            return HttpError(422, "invalid_request", describe(error.errors()))
+            return HttpError(422, "invalid_request", describe_faults(error.errors()))
         case HTTPException(status_code=status):
             code, detail = _ROUTING_FAULTS.get(status, ("malformed_request", error.detail))
             return HttpError(status, code, detail, error.headers)
         case ClientDisconnect():
             return HttpError(400, "malformed_request", "The body ended early. Send it again.")
-        case OSError() if error.errno in _NO_ROOM:
+        case OSError() if is_out_of_room(error):
             return HttpError(
                 507,
                 "storage_full",

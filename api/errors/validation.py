@@ -23,14 +23,14 @@ def parse_json(model: type[Model], text: bytes, where: str = "body") -> Model:
     except ValidationError as error:
         faults = error.errors(include_url=False, include_input=False)
         code = "invalid_json" if faults[0]["type"] == "json_invalid" else "invalid_request"
-        raise InvalidInputError(code, describe(faults, where)) from None
+        raise InvalidInputError(code, describe_faults(faults, where)) from None
 
 
 def parse_spec_json(text: bytes) -> Spec:
     return parse_spec(parse_json(RootModel[JsonValue], text, "spec").root)
 
 
-def describe(faults: Sequence[Mapping[str, Any]], *prefix: str) -> str:
+def describe_faults(faults: Sequence[Mapping[str, Any]], *prefix: str) -> str:
     """Pydantic's findings as `body.nodes.3.id: Field required`, the first few of them."""
     messages: dict[tuple[str, ...], list[str]] = {}
     for fault in faults[:_FAULTS_READ]:

@@ -8,7 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from graphlabel import ingest
 from graphlabel.api.conventions.idempotency import CurrentRepeatCheck
-from graphlabel.api.conventions.paging import DEFAULT_LIMIT, Cursor, Limit
+from graphlabel.api.conventions.paging import Cursor, Limit
 from graphlabel.api.openapi import examples
 from graphlabel.api.openapi.document import request_body
 from graphlabel.api.schemas.datasets import Dataset, stored_report
@@ -19,6 +19,7 @@ from graphlabel.api.uploads.bodies import ReceivedUpload, receive_upload
 from graphlabel.api.uploads.preparation import DATASET_PARTS, DryRun, read_dataset
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.store import DatasetRecord, NewDataset
+from graphlabel.store.sql.paging import DEFAULT_LIMIT
 
 router = APIRouter(prefix="/v1/datasets", tags=["Datasets"])
 

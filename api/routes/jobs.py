@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from graphlabel.api.conventions.idempotency import CurrentRepeatCheck
-from graphlabel.api.conventions.paging import DEFAULT_LIMIT, Cursor, Limit
+from graphlabel.api.conventions.paging import Cursor, Limit
 from graphlabel.api.conventions.waiting import Prefer, Wait, waiter
 from graphlabel.api.openapi import examples
 from graphlabel.api.openapi.document import request_body
@@ -17,6 +17,7 @@ from graphlabel.api.service import CurrentService, service_of
 from graphlabel.api.uploads.bodies import read_json
 from graphlabel.core.specs.methods import parse_spec
 from graphlabel.store import JobRecord, Status
+from graphlabel.store.sql.paging import DEFAULT_LIMIT
 
 router = APIRouter(prefix="/v1/jobs", tags=["Jobs"])
 

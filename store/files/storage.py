@@ -1,6 +1,5 @@
 """Stored files, in a folder or on S3. Each is written once, under a name never used again."""
 
-import errno
 import os
 import re
 import uuid
@@ -13,9 +12,13 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from graphlabel.core.errors import GraphLabelError
-from graphlabel.store.errors import NotFoundError, SetupError, UnavailableError, storage_full
-
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+from graphlabel.store.errors import (
+    NotFoundError,
+    SetupError,
+    UnavailableError,
+    is_out_of_room,
+    storage_full,
+)
 
 
 class Files:
@@ -92,7 +95,7 @@ class Files:
 
 
 def _explain(error: Exception) -> GraphLabelError:
-    if getattr(error, "errno", None) in _NO_ROOM:
+    if is_out_of_room(error):
         return storage_full("file storage")
     return UnavailableError(
         "storage_unavailable", "The file storage cannot be used. Try again shortly."

@@ -8,7 +8,7 @@ import pytest
 from graphlabel.settings import Settings
 from graphlabel.store import Status
 from graphlabel.worker.messages import Failed, Progressed
-from graphlabel.worker.program import describe
+from graphlabel.worker.program import as_failure
 from graphlabel.worker.supervisor import Supervisor
 from tests.support.stored import SPEC, migrated_store, query, save, succeeded_job, upload
 
@@ -56,7 +56,7 @@ def supervise(store, child, stopping=None, **settings):
     [
         (ScriptedChild(), {"job_timeout_seconds": 0.01}, "time_limit", True),
         (ScriptedChild(memory=2**21), {"memory_limit_bytes": "1MiB"}, "out_of_memory", True),
-        (ScriptedChild(describe(MemoryError())), {}, "out_of_memory", True),
+        (ScriptedChild(as_failure(MemoryError())), {}, "out_of_memory", True),
         (ScriptedChild(Failed("diverged", "The loss diverged.")), {}, "diverged", False),
     ],
 )
@@ -78,7 +78,7 @@ def test_room_is_made_for_a_child_that_grows_large(store, job_id, memory, is_mad
 
 
 def test_an_unexpected_error_is_tried_three_times_and_its_text_stays_private(store, job_id):
-    failure = describe(RuntimeError("private text"))
+    failure = as_failure(RuntimeError("private text"))
     jobs = [supervise(store, ScriptedChild(failure)) for _ in range(3)]
 
     assert [job.status for job in jobs] == ["queued", "queued", "failed"]
