@@ -5,8 +5,7 @@ process of its own with bounded memory, which hands the arrays back as an .npz.
 """
 
 import io
-import subprocess
-import sys
+import time
 import zipfile
 from pathlib import Path
 from typing import IO
@@ -17,9 +16,30 @@ from graphlabel.ingest.formats.arrays.numpy_files import read_matrices
 from graphlabel.ingest.messages import library_errors
 from graphlabel.ingest.reading import Reading
 from graphlabel.ingest.roles.named_arrays import interpret
+from graphlabel.processes import ChildDiedError, ChildProcess
 
 _CONVERTER = Path(__file__).with_name("matlab_to_npz.py")
 _SECONDS = 300
+
+
+def _convert(packed: bytes, memory: int) -> bytes:
+    deadline, converted = time.monotonic() + _SECONDS, io.BytesIO()
+    with ChildProcess(_CONVERTER, str(memory), quiet=True) as converter:
+        converter.send(packed)
+        while True:
+            try:
+                message = converter.receive(max(0, deadline - time.monotonic()))
+            except ChildDiedError:
+                raise ValueError("it is damaged") from None
+            match message:
+                case None:
+                    raise TimeoutError(f"reading it took more than {_SECONDS} seconds")
+                case str(cause):
+                    raise ValueError(cause[-200:] or "it is damaged")
+                case b"":
+                    return converted.getvalue()
+                case piece:
+                    converted.write(piece)
 
 
 def read_matlab(file: IO[bytes], reading: Reading) -> Content:
@@ -33,10 +53,7 @@ def read_matlab(file: IO[bytes], reading: Reading) -> Content:
     # Twice the limit leaves room for a copy, and lets a file just past it be named as such.
     memory = 2 * min(limits.max_bytes, len(packed) * limits.max_compression) + (128 << 20)
     with library_errors(reading.file, "a MATLAB file"):
-        command = [sys.executable, "-P", str(_CONVERTER), str(memory)]
-        child = subprocess.run(command, input=packed, capture_output=True, timeout=_SECONDS)
-        if child.returncode:
-            raise ValueError(child.stderr.decode(errors="replace")[-200:] or "it is damaged")
-    limits.check_expansion(len(packed), len(child.stdout), reading.file)
-    with zipfile.ZipFile(io.BytesIO(child.stdout)) as archive:
+        converted = _convert(packed, memory)
+    limits.check_expansion(len(packed), len(converted), reading.file)
+    with zipfile.ZipFile(io.BytesIO(converted)) as archive:
         return interpret(read_matrices(archive, reading)[0], reading)

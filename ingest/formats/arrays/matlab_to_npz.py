@@ -1,18 +1,18 @@
-"""A program: a MATLAB file on standard input, its arrays as an .npz on standard output.
+"""A child's program: it is sent a MATLAB file, and sends back the arrays as an .npz.
 
-Its argument is the memory that it may take, in bytes.
+The .npz goes in pieces, and an empty one ends it. A string, instead, says why it cannot be made.
 """
 
 import io
-import sys
 import warnings
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import psutil
 import scipy.io
 from scipy import sparse
+
+from graphlabel.processes import Channel, limit_memory_growth
 
 
 def arrays(name: str, value: Any) -> Iterator[tuple[str, Any]]:
@@ -38,22 +38,29 @@ def arrays(name: str, value: Any) -> Iterator[tuple[str, Any]]:
             yield from arrays(f"{name}_{number}", cell)
 
 
-def main(memory: int) -> None:
+class _PieceSender(io.RawIOBase):
+    """A file that passes on what is written to it, so that the .npz is never whole in memory."""
+
+    def __init__(self, parent: Channel) -> None:
+        self._parent = parent
+
+    def write(self, data: Any) -> int:
+        if piece := bytes(data):
+            self._parent.send(piece)
+        return len(piece)
+
+
+def main(parent: Channel, allowed_bytes: str) -> None:
     warnings.simplefilter("ignore")
-    packed = io.BytesIO(sys.stdin.buffer.read())
-    if psutil.LINUX:
-        process = psutil.Process()
-        process.rlimit(psutil.RLIMIT_AS, (process.memory_info().vms + memory,) * 2)
-        process.rlimit(psutil.RLIMIT_CORE, (0, 0))
+    packed = io.BytesIO(parent.receive())
+    limit_memory_growth(int(allowed_bytes))
     try:
         variables = scipy.io.loadmat(packed).items()
         found = dict(pair for item in variables if item[0][0] != "_" for pair in arrays(*item))
-        np.savez(sys.stdout.buffer, **found)
+        np.savez(_PieceSender(parent), **found)
     except MemoryError:
-        sys.exit("it expands past the limit on bytes")
+        parent.send("it expands past the limit on bytes")
     except Exception as error:
-        sys.exit(str(error))
-
-
-if __name__ == "__main__":
-    main(int(sys.argv[1]))
+        parent.send(str(error))
+    else:
+        parent.send(b"")
