@@ -79,7 +79,8 @@ def test_upload_is_refused_and_stores_nothing(api, disk):
 
 
 def test_job_fails_with_the_cause_and_the_next_one_succeeds(api, disk):
-    karate = post_karate(api)
+    # A job first, as a child that is suspended before it is ready would never be given one.
+    karate = label_karate(api)["dataset_id"]
     files = stored_files(disk)
     child = training_child(api)
     child.suspend()
