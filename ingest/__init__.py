@@ -1,4 +1,15 @@
-"""Users' files, as they come, to a `core` dataset."""
+"""Users' files, as they come, to a `core` dataset.
+
+An upload takes three steps. Each returns a value, and none is visited again.
+
+1. `formats` parses a file's bytes into a table, matrices or a graph.
+2. `interpretation` adds what each file holds to a `DatasetDraft`. It asks `roles` what the
+   columns are, and has `columns` encode the features.
+3. `assembly` numbers the nodes and builds the dataset.
+
+A step is told about its file by a frozen `FileContext`, and returns what there is to report as
+`Findings`. `readers` runs the steps.
+"""
 
 from graphlabel.ingest.assembly.checks import LABEL_WARNINGS
 from graphlabel.ingest.readers.bodies import DatasetBody, LabelsBody, NewNodesBody
@@ -6,7 +17,8 @@ from graphlabel.ingest.readers.files import read_files
 from graphlabel.ingest.readers.json_bodies import read_json
 from graphlabel.ingest.readers.label_changes import merge_labels
 from graphlabel.ingest.readers.new_nodes import read_new_nodes
-from graphlabel.ingest.schemas.options import LimitExceededError, Limits, Options
+from graphlabel.ingest.schemas.limits import LimitExceededError, Limits
+from graphlabel.ingest.schemas.options import Options
 from graphlabel.ingest.schemas.report import FileReport, Part
 from graphlabel.ingest.schemas.upload import Ingested, Relabeled, Upload
 

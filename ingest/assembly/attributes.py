@@ -1,6 +1,6 @@
-"""The raw columns that help a person to recognise a node."""
+"""The raw columns that are kept for people to read, in the order of the nodes."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -8,55 +8,21 @@ import pyarrow.compute as pc
 
 from graphlabel.core.data.labels import UNLABELED, Labels
 from graphlabel.core.errors import Notice
-from graphlabel.ingest.columns.encoding import REPEATS
-from graphlabel.ingest.content import column_names as names
-from graphlabel.ingest.content.cells import Coded, as_text
-from graphlabel.ingest.content.tables import Cells, Table
+from graphlabel.ingest.interpretation.attributes import MAX_ATTRIBUTES
+from graphlabel.ingest.interpretation.draft import NodeAttribute
 from graphlabel.ingest.messages import examples
-from graphlabel.ingest.reading import Reading
-from graphlabel.ingest.roles.node_columns import Roles
 
-_MOST = 32
 _EQUAL_BY_CHANCE = 20
 
 
-@dataclass(frozen=True, eq=False)
-class Attribute:
-    name: str
-    ids: pa.Array
-    cells: Cells
-    encoding: str | None
-    """How it became a feature, if it did."""
-
-    def texts_of(self, ids: pa.Array) -> Cells:
-        return as_text(self.cells).take(pc.index_in(ids, value_set=self.ids))
-
-
-def readable_columns(
-    table: Table, ids: pa.Array, roles: Roles, reading: Reading
-) -> list[Attribute]:
-    """Not the labels, not what the user left out, and not hundreds of numbers."""
-    hidden = {*reading.chosen("ignore_columns", table), *reading.label_names}
-    hidden.update(names.find(table.cells, names.SPLIT + names.SPLIT_MASKS))
-    for name in names.find(table.cells, names.LABEL):
-        if len(Coded.of(table.cells[name]).distinct) <= 0.9 * len(table):
-            hidden.add(name)
-    bulky = ("vector", "set", "number") if len(table.cells) > _MOST else ("vector", "set")
-    return [
-        Attribute(name, ids, table.cells[name], roles[name].encoding)
-        for name in table.cells
-        if name in roles and name not in hidden
-        if roles[name].role in ("feature", "ignored") and roles[name].encoding not in bulky
-        if roles[name].note != REPEATS["label"]
-    ]
-
-
-def in_node_order(attributes: list[Attribute], ids: pa.Array) -> pa.Table | None:
-    columns = {each.name: each.texts_of(ids) for each in attributes[:_MOST]}
+def in_node_order(attributes: Sequence[NodeAttribute], ids: pa.Array) -> pa.Table | None:
+    columns = {each.name: each.texts_of(ids) for each in attributes[:MAX_ATTRIBUTES]}
     return pa.table(columns) if columns else None
 
 
-def copies_of_labels(attributes: list[Attribute], ids: pa.Array, labels: Labels) -> list[Notice]:
+def copies_of_labels(
+    attributes: Sequence[NodeAttribute], ids: pa.Array, labels: Labels
+) -> list[Notice]:
     """Warn of features that equal every label, whichever file the labels came in."""
     labeled = np.flatnonzero(labels.targets != UNLABELED)
     if len(labels.classes) < 2 or not attributes:
@@ -64,7 +30,7 @@ def copies_of_labels(attributes: list[Attribute], ids: pa.Array, labels: Labels)
     labeled_ids, wanted = ids.take(labeled), pa.array(labels.classes).take(labels.targets[labeled])
     copies = [
         each.name
-        for each in attributes[:_MOST]
+        for each in attributes[:MAX_ATTRIBUTES]
         if each.encoding == "category" or (each.encoding and len(labeled) > _EQUAL_BY_CHANCE)
         if pc.all(pc.equal(each.texts_of(labeled_ids), wanted), skip_nulls=False).as_py()
     ]

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.labels import Split
 from graphlabel.core.errors import Notice
-from graphlabel.ingest.content.cells import Coded
+from graphlabel.ingest.content.cells import CodedCells
 from graphlabel.ingest.messages import count, examples
 
 LABEL_WARNINGS = frozenset(
@@ -91,6 +91,6 @@ def similar_ids(ids: pa.Array) -> list[Notice]:
 def _look_alikes(names: pa.Array) -> list[str]:
     ignored = r"[\s\x{200b}\x{feff}]|\.0*$"
     bare = pc.replace_substring_regex(pc.utf8_normalize(names, "NFKC"), ignored, "")
-    codes = Coded.of(pc.utf8_lower(bare)).codes
+    codes = CodedCells.of(pc.utf8_lower(bare)).codes
     shared = np.flatnonzero(np.bincount(codes)[codes] > 1)
     return list(names.take(shared[np.argsort(codes[shared], kind="stable")][:10]).to_pylist())

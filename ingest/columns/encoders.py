@@ -9,12 +9,12 @@ from pydantic import BaseModel, Field
 from scipy import sparse
 
 from graphlabel.core.arrays import Bools, Floats, Ints, Matrix, Sparse
-from graphlabel.ingest.content.cells import Coded, as_text, matches, positions
-from graphlabel.ingest.content.matrices import NOT_FINITE, usual_values
+from graphlabel.ingest.columns.feature_matrices import NOT_FINITE, fill_values
+from graphlabel.ingest.columns.lists import list_items
+from graphlabel.ingest.content.cells import CodedCells, as_text, matches, positions
 from graphlabel.ingest.content.numerals import (
     FLOAT32_MAX,
-    MISSING,
-    Parsed,
+    ParsedValues,
     parse_booleans,
     parse_dates,
     parse_numbers,
@@ -28,7 +28,7 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]{{2,}}"
 
 
-class Numbers(BaseModel):
+class NumberEncoder(BaseModel):
     """`(value - center) / scale`, with `fill` for a value that is missing."""
 
     kind: Literal["number", "boolean", "date", "vector"]
@@ -38,7 +38,7 @@ class Numbers(BaseModel):
     center: list[float] = Field(default_factory=list)
     scale: list[float] = Field(default_factory=list)
 
-    def parse(self, column: Column) -> Parsed:
+    def parse(self, column: Column) -> ParsedValues:
         """The values have a row for each cell."""
         if self.kind == "vector":
             parsed = _parse_vectors(column, len(self.fill))
@@ -49,10 +49,10 @@ class Numbers(BaseModel):
         values = parsed.values.reshape(len(column.cells), -1)
         is_huge = np.count_nonzero(np.abs(values) > FLOAT32_MAX, axis=1) > 0
         column.refuse(is_huge, "invalid_feature", f"{{}} {NOT_FINITE}")
-        return Parsed(values, parsed.unreadable)
+        return ParsedValues(values, parsed.unreadable)
 
     def fitted(self, values: Floats, standardise: bool) -> Self:
-        fill = usual_values(values)
+        fill = fill_values(values)
         center, scale = np.zeros_like(fill), np.ones_like(fill)
         if standardise:
             filled = np.where(np.isnan(values), fill, values)
@@ -74,7 +74,7 @@ class Numbers(BaseModel):
         return bounded
 
 
-class Category(BaseModel):
+class CategoryEncoder(BaseModel):
     """One-hot. A value that is missing or new is all zeros."""
 
     kind: Literal["category"] = "category"
@@ -83,14 +83,16 @@ class Category(BaseModel):
 
     @classmethod
     def fit(cls, column: Column) -> Self:
-        return cls(column=column.name, values=_most_common(folded(column.cells), MAX_CATEGORIES))
+        return cls(
+            column=column.name, values=_most_common(folded_text(column.cells), MAX_CATEGORIES)
+        )
 
     def encode(self, column: Column) -> Matrix:
-        found = positions(folded(column.cells), pa.array(self.values, pa.string()))
+        found = positions(folded_text(column.cells), pa.array(self.values, pa.string()))
         return _indicators(np.arange(len(found)), found, (len(found), len(self.values)))
 
 
-class Text(BaseModel):
+class TextEncoder(BaseModel):
     """TF-IDF, each row of unit length."""
 
     kind: Literal["text"] = "text"
@@ -103,7 +105,7 @@ class Text(BaseModel):
         """None if the texts have no words in common."""
         from sklearn.feature_extraction.text import TfidfVectorizer  # Takes a second to import.
 
-        texts = folded(column.cells).fill_null("").to_pylist()
+        texts = folded_text(column.cells).fill_null("").to_pylist()
         fewest = 2 if len(texts) >= 20 else 1
         model = TfidfVectorizer(token_pattern=_WORD, min_df=fewest, max_features=MAX_WORDS)
         try:
@@ -118,11 +120,11 @@ class Text(BaseModel):
         from sklearn.preprocessing import normalize
 
         counter = CountVectorizer(token_pattern=_WORD, vocabulary=self.words)
-        counts = counter.transform(folded(column.cells).fill_null("").to_pylist())
+        counts = counter.transform(folded_text(column.cells).fill_null("").to_pylist())
         return sparse.csr_array(normalize(counts.multiply(self.weights)), dtype=np.float32)
 
 
-class Members(BaseModel):
+class SetEncoder(BaseModel):
     """A list of the features that a node has, by position or, with `values`, by name."""
 
     kind: Literal["set"] = "set"
@@ -153,7 +155,9 @@ class Members(BaseModel):
         return _indicators(rows, found, (len(column.cells), self.size))
 
 
-Encoder = Annotated[Numbers | Category | Text | Members, Field(discriminator="kind")]
+Encoder = Annotated[
+    NumberEncoder | CategoryEncoder | TextEncoder | SetEncoder, Field(discriminator="kind")
+]
 
 
 class ViewEncoding(BaseModel):
@@ -170,40 +174,15 @@ class Encoding(BaseModel):
     """A view that came as a matrix has no entry."""
 
 
-def side_by_side(blocks: list[Matrix]) -> Matrix:
-    if all(isinstance(block, np.ndarray) for block in blocks):
-        return np.hstack(blocks)
-    return sparse.csr_array(sparse.hstack([sparse.csr_array(block) for block in blocks], "csr"))
-
-
-def folded(cells: Cells) -> pa.Array:
+def folded_text(cells: Cells) -> pa.Array:
     """Text without regard to case or spacing, and null where it is missing."""
-    coded = Coded.of(cells)
+    coded = CodedCells.of(cells)
     words = pc.replace_substring_regex(pc.utf8_normalize(coded.distinct, "NFKC"), r"[\s\x00]+", " ")
     plain = pc.utf8_lower(pc.utf8_trim_whitespace(words))
     return pc.if_else(pa.array(matches(plain, r"^(|null|nan|\\N)$")), None, plain).take(coded.codes)
 
 
-def list_items(column: Column) -> tuple[Ints, Column]:
-    """The items of every list, and the row of each. A list may be written out as text."""
-    lists = column.cells
-    if not column.is_list:
-        text = as_text(lists)
-        bare = pc.utf8_trim(pc.replace_substring_regex(text, "[\"']", ""), "[](){} \n")
-        bare = pc.if_else(pa.array(matches(bare, MISSING)), None, bare)
-        is_spaced = not matches(bare, "[,;]").any() and matches(bare, r"^[\d\s.e+-]+$").any()
-        lists = pc.split_pattern_regex(bare, r"\s+" if is_spaced else r"\s*[,;]\s*")
-    if isinstance(lists, pa.ChunkedArray):
-        lists = lists.combine_chunks()
-    rows = np.repeat(np.arange(len(lists)), np.asarray(pc.list_value_length(lists).fill_null(0)))
-    return rows, Column(column.table.of_items(rows), column.name, lists.flatten())
-
-
-def list_lengths(column: Column) -> Ints:
-    return np.bincount(list_items(column)[0], minlength=len(column.cells))
-
-
-def _parse_vectors(column: Column, dimensions: int) -> Parsed:
+def _parse_vectors(column: Column, dimensions: int) -> ParsedValues:
     rows, items = list_items(column)
     lengths = np.bincount(rows, minlength=len(column.cells))
     has_list: Bools = lengths > 0
@@ -217,7 +196,7 @@ def _parse_vectors(column: Column, dimensions: int) -> Parsed:
     items.refuse(parsed.unreadable, "invalid_feature", "{} is not a number. Correct or clear it.")
     values = np.full((len(lengths), dimensions), np.nan)
     values[has_list] = parsed.values.reshape(int(has_list.sum()), dimensions)
-    return Parsed(values, np.zeros(len(lengths), bool))
+    return ParsedValues(values, np.zeros(len(lengths), bool))
 
 
 def _most_common(cells: Cells, most: int) -> list[str]:

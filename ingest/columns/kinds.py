@@ -4,16 +4,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphlabel.core.arrays import Bools
 from graphlabel.ingest.columns.encoders import (
     UNSPACED,
-    Category,
-    Members,
-    Numbers,
-    Text,
-    folded,
-    list_items,
+    CategoryEncoder,
+    NumberEncoder,
+    SetEncoder,
+    TextEncoder,
+    folded_text,
 )
-from graphlabel.ingest.content import column_names as names
+from graphlabel.ingest.columns.lists import list_items
+from graphlabel.ingest.content import column_names
 from graphlabel.ingest.content.cells import as_text, matches
 from graphlabel.ingest.content.numerals import (
     FALSE,
@@ -27,9 +28,9 @@ from graphlabel.ingest.content.numerals import (
     plain_numbers,
 )
 from graphlabel.ingest.content.tables import Column
-from graphlabel.ingest.reading import Reading
+from graphlabel.ingest.context import FileContext
 
-Choice = Numbers | Category | Text | Members | str
+EncoderChoice = NumberEncoder | CategoryEncoder | TextEncoder | SetEncoder | str
 """An encoder, or the reason why the column is left out. `Numbers` is still to be fitted."""
 
 _ITEM = r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?"
@@ -38,21 +39,27 @@ _EMPTY = "It is empty."
 _ID_LIKE = "It is unique to each node, as an id or a name is. The option feature_columns uses it."
 
 
-def choose_quickly(column: Column, is_wanted: bool) -> Choice | None:
+def choose_encoder_quickly(column: Column, is_wanted: bool) -> EncoderChoice | None:
     """For booleans and plain numbers, of which a table may have tens of thousands."""
     if column.is_list or (not is_wanted and _is_named_as_id(column)):
         return None
     if pa.types.is_boolean(column.cells.type):
-        return Numbers(kind="boolean", column=column.name)
+        return NumberEncoder(kind="boolean", column=column.name)
     if (numbers := plain_numbers(column)) is not None:
-        return _EMPTY if np.isnan(numbers).all() else Numbers(kind="number", column=column.name)
-    return None if plain_booleans(column) is None else Numbers(kind="boolean", column=column.name)
+        return (
+            _EMPTY if np.isnan(numbers).all() else NumberEncoder(kind="number", column=column.name)
+        )
+    return (
+        None
+        if plain_booleans(column) is None
+        else NumberEncoder(kind="boolean", column=column.name)
+    )
 
 
-def choose(column: Column, reading: Reading, is_wanted: bool) -> Choice:
+def choose_encoder(column: Column, context: FileContext, is_wanted: bool) -> EncoderChoice:
     """For the other columns. One that the user asked for is never taken for an id."""
     if column.is_list:
-        return _choose_for_lists(column, reading)
+        return _choose_for_lists(column, context)
     if not is_wanted and _is_named_as_id(column):
         return _ID_LIKE if _is_unique(column) else _as_category(column)
     text = as_text(column.cells)
@@ -61,7 +68,7 @@ def choose(column: Column, reading: Reading, is_wanted: bool) -> Choice:
     if not len(values):
         return _EMPTY
 
-    def is_mostly(fits: np.typing.NDArray[np.bool_]) -> bool:
+    def is_mostly(fits: Bools) -> bool:
         """A few odd cells do not make a column of numbers or dates a category."""
         others = counts[~fits].sum()
         return bool(
@@ -70,53 +77,63 @@ def choose(column: Column, reading: Reading, is_wanted: bool) -> Choice:
 
     is_true_or_false = matches(values, f"{TRUE}|{FALSE}")
     if is_true_or_false.all():
-        return Numbers(kind="boolean", column=column.name)
+        return NumberEncoder(kind="boolean", column=column.name)
     is_numeral = is_number(values)
     if not is_numeral.all() and matches(values, r"^\d+(,\d+)*$").all():
-        return _choose_for_lists(column, reading)
+        return _choose_for_lists(column, context)
     if is_mostly(is_numeral):
-        return Numbers(kind="number", column=column.name)
+        return NumberEncoder(kind="number", column=column.name)
     if is_mostly(looks_like_dates(values)):
-        day_first = reading.options.day_first
+        day_first = context.options.day_first
         day_first = days_come_first(column) if day_first is None else day_first
-        return Numbers(kind="date", column=column.name, day_first=day_first)
+        return NumberEncoder(kind="date", column=column.name, day_first=day_first)
     if column.name.endswith("[]") or matches(values, _LIST).all():
-        return _choose_for_lists(column, reading)
+        return _choose_for_lists(column, context)
     return _choose_for_text(column, values, int(counts.sum()), is_wanted)
 
 
 def _is_named_as_id(column: Column) -> bool:
-    if names.is_row_index(column.name) and column.name == column.table.names[0]:
+    if column_names.is_row_index(column.name) and column.name == column.table.names[0]:
         return True
-    is_named = names.looks_like_id(column.name) or names.plain(column.name) == "indexlevel0"
+    is_named = (
+        column_names.looks_like_id(column.name) or column_names.plain(column.name) == "indexlevel0"
+    )
     return is_named and not matches(as_text(column.cells), r"^-?\d+\.\d*[1-9]").any()
 
 
 def _is_unique(column: Column) -> bool:
-    values = folded(column.cells).drop_null()
+    values = folded_text(column.cells).drop_null()
     return len(pc.unique(values)) > 0.9 * len(values)
 
 
-def _as_category(column: Column) -> Choice:
-    category = Category.fit(column)
+def _as_category(column: Column) -> EncoderChoice:
+    category = CategoryEncoder.fit(column)
     if not category.values:
         return _EMPTY
-    is_constant = len(category.values) == 1 and not folded(column.cells).null_count
+    is_constant = len(category.values) == 1 and not folded_text(column.cells).null_count
     return "Every node has the same value." if is_constant else category
 
 
-def _choose_for_text(column: Column, values: pa.Array, filled: int, is_wanted: bool) -> Choice:
+def _choose_for_text(
+    column: Column, values: pa.Array, filled: int, is_wanted: bool
+) -> EncoderChoice:
     is_wordy = matches(values, rf"\S\s+\S|[{UNSPACED}]{{4}}").mean() > 0.5
     is_unique = len(values) > 0.9 * filled
-    is_name = names.plain(column.name) in ("name", "fullname", "displayname", "label", "username")
+    is_name = column_names.plain(column.name) in (
+        "name",
+        "fullname",
+        "displayname",
+        "label",
+        "username",
+    )
     if is_unique and not is_wanted and (is_name or (not is_wordy and filled >= 5)):
         return _ID_LIKE
     if is_wordy and (len(values) > 50 or 2 * len(values) > filled):
-        return Text.fit(column) or "Its texts have no words in common."
+        return TextEncoder.fit(column) or "Its texts have no words in common."
     return _as_category(column)
 
 
-def _choose_for_lists(column: Column, reading: Reading) -> Choice:
+def _choose_for_lists(column: Column, context: FileContext) -> EncoderChoice:
     rows, items = list_items(column)
     if items.cells.null_count == len(rows):
         return _EMPTY
@@ -137,9 +154,9 @@ def _choose_for_lists(column: Column, reading: Reading) -> Choice:
             or len(np.unique(np.column_stack([rows, numbers]), axis=0)) < len(rows)
         )
     if is_numeric and (is_even or not is_counting or numbers.max() <= 1 < lengths.max() - 1):
-        reading.limits.check("values", len(column.cells) * int(lengths.max()), reading.file)
-        reading.limits.check(
-            "document_cells", (len(column.cells) - len(lengths)) * int(lengths.max()), reading.file
+        context.limits.check("values", len(column.cells) * int(lengths.max()), context.file)
+        context.limits.check(
+            "document_cells", (len(column.cells) - len(lengths)) * int(lengths.max()), context.file
         )
-        return Numbers(kind="vector", column=column.name)
-    return Members.fit(column, reading.limits.max_dimensions)
+        return NumberEncoder(kind="vector", column=column.name)
+    return SetEncoder.fit(column, context.limits.max_dimensions)

@@ -17,7 +17,7 @@ TARGET = (
 WEIGHT = ("weight",)
 ID = ("nodeid", "id", "node", "vertexid", "vertex")
 LABEL = ("label", "class", "labels", "classlabel")
-SPLIT = ("split",)
+SPLIT: tuple[str, ...] = ("split",)
 SPLIT_MASKS = ("trainmask", "valmask", "testmask")
 RESULT = ("rank", "score", "confidence", "probabilities")
 ROW_INDEX = ("", "unnamed0", "index", "indexlevel0", "rownames", "rowid", "row")
@@ -53,6 +53,11 @@ def count_usual(cells: Iterable[str]) -> int:
     """How many cells read as a column's name, leaving out those that could well be ids."""
     words = {plain(cell) for cell in cells if len(cell) < 200}
     return sum(word.isalpha() and len(word) > 1 for word in words & _USUAL)
+
+
+def starts_with_id(row: list[str]) -> bool:
+    """Whether the first cell is a name that can hardly be a node's id itself."""
+    return bool(find(row[:1], ("id", "nodeid")))
 
 
 def is_row_index(name: str) -> bool:

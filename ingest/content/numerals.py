@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphlabel.core.arrays import Bools, Floats
-from graphlabel.ingest.content.cells import Coded, as_text, matches
+from graphlabel.ingest.content.cells import CodedCells, as_text, matches
 from graphlabel.ingest.content.tables import Cells, Column
 
 MISSING = r"^\s*(|n/?a|nan|nat|<na>|null|none|\\N|\?|-|\.|#[a-z/0]+[!?]|#n/a)\s*$"
@@ -30,7 +30,7 @@ _EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
 
 
 @dataclass(frozen=True, eq=False)
-class Parsed:
+class ParsedValues:
     values: Floats
     """NaN where a cell is missing or unreadable."""
     unreadable: Bools
@@ -84,10 +84,10 @@ def plain_numbers(column: Column) -> Floats | None:
     return None
 
 
-def parse_numbers(column: Column) -> Parsed:
+def parse_numbers(column: Column) -> ParsedValues:
     if (values := plain_numbers(column)) is not None:
-        return Parsed(values, np.zeros(len(values), bool))
-    coded = Coded.of(column.cells)
+        return ParsedValues(values, np.zeros(len(values), bool))
+    coded = CodedCells.of(column.cells)
     bare = _bare(coded.distinct)
     point, comma = _read_with(bare, "."), _read_with(bare, ",")
     mark = decimal_mark(bare) or column.table.decimal
@@ -109,10 +109,10 @@ def plain_booleans(column: Column) -> Floats | None:
     return None
 
 
-def parse_booleans(column: Column) -> Parsed:
+def parse_booleans(column: Column) -> ParsedValues:
     if (values := plain_booleans(column)) is not None:
-        return Parsed(values, np.zeros(len(values), bool))
-    coded = Coded.of(column.cells)
+        return ParsedValues(values, np.zeros(len(values), bool))
+    coded = CodedCells.of(column.cells)
     true, false = (matches(coded.distinct, pattern) for pattern in (f"{TRUE}|^1$", f"{FALSE}|^0$"))
     return _spread(np.select([true, false], [1.0, 0.0], np.nan), coded)
 
@@ -123,7 +123,7 @@ def looks_like_dates(cells: Cells) -> Bools:
 
 def days_come_first(column: Column) -> bool:
     """Whether 01/02/2024 is in February, judged by the column's other dates."""
-    coded = Coded.of(column.cells)
+    coded = CodedCells.of(column.cells)
     parts = pc.extract_regex(coded.distinct, _NUMERIC_DATE)
     first, second = (
         np.asarray(pc.struct_field(parts, name).cast(pa.float64())) for name in ("first", "second")
@@ -140,9 +140,9 @@ def days_come_first(column: Column) -> bool:
     return False
 
 
-def parse_dates(column: Column, day_first: bool) -> Parsed:
+def parse_dates(column: Column, day_first: bool) -> ParsedValues:
     """Days since 1970."""
-    coded = Coded.of(column.cells)
+    coded = CodedCells.of(column.cells)
     texts = pc.if_else(looks_like_dates(coded.distinct), coded.distinct, None).to_pylist()
     days = [_days(text.strip(), day_first) if text else np.nan for text in texts]
     return _spread(np.array(days, float), coded)
@@ -160,6 +160,6 @@ def _days(text: str, day_first: bool) -> float:
     return (moment.replace(tzinfo=moment.tzinfo or datetime.UTC) - _EPOCH).total_seconds() / 86400
 
 
-def _spread(values: Floats, coded: Coded) -> Parsed:
+def _spread(values: Floats, coded: CodedCells) -> ParsedValues:
     unreadable = np.isnan(values) & ~matches(coded.distinct, MISSING)
-    return Parsed(values[coded.codes], unreadable[coded.codes])
+    return ParsedValues(values[coded.codes], unreadable[coded.codes])

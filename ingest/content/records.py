@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from graphlabel.ingest.content.cells import spell
-from graphlabel.ingest.content.tables import MAX_NAME, Graph, Table
-from graphlabel.ingest.reading import Reading
+from graphlabel.ingest.content.cells import value_as_text
+from graphlabel.ingest.content.kinds import Graph
+from graphlabel.ingest.content.tables import MAX_NAME, Table
+from graphlabel.ingest.context import FileContext
 
 Record = dict[str, Any]
 _WRAPPERS = ("attributes", "properties", "data")
@@ -20,14 +21,14 @@ def to_cells(values: Sequence[Any]) -> pa.Array:
     kinds = set(map(type, values)) - {type(None)}
     if kinds == {list}:
         items = [item for value in values for item in value or ()]
-        cells = to_cells(list(map(spell, items)) if list in map(type, items) else items)
+        cells = to_cells(list(map(value_as_text, items)) if list in map(type, items) else items)
         offsets = np.cumsum([0, *(len(value or ()) for value in values)], dtype=np.int32)
         absent = pa.array([value is None for value in values])
         return pa.ListArray.from_arrays(offsets, cells, mask=absent)
     if kinds in ({bool}, {int}, {float}, {int, float}):
         with suppress(pa.ArrowInvalid, OverflowError):
             return pa.array(values)
-    texts = (spell(value) for value in values)
+    texts = (value_as_text(value) for value in values)
     return pa.array([text and text.encode(errors="replace") for text in texts], pa.string())
 
 
@@ -36,37 +37,40 @@ def text_length(values: Iterable[object]) -> int:
     return sum(len(value) for value in values if isinstance(value, str))
 
 
-def flatten(record: Mapping[str, Any], prefix: str = "") -> Record:
+def flatten_record(record: Mapping[str, Any], prefix: str = "") -> Record:
     """Nested objects as `outer.inner` columns. Mere wrappers add nothing to the name."""
     flat = {prefix + key: value for key, value in record.items() if not isinstance(value, dict)}
     for key, value in record.items():
         if isinstance(value, dict):
             outer = prefix if key in _WRAPPERS else f"{prefix}{key}."
-            inner = flatten(value, outer[: MAX_NAME + 1])
+            inner = flatten_record(value, outer[: MAX_NAME + 1])
             for name, item in inner.items():
                 flat[f"{key}.{name}" if name in flat else name] = item
     return flat
 
 
 def to_table(
-    records: Sequence[Record], reading: Reading, row_noun: str = "row", first: Sequence[str] = ()
+    records: Sequence[Record],
+    context: FileContext,
+    row_noun: str = "row",
+    first: Sequence[str] = (),
 ) -> Table:
     """A column for each key that any record has, starting with those in `first`."""
     keys = dict.fromkeys(first) | {key: None for record in records for key in record}
-    reading.limits.check("columns", len(keys), reading.file)
-    reading.limits.check("document_cells", len(keys) * len(records), reading.file)
+    context.limits.check("columns", len(keys), context.file)
+    context.limits.check("document_cells", len(keys) * len(records), context.file)
     letters = text_length(value for record in records for value in record.values())
-    reading.limits.check("document_bytes", letters, reading.file)
+    context.limits.check("document_bytes", letters, context.file)
     cells = {key: to_cells([record.get(key) for record in records]) for key in keys}
-    return Table(reading.file, cells, row_noun=row_noun, decimal=reading.options.decimal or ".")
+    return Table(context.file, cells, row_noun=row_noun, decimal=context.options.decimal or ".")
 
 
 def to_graph(
-    nodes: Sequence[Record], edges: Sequence[Record], reading: Reading, name: str | None = None
+    nodes: Sequence[Record], edges: Sequence[Record], context: FileContext, name: str | None = None
 ) -> Graph:
     return Graph(
-        to_table(nodes, reading, "node", ["id"]),
-        to_table(edges, reading, "edge", ["source", "target"]),
+        to_table(nodes, context, "node", ["id"]),
+        to_table(edges, context, "edge", ["source", "target"]),
         name,
     )
 

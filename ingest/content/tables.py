@@ -1,22 +1,20 @@
-"""What a file holds, whatever its format: a table, a matrix, or a whole set of them."""
+"""A table of typed cells, which remembers where in its file each row stood."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Self, TypeAlias
+from dataclasses import dataclass, replace
+from typing import Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from graphlabel.core.arrays import Bools, Ints, Sparse
+from graphlabel.core.arrays import Bools, Ints
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.messages import quote
 
 MAX_NAME = 500
 
 Cells: TypeAlias = pa.Array | pa.ChunkedArray
-AnyMatrix: TypeAlias = NDArray[Any] | Sparse
 
 
 def to_mask(condition: Cells) -> Bools:
@@ -64,7 +62,7 @@ class Table:
         number = index + 1 if self.row_numbers is None else self.row_numbers[index]
         return f"{self.row_noun} {number}"
 
-    def keep(self, kept: Bools) -> Self:
+    def only_rows(self, kept: Bools) -> Self:
         if kept.all():
             return self
         # Most often only the header goes, which needs no copy.
@@ -108,40 +106,6 @@ class Column:
             index = int(faulty.argmax())
             detail = problem.replace("{}", quote(self.cells[index]), 1)
             raise InvalidInputError(code, f"{self.where(index)}: {detail}")
-
-
-@dataclass(frozen=True, eq=False)
-class Array:
-    """A matrix or a vector, whose rows have no ids of their own."""
-
-    file: str
-    values: AnyMatrix
-
-    @property
-    def rows(self) -> int:
-        return int(self.values.shape[0]) if self.values.ndim else 0
-
-
-@dataclass(frozen=True, eq=False)
-class Graph:
-    """The first column of `nodes` holds the ids, and the first two of `edges` the ends."""
-
-    nodes: Table
-    edges: Table
-    name_column: str | None = None
-    """Where the exporting tool put the user's own ids, having numbered the nodes itself."""
-
-
-@dataclass(frozen=True, eq=False)
-class Bundle:
-    """Matrices over the same nodes, and a table of their labels and splits."""
-
-    views: list[Array] = field(default_factory=list)
-    edges: Array | Table | None = None
-    labels: Table | None = None
-
-
-Content: TypeAlias = Table | Array | Graph | Bundle
 
 
 def by_position(columns: Iterable[Cells]) -> dict[str, Cells]:

@@ -5,14 +5,15 @@ from typing import IO
 from charset_normalizer import from_bytes
 
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.ingest.reading import Reading
+from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.findings import NO_FINDINGS, Findings, note
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
-def read_text(file: IO[bytes], reading: Reading) -> str:
+def read_text(file: IO[bytes], context: FileContext) -> tuple[str, Findings]:
     """The whole file, with `\\n` between its lines."""
-    encodings = [reading.options.encoding] if reading.options.encoding else _ENCODINGS
+    encodings = [context.options.encoding] if context.options.encoding else _ENCODINGS
     # Tables are not prose, so the first encoding that fits is surer than the likeliest-looking.
     match = from_bytes(
         file.read(),
@@ -25,22 +26,22 @@ def read_text(file: IO[bytes], reading: Reading) -> str:
     if match is None:
         raise InvalidInputError(
             "unknown_format",
-            f"{reading.file} is in no format that can be read, or is text in an unknown encoding. "
+            f"{context.file} is in no format that can be read, or is text in an unknown encoding. "
             "Save it as UTF-8, or name its encoding in the option encoding.",
         )
-    if match.encoding == "cp1252":
-        reading.note("Read as Windows-1252. If letters look wrong, set the option encoding.")
     text = str(match).lstrip("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         raise InvalidInputError(
             "nul_character",
-            f"{reading.file}, row {line_at(text, text.index(chr(0)))}: there is a NUL character. "
+            f"{context.file}, row {line_at(text, text.index(chr(0)))}: there is a NUL character. "
             "Take it out, or save the data as UTF-8 CSV. For UTF-16 without a byte-order mark, "
             "set the option encoding to utf-16-le.",
         )
-    return text
+    if match.encoding == "cp1252":
+        return text, note("Read as Windows-1252. If letters look wrong, set the option encoding.")
+    return text, NO_FINDINGS
 
 
 def line_at(text: str, offset: int) -> int:

@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from graphlabel.ingest.content import column_names as names
+from graphlabel.ingest.content import column_names
 
 Name = Annotated[
     StrictStr | StrictInt | StrictFloat | StrictBool,
@@ -79,7 +79,7 @@ class LabelChange(LabelRow):
     @classmethod
     def _without_results(cls, row: Any) -> Any:
         if isinstance(row, dict) and "source" in row:
-            return {name: value for name, value in row.items() if name not in names.RESULT}
+            return {name: value for name, value in row.items() if name not in column_names.RESULT}
         return row
 
 

@@ -8,14 +8,20 @@ import pyarrow as pa
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.ingest.assembly.checks import label_warnings
 from graphlabel.ingest.content.cells import is_among
-from graphlabel.ingest.formats import read_content
-from graphlabel.ingest.interpretation.files import Pieces
-from graphlabel.ingest.interpretation.labels import combine
+from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.findings import Findings
+from graphlabel.ingest.formats.parsing import parse_file
+from graphlabel.ingest.interpretation.combined_labels import combine_labels
+from graphlabel.ingest.interpretation.draft import DatasetDraft, RowOrder
+from graphlabel.ingest.interpretation.file_record import FileRecord
+from graphlabel.ingest.interpretation.node_tables import with_node_table
+from graphlabel.ingest.interpretation.uploads import interpret_lone_file
 from graphlabel.ingest.readers.bodies import LabelsBody
-from graphlabel.ingest.readers.files import check_options_matched, start_readings, with_header
-from graphlabel.ingest.readers.json_bodies import label_roles, label_table
-from graphlabel.ingest.reading import OtherIds, Reading
-from graphlabel.ingest.schemas.options import Limits, Options
+from graphlabel.ingest.readers.body_tables import label_roles, label_table
+from graphlabel.ingest.readers.file_options import check_options_matched, file_contexts
+from graphlabel.ingest.roles.other_ids import OtherIds
+from graphlabel.ingest.schemas.limits import Limits
+from graphlabel.ingest.schemas.options import Options
 from graphlabel.ingest.schemas.upload import Relabeled, Upload
 
 
@@ -28,26 +34,35 @@ def merge_labels(
     """Rows merge by id. An empty label removes one, and what a row leaves out is kept."""
     options, limits = options or Options(), limits or Limits()
     ids = pa.array(dataset.node_ids, pa.string())
-    pieces = Pieces(order=ids, order_file="the dataset")
+    draft = DatasetDraft(RowOrder(ids, "the dataset"))
     if isinstance(changes, Upload):
-        (reading,) = start_readings([replace(changes, part="labels")], options, limits)
-        reading.others = OtherIds(lambda: [ids])
-        pieces.add(with_header(read_content(changes.file, reading), reading), reading)
-        check_options_matched(options, [reading])
+        (context,) = file_contexts([replace(changes, part="labels")], options, limits)
+        parsed = parse_file(changes.file, context)
+        draft, file = interpret_lone_file(draft, parsed, context, OtherIds(lambda: [ids]))
+        check_options_matched(options, [file])
     else:
-        reading = Reading("labels", "labels", options, limits, rows=len(changes.labels))
-        table = label_table(changes.labels, reading.file)
-        has_label = np.array(["label" in row.model_fields_set for row in changes.labels], bool)
-        pieces.add_nodes("", table.keep(has_label), reading, label_roles())
-        if not has_label.all():
-            roles = {name: role for name, role in label_roles().items() if name != "label"}
-            pieces.add_nodes("", table.keep(~has_label), reading, roles)
-    for rows in pieces.labels:
+        context = FileContext("labels", "labels", options, limits)
+        draft, file = _with_label_rows(draft, changes, context)
+    for rows in draft.labels:
         rows.id_column.refuse(
             ~is_among(rows.ids.distinct, ids)[rows.ids.codes],
             "unknown_id",
             "the dataset has no node {}. Correct the id, or remove the row.",
         )
-    labels = combine(ids, pieces.labels, dataset.labels)
-    warnings = reading.warnings + label_warnings(replace(dataset, labels=labels))
-    return Relabeled(labels, [reading.report()], warnings)
+    labels = combine_labels(ids, draft.labels, dataset.labels)
+    warnings = [*file.findings.warnings, *label_warnings(replace(dataset, labels=labels))]
+    return Relabeled(labels, [file.report()], warnings)
+
+
+def _with_label_rows(
+    draft: DatasetDraft, body: LabelsBody, context: FileContext
+) -> tuple[DatasetDraft, FileRecord]:
+    """A row without the field `label` changes the split alone, while a null removes the label."""
+    table, roles = label_table(body.labels, context.file), label_roles()
+    has_label = np.array(["label" in row.model_fields_set for row in body.labels], bool)
+    draft, findings = with_node_table(draft, "", table.only_rows(has_label), roles, context)
+    if not has_label.all():
+        del roles["label"]
+        draft, splits = with_node_table(draft, "", table.only_rows(~has_label), roles, context)
+        findings += splits
+    return draft, FileRecord(context, "json", Findings(rows=len(table)) + findings)

@@ -1,7 +1,7 @@
 """New nodes' features and raw attributes, as rows of the dataset's views."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,26 +10,22 @@ from scipy import sparse
 
 from graphlabel.core.arrays import Bools, Ints, Matrix, to_dense
 from graphlabel.core.data.dataset import View
-from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.columns.encoders import (
     Encoder,
-    Members,
-    Numbers,
+    NumberEncoder,
+    SetEncoder,
     ViewEncoding,
-    folded,
-    list_lengths,
-    side_by_side,
+    folded_text,
 )
-from graphlabel.ingest.content.matrices import neutral_row, place_rows
+from graphlabel.ingest.columns.feature_matrices import neutral_row, place_rows, side_by_side
+from graphlabel.ingest.columns.lists import list_lengths
 from graphlabel.ingest.content.numerals import FLOAT32_MAX
-from graphlabel.ingest.content.records import Record
 from graphlabel.ingest.content.tables import Column
-from graphlabel.ingest.messages import examples, quote
-from graphlabel.ingest.readers.json_bodies import Lists, attribute_table, stack_vectors
-from graphlabel.ingest.reading import Reading
-
-Records = dict[int, Record]
-"""The attributes of the nodes that have some, by the position of the node."""
+from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.findings import NO_FINDINGS, Findings
+from graphlabel.ingest.messages import examples
+from graphlabel.ingest.readers.body_tables import FeatureLists, attribute_table, stack_vectors
+from graphlabel.ingest.readers.new_attributes import AttributeRecords
 
 _WARNINGS = {
     "missing_features": "no features were sent for {nodes} in {places}, so neutral ones were used.",
@@ -39,86 +35,45 @@ _WARNINGS = {
 }
 
 
-@dataclass
-class Gaps:
-    """What the model was not told: by warning, the nodes' positions in each view or column."""
+@dataclass(frozen=True, eq=False)
+class Gap:
+    """Something that the model was not told."""
 
-    _rows: dict[str, dict[str, Ints]] = field(default_factory=dict)
-
-    def add(self, code: str, place: str, rows: Ints) -> None:
-        if len(rows):
-            self._rows.setdefault(code, {})[place] = rows
-
-    def warn(self, ids: pa.Array, reading: Reading) -> None:
-        for code, places in self._rows.items():
-            nodes = ids.take(np.unique(np.concatenate(list(places.values()))))
-            detail = _WARNINGS[code].format(nodes=examples(nodes), places=examples(places))
-            reading.warn(code, detail)
+    code: str
+    place: str
+    """A view or a column."""
+    rows: Ints
+    """The positions of the new nodes that it concerns, which may be none."""
 
 
-def attributes_by_view(
-    records: Records, encodings: Mapping[str, ViewEncoding]
-) -> dict[str, Records]:
-    """A column is named as it is, or as `view.column`."""
-    users: dict[str, dict[str, Encoder]] = {}
-    for view, encoding in encodings.items():
-        for encoder in encoding.encoders:
-            users.setdefault(encoder.column, {})[view] = encoder
-    columns = list(users)
-    for view, encoding in encodings.items():
-        users = {f"{view}.{each.column}": {view: each} for each in encoding.encoders} | users
-    unused = {
-        prefix + name
-        for view, encoding in encodings.items()
-        for name in encoding.unused
-        for prefix in ("", f"{view}.")
-    }
-    by_view: dict[str, Records] = {}
-    checked: set[str] = set()
-    for row, record in records.items():
-        if unknown := [name for name in record if name not in users and name not in unused]:
-            mend = (
-                f"Its columns are {examples(columns, 20)}." if users else "Send features instead."
-            )
-            raise InvalidInputError(
-                "unknown_attribute",
-                f"nodes, row {row + 1}: the dataset has no column {examples(unknown)}. {mend}",
-            )
-        for name in record.keys() & users.keys() - checked:
-            _check_unambiguous(name, users[name], row)
-            checked.add(name)
-        for name, value in record.items():
-            for view, encoder in users.get(name, {}).items():
-                by_view.setdefault(view, {}).setdefault(row, {})[encoder.column] = value
-    return by_view
-
-
-def _check_unambiguous(name: str, users: dict[str, Encoder], row: int) -> None:
-    """Views that fitted a column alike hold copies of one column."""
-    first, *others = users.values()
-    if any(other != first for other in others):
-        raise InvalidInputError(
-            "ambiguous_attribute",
-            f"nodes, row {row + 1}: several views have a column {quote(name)}. Say which is "
-            f"meant, as in {examples(f'{view}.{name}' for view in users)}.",
-        )
+def gap_warnings(gaps: Iterable[Gap], ids: pa.Array, context: FileContext) -> Findings:
+    """One warning for each kind of gap."""
+    by_code: dict[str, dict[str, Ints]] = {}
+    for gap in gaps:
+        if len(gap.rows):
+            by_code.setdefault(gap.code, {})[gap.place] = gap.rows
+    findings = NO_FINDINGS
+    for code, places in by_code.items():
+        nodes = ids.take(np.unique(np.concatenate(list(places.values()))))
+        detail = _WARNINGS[code].format(nodes=examples(nodes), places=examples(places))
+        findings += context.warning(code, detail)
+    return findings
 
 
 def encode_view(
     name: str,
     view: View,
     encoding: ViewEncoding | None,
-    lists: Lists,
-    records: Records,
+    lists: FeatureLists,
+    records: AttributeRecords,
     ids: pa.Array,
-    reading: Reading,
-    gaps: Gaps,
-) -> View:
+    context: FileContext,
+) -> tuple[View, list[Gap]]:
     encoders = encoding.encoders if encoding else []
     dimensions = view.values.shape[1]
     lists = _plain_rows(records, encoders) | lists
     raw = {row: record for row, record in records.items() if row not in lists}
-    if len(encoders) == 1 and isinstance(encoders[0], Members):
+    if len(encoders) == 1 and isinstance(encoders[0], SetEncoder):
         raw |= {
             row: {encoders[0].column: list(values)}
             for row, values in lists.items()
@@ -127,15 +82,17 @@ def encode_view(
     vectors = {row: values for row, values in lists.items() if row not in raw}
     blocks: list[Matrix] = [sparse.csr_array((0, dimensions), dtype=np.float32)]
     telling: list[Bools] = [np.zeros(0, bool)]
+    gaps: list[Gap] = []
     if raw and encoding:
-        block, is_telling = _encode_records(raw, encoding, reading, gaps)
+        block, is_telling, gaps = _encode_records(raw, encoding, context)
         blocks.append(block)
         telling.append(is_telling)
     if vectors:
         values = stack_vectors(name, vectors, ids, dimensions)
         is_null = np.isnan(values)
         telling.append(is_null.sum(1) < dimensions)
-        gaps.add("missing_values", name, np.array(list(vectors))[is_null.any(1) & telling[-1]])
+        partly_null = np.array(list(vectors))[is_null.any(1) & telling[-1]]
+        gaps.append(Gap("missing_values", name, partly_null))
         if numbers := _as_one(encoders):
             values = numbers.rescale(values)
         elif is_null.any():
@@ -147,11 +104,10 @@ def encode_view(
     is_dense = isinstance(view.values, np.ndarray)
     rows = np.array([*raw, *vectors], int)[kept]
     placed = place_rows(to_dense(stacked) if is_dense else stacked, rows, len(ids), view.values)
-    gaps.add("missing_features", name, placed.missing)
-    return placed
+    return placed, [*gaps, Gap("missing_features", name, placed.missing)]
 
 
-def _plain_rows(records: Records, encoders: list[Encoder]) -> Lists:
+def _plain_rows(records: AttributeRecords, encoders: list[Encoder]) -> FeatureLists:
     """Whole rows of plain numbers, which are far quicker as a list than column by column."""
     if any(encoder.kind != "number" for encoder in encoders):
         return {}
@@ -171,9 +127,9 @@ def _is_vector(values: Sequence[Any], dimensions: int) -> bool:
 
 
 def _encode_records(
-    records: Records, encoding: ViewEncoding, reading: Reading, gaps: Gaps
-) -> tuple[Matrix, Bools]:
-    """The rows, and which of them hold a value at all."""
+    records: AttributeRecords, encoding: ViewEncoding, context: FileContext
+) -> tuple[Matrix, Bools, list[Gap]]:
+    """The rows, which of them hold a value at all, and what they lack."""
     kinds = {encoder.column: encoder.kind for encoder in encoding.encoders}
 
     def spelled(value: Any, kind: str) -> Any:
@@ -184,37 +140,38 @@ def _encode_records(
         row: {column: spelled(record.get(column), kind) for column, kind in kinds.items()}
         for row, record in records.items()
     }
-    table = replace(attribute_table(whole, reading), decimal=encoding.decimal)
+    table = replace(attribute_table(whole, context), decimal=encoding.decimal)
     blocks, lacking, unseen = zip(
         *(_encode_column(encoder, table[encoder.column]) for encoder in encoding.encoders),
         strict=True,
     )
     rows, is_telling = np.array(list(records)), ~np.all(lacking, axis=0)
+    gaps = []
     for column, is_lacking, is_unseen in zip(kinds, lacking, unseen, strict=True):
-        gaps.add("missing_values", column, rows[is_lacking & is_telling])
-        gaps.add("unseen_values", column, rows[is_unseen])
-    return side_by_side(list(blocks)), is_telling
+        gaps.append(Gap("missing_values", column, rows[is_lacking & is_telling]))
+        gaps.append(Gap("unseen_values", column, rows[is_unseen]))
+    return side_by_side(list(blocks)), is_telling, gaps
 
 
 def _encode_column(encoder: Encoder, column: Column) -> tuple[Matrix, Bools, Bools]:
     """The features, the cells that are empty, and those of which the encoder knows no part."""
-    if isinstance(encoder, Numbers):
+    if isinstance(encoder, NumberEncoder):
         parsed = encoder.parse(column)
         column.refuse(parsed.unreadable, "invalid_feature", f"{{}} is not a {encoder.kind}.")
         is_empty = np.isnan(parsed.values).sum(1) == parsed.values.shape[1]
         return encoder.rescale(parsed.values), is_empty, np.zeros_like(is_empty)
     block = encoder.encode(column)
-    if isinstance(encoder, Members):
+    if isinstance(encoder, SetEncoder):
         is_empty, has_value = np.array(column.cells.is_null()), list_lengths(column) > 0
     else:
-        is_empty = np.array(folded(column.cells).is_null())
+        is_empty = np.array(folded_text(column.cells).is_null())
         has_value = ~is_empty
     return block, is_empty, has_value & (block.sum(1) == 0)
 
 
-def _as_one(encoders: list[Encoder]) -> Numbers | None:
+def _as_one(encoders: list[Encoder]) -> NumberEncoder | None:
     """A table of numbers alone can take a row as a plain list."""
-    numbers = [encoder for encoder in encoders if isinstance(encoder, Numbers)]
+    numbers = [encoder for encoder in encoders if isinstance(encoder, NumberEncoder)]
     if not numbers or len(numbers) < len(encoders):
         return None
     fitted = {

@@ -11,25 +11,29 @@ from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.new_nodes import NewEdges
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.columns.encoders import Encoding
-from graphlabel.ingest.content.cells import is_among, positions, unique_ids
-from graphlabel.ingest.content.records import flatten
+from graphlabel.ingest.content.cells import is_among, positions
+from graphlabel.ingest.content.ids import unique_ids
+from graphlabel.ingest.content.records import flatten_record
 from graphlabel.ingest.content.tables import Table
+from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.interpretation.draft import EdgeRows
 from graphlabel.ingest.interpretation.edges import read_edge_table
 from graphlabel.ingest.messages import examples, quote
 from graphlabel.ingest.readers.bodies import NewNodesBody
-from graphlabel.ingest.readers.json_bodies import edge_tables, lists_by_view, name_cells
-from graphlabel.ingest.readers.new_features import Gaps, attributes_by_view, encode_view
-from graphlabel.ingest.reading import Reading
-from graphlabel.ingest.schemas.options import FileOptions, Limits
+from graphlabel.ingest.readers.body_tables import edge_tables, lists_by_view, name_cells
+from graphlabel.ingest.readers.new_attributes import attributes_by_view
+from graphlabel.ingest.readers.new_features import encode_view, gap_warnings
+from graphlabel.ingest.schemas.limits import Limits
+from graphlabel.ingest.schemas.options import FileOptions
 from graphlabel.ingest.schemas.upload import IngestedNodes
 
 
 def read_new_nodes(
     body: NewNodesBody, dataset: Dataset, encoding: Mapping[str, Any], limits: Limits | None = None
 ) -> IngestedNodes:
-    reading = Reading("nodes", "nodes", FileOptions(), limits or Limits())
-    column = Table(reading.file, {"id": name_cells([node.id for node in body.nodes])})["id"]
-    ids, old_ids = unique_ids(column, reading.limits), pa.array(dataset.node_ids, pa.string())
+    context = FileContext("nodes", "nodes", FileOptions(), limits or Limits())
+    column = Table(context.file, {"id": name_cells([node.id for node in body.nodes])})["id"]
+    ids, old_ids = unique_ids(column, context.limits), pa.array(dataset.node_ids, pa.string())
     column.refuse(
         is_among(ids, old_ids.filter(is_among(old_ids, ids))),
         "existing_id",
@@ -38,17 +42,24 @@ def read_new_nodes(
     encodings = Encoding.model_validate(encoding).views
     lists = lists_by_view(body.nodes, _only(dataset.views))
     _check_names("view", "features", lists, dataset.views)
-    records = {row: flatten(n.attributes) for row, n in enumerate(body.nodes) if n.attributes}
-    raw, gaps = attributes_by_view(records, encodings), Gaps()
-    views = {}
+    records = {
+        row: flatten_record(n.attributes) for row, n in enumerate(body.nodes) if n.attributes
+    }
+    raw = attributes_by_view(records, encodings)
+    views, gaps = {}, []
     for name, view in dataset.views.items():
         given = lists.get(name, {}), raw.get(name, {})
-        views[name] = encode_view(name, view, encodings.get(name), *given, ids, reading, gaps)
-    gaps.warn(ids, reading)
+        views[name], view_gaps = encode_view(name, view, encodings.get(name), *given, ids, context)
+        gaps += view_gaps
+    findings = gap_warnings(gaps, ids, context)
     tables = edge_tables(body.edges, _only(dataset.relations))
     _check_names("relation", "edges", tables, dataset.relations)
-    edges = {name: _to_edges(table, old_ids, ids, reading) for name, table in tables.items()}
-    return IngestedNodes(ids.to_pylist(), views, edges, reading.warnings)
+    edges = {}
+    for name, table in tables.items():
+        rows, edge_findings = read_edge_table(table, context)
+        edges[name] = _to_edges(rows, old_ids, ids)
+        findings += edge_findings
+    return IngestedNodes(ids.to_pylist(), views, edges, list(findings.warnings))
 
 
 def _only(names: Collection[str]) -> str:
@@ -67,8 +78,7 @@ def _check_names(kind: str, field: str, given: Collection[str], known: Collectio
             )
 
 
-def _to_edges(table: Table, old_ids: pa.Array, ids: pa.Array, reading: Reading) -> NewEdges:
-    edges = read_edge_table(table, reading)
+def _to_edges(edges: EdgeRows, old_ids: pa.Array, ids: pa.Array) -> NewEdges:
     every = pa.concat_arrays([old_ids, ids])
     ends: list[Ints] = []
     for column, coded in zip(edges.columns, (edges.sources, edges.targets), strict=True):

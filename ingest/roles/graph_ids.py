@@ -2,32 +2,44 @@
 
 from dataclasses import replace
 
-from graphlabel.ingest.content.cells import Coded, as_text, is_among, matches, positions, unique_ids
+from graphlabel.ingest.content.cells import CodedCells, as_text, is_among, matches, positions
+from graphlabel.ingest.content.ids import unique_ids
+from graphlabel.ingest.content.kinds import Graph
 from graphlabel.ingest.content.records import with_attributes
-from graphlabel.ingest.content.tables import Graph, Table
-from graphlabel.ingest.reading import Reading
+from graphlabel.ingest.content.tables import Table
+from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.findings import Findings
+from graphlabel.ingest.roles.chosen_columns import columns_named_by, search_for_options
+from graphlabel.ingest.roles.other_ids import OtherIds
 
 _ENDS = ("source", "target")
 
 
-def choose_id_column(graph: Graph, reading: Reading) -> str:
-    if chosen := reading.chosen("id_column", graph.nodes):
-        return chosen[0]
+def choose_graph_id_column(
+    graph: Graph, context: FileContext, others: OtherIds
+) -> tuple[str, Findings]:
+    """The user's own ids, where the exporting tool kept them beside its numbers."""
     name, nodes = graph.name_column, graph.nodes
-    if name is None or name not in nodes.cells or name in reading.chosen("label_column", nodes):
-        return "id"
-    names = Coded.of(nodes.cells[name]).distinct
+    findings = search_for_options(["id_column"], nodes, context)
+    if chosen := columns_named_by("id_column", nodes, context):
+        return chosen[0], findings
+    if name is None or name not in nodes.cells:
+        return "id", findings
+    findings += search_for_options(["label_column"], nodes, context)
+    if name in columns_named_by("label_column", nodes, context):
+        return "id", findings
+    names = CodedCells.of(nodes.cells[name]).distinct
     if len(names) < len(nodes) or matches(names, "^$").any():
-        return "id"
-    numbers_used = is_among(reading.others.distinct, as_text(nodes.cells["id"])).sum()
-    return "id" if numbers_used > reading.others.has(names).sum() else name
+        return "id", findings
+    numbers_used = is_among(others.distinct, as_text(nodes.cells["id"])).sum()
+    return "id" if numbers_used > others.has(names).sum() else name, findings
 
 
-def edges_between(graph: Graph, id_column: str, reading: Reading) -> Table:
+def edges_between(graph: Graph, id_column: str, context: FileContext) -> Table:
     """The edges, with their ends named as in `id_column`."""
     if id_column == "id":
         return graph.edges
-    numbers, ids = (unique_ids(graph.nodes[name], reading.limits) for name in ("id", id_column))
+    numbers, ids = (unique_ids(graph.nodes[name], context.limits) for name in ("id", id_column))
     cells = dict(graph.edges.cells)
     for end in _ENDS:
         found = positions(as_text(cells[end]), numbers)
@@ -41,7 +53,7 @@ def split_neo4j_export(table: Table) -> Graph | None:
     if not {"_id", "_start", "_end"} <= table.cells.keys():
         return None
     is_edge = matches(as_text(table.cells["_start"]), ".")
-    nodes, edges = table.keep(~is_edge), table.keep(is_edge)
+    nodes, edges = table.only_rows(~is_edge), table.only_rows(is_edge)
     boundary = table.names.index("_start")
     about_nodes = {name: nodes.cells[name] for name in table.names[:boundary] if name != "_id"}
     about_edges = {name: edges.cells[name] for name in table.names[boundary:] if name[:1] != "_"}

@@ -30,3 +30,15 @@ class FileReport(BaseModel):
         [], description="A long run of like columns is one entry, named `first … last`."
     )
     notes: list[str] = Field([], description="What was skipped, merged or dropped.")
+
+
+ColumnRoles = dict[str, ColumnReport]
+"""By column name. A column that is not here has no role yet."""
+
+
+def column_report(name: str, role: Role, note: str | None = None) -> ColumnReport:
+    return ColumnReport(name=name, role=role, note=note)
+
+
+def column_with_role(roles: ColumnRoles, role: str) -> str | None:
+    return next((name for name, column in roles.items() if column.role == role), None)

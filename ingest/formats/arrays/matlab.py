@@ -11,15 +11,35 @@ from pathlib import Path
 from typing import IO
 
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.ingest.content.tables import Content
+from graphlabel.ingest.content.kinds import NamedArrays
+from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.formats.arrays.numpy_files import read_matrices
+from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.messages import library_errors
-from graphlabel.ingest.reading import Reading
-from graphlabel.ingest.roles.named_arrays import interpret
 from graphlabel.processes import ChildDiedError, ChildProcess
 
 _CONVERTER = Path(__file__).with_name("matlab_to_npz.py")
 _SECONDS = 300
+
+
+def is_matlab(head: bytes) -> bool:
+    return head.startswith(b"MATLAB") and head[126:128] in (b"IM", b"MI")
+
+
+def read_matlab(file: IO[bytes], context: FileContext) -> ParsedFile:
+    packed, limits = file.read(), context.limits
+    if packed.startswith(b"MATLAB 7.3"):
+        raise InvalidInputError(
+            "unknown_format",
+            f"{context.file} is a MATLAB 7.3 file, which cannot be read. Save it with -v7.",
+        )
+    # Twice the limit leaves room for a copy, and lets a file just past it be named as such.
+    memory = 2 * min(limits.max_bytes, len(packed) * limits.max_compression) + (128 << 20)
+    with library_errors(context.file, "a MATLAB file"):
+        converted = _convert(packed, memory)
+    limits.check_expansion(len(packed), len(converted), context.file)
+    with zipfile.ZipFile(io.BytesIO(converted)) as archive:
+        return ParsedFile("matlab", NamedArrays(read_matrices(archive, context)[0]))
 
 
 def _convert(packed: bytes, memory: int) -> bytes:
@@ -40,20 +60,3 @@ def _convert(packed: bytes, memory: int) -> bytes:
                     return converted.getvalue()
                 case piece:
                     converted.write(piece)
-
-
-def read_matlab(file: IO[bytes], reading: Reading) -> Content:
-    reading.format = "matlab"
-    packed, limits = file.read(), reading.limits
-    if packed.startswith(b"MATLAB 7.3"):
-        raise InvalidInputError(
-            "unknown_format",
-            f"{reading.file} is a MATLAB 7.3 file, which cannot be read. Save it with -v7.",
-        )
-    # Twice the limit leaves room for a copy, and lets a file just past it be named as such.
-    memory = 2 * min(limits.max_bytes, len(packed) * limits.max_compression) + (128 << 20)
-    with library_errors(reading.file, "a MATLAB file"):
-        converted = _convert(packed, memory)
-    limits.check_expansion(len(packed), len(converted), reading.file)
-    with zipfile.ZipFile(io.BytesIO(converted)) as archive:
-        return interpret(read_matrices(archive, reading)[0], reading)

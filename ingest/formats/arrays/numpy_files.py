@@ -12,66 +12,54 @@ from scipy import sparse
 
 from graphlabel.core.arrays import Sparse
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.ingest.content.tables import AnyMatrix, Content
+from graphlabel.ingest.content.kinds import AnyMatrix, Array, NamedArrays
+from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.findings import NO_FINDINGS
+from graphlabel.ingest.formats.arrays.declared_shape import check_declared_shape
+from graphlabel.ingest.formats.format import ParsedFile
+from graphlabel.ingest.formats.raw_bytes import file_size
 from graphlabel.ingest.messages import examples, library_errors, unreadable
-from graphlabel.ingest.reading import Reading
-from graphlabel.ingest.roles.named_arrays import check_shape, interpret
 
-Arrays = dict[str, NDArray[Any]]
+_ArraysByName = dict[str, NDArray[Any]]
 
 
-def read_npy(file: IO[bytes], size: int, reading: Reading) -> NDArray[Any]:
-    values = _load(file, size, reading)
+def is_npy(head: bytes) -> bool:
+    return head.startswith(b"\x93NUMPY")
+
+
+def is_npz(members: list[str]) -> bool:
+    return all(name.endswith(".npy") for name in members)
+
+
+def read_npy(file: IO[bytes], context: FileContext) -> ParsedFile:
+    values = _load(file, file_size(file), context)
     if values is None:
-        raise _pickled(reading)
-    return values
+        raise _pickled(context)
+    return ParsedFile("npy", Array(context.file, values))
 
 
-def _pickled(reading: Reading) -> InvalidInputError:
-    return InvalidInputError(
-        "pickled_file",
-        f"{reading.file} holds pickled Python objects, which are never loaded. Save numbers or "
-        "text instead: array.astype(float), array.astype(str) or scipy.sparse.save_npz.",
-    )
-
-
-def _load(file: IO[bytes], size: int, reading: Reading) -> NDArray[Any] | None:
-    """None for an array of objects."""
-    with library_errors(reading.file, "a numpy array"):
-        is_first_version = npy.read_magic(file) == (1, 0)
-        read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
-        shape, _, dtype = read_header(file)
-        if dtype.hasobject:
-            return None
-        values = math.prod(max(length, 1) for length in shape)
-        reading.limits.check("values", values, reading.file)
-        if math.prod(shape) * max(dtype.itemsize, 1) > size:
-            raise unreadable(reading.file, "a numpy array", "it is shorter than its shape says")
-        file.seek(0)
-        array: NDArray[Any] = npy.read_array(file, allow_pickle=False)
-    return array.astype(array.dtype.newbyteorder("="), copy=False)
-
-
-def read_npz(archive: zipfile.ZipFile, reading: Reading) -> Content:
-    reading.format = "npz"
-    matrices, pickled = read_matrices(archive, reading)
+def read_npz(file: IO[bytes], context: FileContext) -> ParsedFile:
+    with zipfile.ZipFile(file) as archive:
+        matrices, pickled = read_matrices(archive, context)
     if pickled and not matrices:
-        raise _pickled(reading)
+        raise _pickled(context)
+    findings = NO_FINDINGS
     if pickled:
-        reading.warn("pickled_skipped", f"{examples(pickled)} are pickled, and were not loaded.")
-    return interpret(matrices, reading)
+        detail = f"{examples(pickled)} are pickled, and were not loaded."
+        findings = context.warning("pickled_skipped", detail)
+    return ParsedFile("npz", NamedArrays(matrices), findings)
 
 
 def read_matrices(
-    archive: zipfile.ZipFile, reading: Reading
+    archive: zipfile.ZipFile, context: FileContext
 ) -> tuple[dict[str, AnyMatrix], list[str]]:
     """The archive's dense and sparse matrices by name, and the names of its pickled arrays."""
-    arrays: Arrays = {}
+    arrays: _ArraysByName = {}
     pickled = []
     for member in archive.infolist():
         name = member.filename.removesuffix(".npy")
-        with library_errors(reading.file, "an .npz archive"), archive.open(member) as file:
-            array = _load(file, member.file_size, reading)
+        with library_errors(context.file, "an .npz archive"), archive.open(member) as file:
+            array = _load(file, member.file_size, context)
         if array is None:
             pickled.append(name)
         else:
@@ -82,16 +70,41 @@ def read_matrices(
         if f"{prefix}data" in arrays:
             parts = {key: arrays.pop(prefix + key) for key in keys if prefix + key in arrays}
             arrays.pop(f"{prefix}_is_array", None)
-            matrices[prefix.rstrip("_.")] = _to_sparse(parts, reading)
+            matrices[prefix.rstrip("_.")] = _to_sparse(parts, context)
     return matrices | arrays, pickled
 
 
-def _to_sparse(parts: Arrays, reading: Reading) -> Sparse:
+def _load(file: IO[bytes], size: int, context: FileContext) -> NDArray[Any] | None:
+    """None for an array of objects."""
+    with library_errors(context.file, "a numpy array"):
+        is_first_version = npy.read_magic(file) == (1, 0)
+        read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+        shape, _, dtype = read_header(file)
+        if dtype.hasobject:
+            return None
+        values = math.prod(max(length, 1) for length in shape)
+        context.limits.check("values", values, context.file)
+        if math.prod(shape) * max(dtype.itemsize, 1) > size:
+            raise unreadable(context.file, "a numpy array", "it is shorter than its shape says")
+        file.seek(0)
+        array: NDArray[Any] = npy.read_array(file, allow_pickle=False)
+    return array.astype(array.dtype.newbyteorder("="), copy=False)
+
+
+def _pickled(context: FileContext) -> InvalidInputError:
+    return InvalidInputError(
+        "pickled_file",
+        f"{context.file} holds pickled Python objects, which are never loaded. Save numbers or "
+        "text instead: array.astype(float), array.astype(str) or scipy.sparse.save_npz.",
+    )
+
+
+def _to_sparse(parts: _ArraysByName, context: FileContext) -> Sparse:
     """scipy trusts a matrix's indices, so they are checked before anything follows them."""
-    with library_errors(reading.file, "a sparse matrix"):
+    with library_errors(context.file, "a sparse matrix"):
         rows, columns = (int(length) for length in parts["shape"])
         data = parts["data"]
-        check_shape(rows, columns, data.size, reading)
+        check_declared_shape(rows, columns, data.size, context)
         if data.dtype.kind not in "biuf":
             raise ValueError("its values are not real numbers")
         data = data.astype(np.float64 if data.dtype.itemsize > 4 else np.float32)

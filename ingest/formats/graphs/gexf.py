@@ -4,17 +4,26 @@ from typing import IO
 from xml.etree.ElementTree import Element
 
 from graphlabel.ingest.content.records import Record, to_graph, with_attributes
-from graphlabel.ingest.content.tables import Graph
-from graphlabel.ingest.formats.graphs.xml_files import Attribute, defaults, elements
-from graphlabel.ingest.reading import Reading
+from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.findings import NO_FINDINGS
+from graphlabel.ingest.formats.format import ParsedFile
+from graphlabel.ingest.formats.graphs.xml_files import (
+    DeclaredAttribute,
+    default_values,
+    is_xml_with,
+    xml_elements,
+)
 
 
-def read_gexf(file: IO[bytes], reading: Reading) -> Graph:
-    reading.format = "gexf"
-    declared: dict[str, dict[str, Attribute]] = {"node": {}, "edge": {}}
+def is_gexf(head: bytes) -> bool:
+    return is_xml_with(rb"<(\w+:)?gexf\b", head)
+
+
+def read_gexf(file: IO[bytes], context: FileContext) -> ParsedFile:
+    declared: dict[str, dict[str, DeclaredAttribute]] = {"node": {}, "edge": {}}
     found: dict[str, list[Record]] = {"node": [], "edge": []}
     cells, is_dynamic = 0, False
-    for element in elements(file, reading):
+    for element in xml_elements(file, context):
         if element.tag == "attributes" and element.get("class", "node") in declared:
             declared[element.get("class", "node")] |= {
                 each.get("id", ""): _attribute(each) for each in element.iterfind("attribute")
@@ -23,28 +32,30 @@ def read_gexf(file: IO[bytes], reading: Reading) -> Graph:
             is_dynamic |= "start" in element.attrib or "timestamp" in element.attrib
         elif element.tag in found:
             cells += len(declared[element.tag])
-            reading.limits.check("document_cells", cells, reading.file)
+            context.limits.check("document_cells", cells, context.file)
             found[element.tag].append(_record(element, declared[element.tag]))
             element.clear()
+    findings = NO_FINDINGS
     if is_dynamic:
-        reading.warn("dynamic_graph", "where a value changes over time, the last one was used.")
-    return to_graph(found["node"], found["edge"], reading)
+        detail = "where a value changes over time, the last one was used."
+        findings = context.warning("dynamic_graph", detail)
+    return ParsedFile("gexf", to_graph(found["node"], found["edge"], context), findings)
 
 
-def _attribute(element: Element) -> Attribute:
+def _attribute(element: Element) -> DeclaredAttribute:
     name = element.get("title") or element.get("id", "")
-    return Attribute(name, element.get("type", "string"), element.findtext("default"))
+    return DeclaredAttribute(name, element.get("type", "string"), element.findtext("default"))
 
 
-def _record(element: Element, declared: dict[str, Attribute]) -> Record:
+def _record(element: Element, declared: dict[str, DeclaredAttribute]) -> Record:
     is_node = element.tag == "node"
     own = "label" if is_node else "weight"
     attributes = {own: element.get(own)} if own in element.attrib else {}
-    attributes = defaults(declared) | attributes
+    attributes = default_values(declared) | attributes
     for value in element.iterfind("attvalues/attvalue"):
         # Version 1.0 says `id` where later ones say `for`.
         key = value.get("for") or value.get("id", "")
-        attribute = declared.get(key, Attribute(key))
+        attribute = declared.get(key, DeclaredAttribute(key))
         attributes[attribute.name] = attribute.value(value.get("value"))
     fixed = ("id",) if is_node else ("source", "target")
     return with_attributes({name: element.get(name) for name in fixed}, attributes)

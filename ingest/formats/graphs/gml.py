@@ -9,10 +9,10 @@ import re
 from typing import Any
 
 from graphlabel.ingest.content.records import Record, to_graph
-from graphlabel.ingest.content.tables import Graph
+from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.formats.text import line_at
 from graphlabel.ingest.messages import quote, unreadable
-from graphlabel.ingest.reading import Reading
 
 Block = dict[str, list[Any]]
 """Each key's values, as a key may repeat."""
@@ -30,12 +30,11 @@ def is_gml(text: str) -> bool:
     return bool(re.match(rf"{preamble}{_SPACE}graph\s*\[", text[:100_000], re.IGNORECASE))
 
 
-def read_gml(text: str, reading: Reading) -> Graph:
-    reading.format = "gml"
-    document = _parse(text, reading)
+def read_gml(text: str, context: FileContext) -> ParsedFile:
+    document = _parse(text, context)
     graphs = [graph for graph in document.get("graph", ()) if isinstance(graph, dict)]
     if len(graphs) != 1:
-        raise unreadable(reading.file, "GML", f"it holds {len(graphs)} graphs, and not one")
+        raise unreadable(context.file, "GML", f"it holds {len(graphs)} graphs, and not one")
     nodes, edges = (
         [_record(block) for block in graphs[0].get(kind, ()) if isinstance(block, dict)]
         for kind in ("node", "edge")
@@ -44,16 +43,16 @@ def read_gml(text: str, reading: Reading) -> Graph:
     creator = str(document.get("Creator", "") or graphs[0].get("Creator", ""))
     is_numbered = [node.get("id") for node in nodes] == list(range(len(nodes)))
     name = "name" if "igraph" in creator else None if creator else "label"
-    return to_graph(nodes, edges, reading, name if is_numbered else None)
+    return ParsedFile("gml", to_graph(nodes, edges, context, name if is_numbered else None))
 
 
-def _parse(text: str, reading: Reading) -> Block:
+def _parse(text: str, context: FileContext) -> Block:
     open_blocks: list[Block] = [{}]
     offset = 0
     while entry := _ENTRY.match(text, offset):
         if entry.lastgroup == "end":
             if len(open_blocks) > 1:
-                raise unreadable(reading.file, "GML", "it ends before its brackets are closed")
+                raise unreadable(context.file, "GML", "it ends before its brackets are closed")
             return open_blocks[0]
         if entry["close"]:
             if len(open_blocks) == 1:
@@ -64,11 +63,11 @@ def _parse(text: str, reading: Reading) -> Block:
             open_blocks[-1].setdefault(entry["key"], []).append(value)
             if isinstance(value, dict):
                 open_blocks.append(value)
-                reading.limits.check("nesting", len(open_blocks), reading.file)
+                context.limits.check("nesting", len(open_blocks), context.file)
         offset = entry.end()
     rest = text[offset:].lstrip()
     row = line_at(text, len(text) - len(rest))
-    raise unreadable(reading.file, "GML", f"row {row} has {quote(rest[:30])} where a key belongs")
+    raise unreadable(context.file, "GML", f"row {row} has {quote(rest[:30])} where a key belongs")
 
 
 def _value(entry: re.Match[str]) -> str | int | float:

@@ -4,49 +4,60 @@ from typing import IO
 from xml.etree.ElementTree import Element
 
 from graphlabel.ingest.content.records import Record, to_graph, with_attributes
-from graphlabel.ingest.content.tables import Graph
-from graphlabel.ingest.formats.graphs.xml_files import Attribute, defaults, elements
+from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.findings import NO_FINDINGS, note
+from graphlabel.ingest.formats.format import ParsedFile
+from graphlabel.ingest.formats.graphs.xml_files import (
+    DeclaredAttribute,
+    default_values,
+    is_xml_with,
+    xml_elements,
+)
 from graphlabel.ingest.messages import unreadable
-from graphlabel.ingest.reading import Reading
 
 _FIXED = {"node": ("id",), "edge": ("source", "target")}
 _GEPHI_DRAWING = ("r", "g", "b", "x", "y", "z", "size")
 
 
-def read_graphml(file: IO[bytes], reading: Reading) -> Graph:
-    reading.format = "graphml"
-    keys: dict[str, dict[str, Attribute]] = {"node": {}, "edge": {}}
+def is_graphml(head: bytes) -> bool:
+    return is_xml_with(rb"<(\w+:)?graphml\b|<!DOCTYPE", head)
+
+
+def read_graphml(file: IO[bytes], context: FileContext) -> ParsedFile:
+    keys: dict[str, dict[str, DeclaredAttribute]] = {"node": {}, "edge": {}}
     found: dict[str, list[Record]] = {"node": [], "edge": []}
     cells = 0
-    for element in elements(file, reading):
+    for element in xml_elements(file, context):
         if element.tag == "key":
             key = element.get("id", "")
             name, kind = element.get("attr.name", key), element.get("attr.type", "string")
             for owner in keys:
                 if element.get("for", "all") in (owner, "all"):
-                    keys[owner][key] = Attribute(name, kind, element.findtext("default"))
+                    keys[owner][key] = DeclaredAttribute(name, kind, element.findtext("default"))
         elif element.tag in found:
             cells += len(keys[element.tag])
-            reading.limits.check("document_cells", cells, reading.file)
+            context.limits.check("document_cells", cells, context.file)
             found[element.tag].append(_record(element, keys[element.tag]))
             element.clear()
         elif element.tag == "hyperedge":
-            raise unreadable(reading.file, "a graph", "it has hyperedges, which need to be pairs")
+            raise unreadable(context.file, "a graph", "it has hyperedges, which need to be pairs")
+    findings = NO_FINDINGS
     if {"r", "g", "b"} <= keys["node"].keys():
         # Colours are often chosen by class, and would give the labels away.
-        reading.note("Skipped the nodes' colours, positions and sizes in Gephi's drawing.")
+        findings = note("Skipped the nodes' colours, positions and sizes in Gephi's drawing.")
         for node in found["node"]:
             for name in _GEPHI_DRAWING:
                 node.pop(name, None)
     is_from_igraph = "v_name" in keys["node"]
-    return to_graph(found["node"], found["edge"], reading, "name" if is_from_igraph else None)
+    graph = to_graph(found["node"], found["edge"], context, "name" if is_from_igraph else None)
+    return ParsedFile("graphml", graph, findings)
 
 
-def _record(element: Element, keys: dict[str, Attribute]) -> Record:
-    attributes = defaults(keys)
+def _record(element: Element, keys: dict[str, DeclaredAttribute]) -> Record:
+    attributes = default_values(keys)
     for data in element.iterfind("data"):
         key = data.get("key", "")
-        attribute = keys.get(key, Attribute(key))
+        attribute = keys.get(key, DeclaredAttribute(key))
         # yEd nests its drawing here.
         if not len(data):
             attributes[attribute.name] = attribute.value(data.text)

@@ -1,5 +1,6 @@
 """What GraphML and GEXF share: safe parsing, and attributes of declared types."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,8 +11,8 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
 from graphlabel.core.errors import InvalidInputError
+from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.messages import library_errors
-from graphlabel.ingest.reading import Reading
 
 
 @dataclass(frozen=True)
@@ -24,28 +25,41 @@ class _LargeReads:
         return self.file.read(max(size, 2 << 20))
 
 
-def elements(file: IO[bytes], reading: Reading) -> Iterator[Element]:
+def is_xml(head: bytes) -> bool:
+    return _markup(head).startswith((b"<?xml", b"<!", b"<graphml", b"<gexf"))
+
+
+def is_xml_with(pattern: bytes, head: bytes) -> bool:
+    return is_xml(head) and bool(re.search(pattern, _markup(head)))
+
+
+def _markup(head: bytes) -> bytes:
+    """Without its NULs, UTF-16 markup reads as ASCII."""
+    return head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+
+
+def xml_elements(file: IO[bytes], context: FileContext) -> Iterator[Element]:
     """Each element once it is complete, its tag freed of any namespace."""
     depth = 0
-    with library_errors(reading.file, "XML"):
+    with library_errors(context.file, "XML"):
         try:
             for event, element in iterparse(_LargeReads(file), events=("start", "end")):
                 depth += 1 if event == "start" else -1
-                if depth > reading.limits.max_nesting:
-                    reading.limits.check("nesting", depth, reading.file)
+                if depth > context.limits.max_nesting:
+                    context.limits.check("nesting", depth, context.file)
                 if event == "end":
                     element.tag = element.tag.rpartition("}")[2]
                     yield element
         except DefusedXmlException as error:
             raise InvalidInputError(
                 "xml_entities",
-                f"{reading.file} declares XML entities, which are never expanded. "
+                f"{context.file} declares XML entities, which are never expanded. "
                 "Write their text out, and remove the DOCTYPE.",
             ) from error
 
 
 @dataclass(frozen=True)
-class Attribute:
+class DeclaredAttribute:
     name: str
     kind: str = "string"
     default: str | None = None
@@ -64,5 +78,5 @@ class Attribute:
         return text
 
 
-def defaults(declared: dict[str, Attribute]) -> dict[str, Any]:
+def default_values(declared: dict[str, DeclaredAttribute]) -> dict[str, Any]:
     return {a.name: a.value(a.default) for a in declared.values() if a.default is not None}

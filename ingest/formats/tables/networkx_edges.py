@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 
 from graphlabel.ingest.content.cells import matches
 from graphlabel.ingest.content.tables import Table
-from graphlabel.ingest.reading import Reading
+from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.formats.format import ParsedFile
 
 _EDGE = r"^(?P<source>[^\s,]+)[ \t,](?P<target>[^\s,]+)[ \t,]\{(?P<data>(?:'.*)?)\}\s*$"
 _WEIGHT = r"'weight': (?:np\.\w+\()?(?P<weight>[^,)]+)"
@@ -19,10 +20,9 @@ def is_networkx_edges(text: str) -> bool:
     return bool(first and re.search(r"[ \t,]\{('.*)?\}\s*$", first[0]))
 
 
-def read_networkx_edges(text: str, reading: Reading) -> Table:
-    reading.format = "networkx edge list"
+def read_networkx_edges(text: str, context: FileContext) -> ParsedFile:
     every = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten().cast(pa.string())
-    lines = Table(reading.file, {"line": every}).keep(~matches(every, r"^\s*(#[^{]*)?$"))
+    lines = Table(context.file, {"line": every}).only_rows(~matches(every, r"^\s*(#[^{]*)?$"))
     edges = pc.extract_regex(lines.cells["line"], _EDGE)
     lines["line"].refuse(
         np.asarray(edges.is_null()),
@@ -33,4 +33,5 @@ def read_networkx_edges(text: str, reading: Reading) -> Table:
     weights = pc.struct_field(pc.extract_regex(pc.struct_field(edges, "data"), _WEIGHT), "weight")
     if weights.null_count < len(weights):
         cells["weight"] = weights
-    return Table(reading.file, cells, row_numbers=lines.row_numbers)
+    table = Table(context.file, cells, row_numbers=lines.row_numbers)
+    return ParsedFile("networkx edge list", table)

@@ -1,6 +1,7 @@
 """Parquet."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO
 
 import pyarrow as pa
@@ -8,22 +9,27 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from graphlabel.ingest.content.tables import Table
+from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.findings import all_warnings
+from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.messages import library_errors, quote, unreadable
-from graphlabel.ingest.reading import Reading
 
 
-def read_parquet(file: IO[bytes], reading: Reading) -> Table:
-    reading.format = "parquet"
-    limits, packed = reading.limits, file.read()
-    with library_errors(reading.file, "Parquet"):
+def is_parquet(head: bytes) -> bool:
+    return head.startswith(b"PAR1\x15")
+
+
+def read_parquet(file: IO[bytes], context: FileContext) -> ParsedFile:
+    limits, packed = context.limits, file.read()
+    with library_errors(context.file, "Parquet"):
         metadata = pq.read_metadata(pa.BufferReader(packed))
-        limits.check("columns", metadata.num_columns, reading.file)
+        limits.check("columns", metadata.num_columns, context.file)
         groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
         chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
         values = sum(chunk.num_values for chunk in chunks)
-        limits.check("values", max(values, metadata.num_rows), reading.file)
+        limits.check("values", max(values, metadata.num_rows), context.file)
         size = 8 * values + sum(chunk.total_uncompressed_size for chunk in chunks)
-        limits.check_expansion(len(packed), size, reading.file)
+        limits.check_expansion(len(packed), size, context.file)
         # Text stays in its dictionary until its full size is known.
         texts = list({c.path_in_schema for c in chunks if c.physical_type == "BYTE_ARRAY"})
         table = pq.ParquetFile(pa.BufferReader(packed), read_dictionary=texts).read(
@@ -33,9 +39,15 @@ def read_parquet(file: IO[bytes], reading: Reading) -> Table:
         while any(pa.types.is_struct(kind) for kind in table.schema.types):
             table = table.flatten()
         size = sum(_text_bytes(chunk) for cells in table.columns for chunk in cells.chunks)
-        limits.check_expansion(len(packed), size, reading.file)
-        cells = dict(_index(table)) | dict(_simple_columns(table, reading))
-    return Table(reading.file, cells, decimal=reading.options.decimal or ".")
+        limits.check_expansion(len(packed), size, context.file)
+        index, usable = dict(_index(table)), dict(_simple_columns(table, context))
+    warnings = (
+        context.warning("column_skipped", f"column {quote(name)} has a type that cannot be used.")
+        for name in table.column_names
+        if name not in usable
+    )
+    content = Table(context.file, index | usable, decimal=context.options.decimal or ".")
+    return ParsedFile("parquet", content, all_warnings(warnings))
 
 
 def _text_bytes(cells: pa.Array) -> int:
@@ -59,21 +71,20 @@ def _index(table: pa.Table) -> Iterator[tuple[str, pa.Array]]:
                 yield str(index["name"] or "index"), pa.array(numbers, pa.int64())
 
 
-def _simple_columns(table: pa.Table, reading: Reading) -> Iterator[tuple[str, pa.ChunkedArray]]:
+def _simple_columns(table: pa.Table, context: FileContext) -> Iterator[tuple[str, pa.ChunkedArray]]:
+    """The columns that can be cast to a simple type, or to lists of one."""
     if len(set(table.column_names)) < table.num_columns:
-        raise unreadable(reading.file, "a table", "two columns have the same name")
+        raise unreadable(context.file, "a table", "two columns have the same name")
     for name, cells in zip(table.column_names, table.columns, strict=True):
         is_list = _is_list(cells.type)
         kind = _simple_type(cells.type.value_type if is_list else cells.type)
-        try:
-            if kind is None:
-                raise pa.ArrowNotImplementedError
+        if kind is None:
+            continue
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
             if pa.types.is_decimal(cells.type):
                 text = cells.cast(pa.string())
                 cells = pc.replace_substring_regex(text, r"\.0+$", "")
             yield name, cells.cast(pa.list_(kind) if is_list else kind)
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            reading.warn("column_skipped", f"column {quote(name)} has a type that cannot be used.")
 
 
 def _simple_type(kind: pa.DataType) -> pa.DataType | None:

@@ -75,7 +75,7 @@ class Columns:
 
     def edges(self, frame: Any) -> Iterable[tuple[Any, ...]]:
         # Imported here because the readers are slow to load, and most callers never need them.
-        from graphlabel.ingest.interpretation.edges import find_edge_columns
+        from graphlabel.ingest.roles.edge_columns import find_edge_columns
 
         table = edge_frame(frame)
         titles = table.column_names

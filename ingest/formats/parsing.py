@@ -1,0 +1,65 @@
+"""Unpack a file, find its format in the registry, and have that format read it."""
+
+import gzip
+import tempfile
+import zipfile
+from dataclasses import replace
+from typing import IO
+
+from graphlabel.core.errors import InvalidInputError
+from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.formats.format import Clue, Data, Format, ParsedFile
+from graphlabel.ingest.formats.raw_bytes import GZIP, ZIP, file_head, file_size
+from graphlabel.ingest.formats.registry import BINARY_FORMATS, TEXT_FORMATS, ZIP_FORMATS
+from graphlabel.ingest.formats.text import read_text
+from graphlabel.ingest.formats.unsupported import other_zip_error
+from graphlabel.ingest.messages import library_errors
+
+
+def parse_file(file: IO[bytes], context: FileContext) -> ParsedFile:
+    size = file_size(file)
+    if not file_head(file).startswith(GZIP):
+        return _parse_plain(file, context)
+    with tempfile.TemporaryFile() as plain:
+        with library_errors(context.file, "gzip"), gzip.GzipFile(fileobj=file, mode="rb") as packed:
+            while block := packed.read(4 << 20):
+                plain.write(block)
+                context.limits.check_expansion(min(file.tell(), size), plain.tell(), context.file)
+        return _parse_plain(plain, context)
+
+
+def _parse_plain(file: IO[bytes], context: FileContext) -> ParsedFile:
+    size, head = file_size(file), file_head(file)
+    context.limits.check("bytes", size, context.file)
+    if head.startswith(ZIP):
+        return _parse_zip(file, size, context)
+    for candidate in BINARY_FORMATS:
+        if candidate.fits(head, context):
+            return _read_as(candidate, file, size, context)
+    return _parse_text(file, context)
+
+
+def _parse_zip(file: IO[bytes], size: int, context: FileContext) -> ParsedFile:
+    with library_errors(context.file, "a zip archive"), zipfile.ZipFile(file) as archive:
+        members = archive.namelist()
+        unpacked = sum(member.file_size for member in archive.infolist())
+    context.limits.check_expansion(size, unpacked, context.file)
+    for candidate in ZIP_FORMATS:
+        if candidate.fits(members, context):
+            return _read_as(candidate, file, unpacked, context)
+    raise other_zip_error(members, context)
+
+
+def _parse_text(file: IO[bytes], context: FileContext) -> ParsedFile:
+    text, decoding = read_text(file, context)
+    if not text or text.isspace():
+        raise InvalidInputError("empty_file", f"{context.file} is empty. Export it again.")
+    found = next(candidate for candidate in TEXT_FORMATS if candidate.fits(text, context))
+    parsed = _read_as(found, text, len(text), context)
+    return replace(parsed, findings=decoding + parsed.findings)
+
+
+def _read_as(found: Format[Clue, Data], data: Data, size: int, context: FileContext) -> ParsedFile:
+    if found.is_document:
+        context.limits.check("document_bytes", size, context.file)
+    return found.read(data, context)

@@ -1,0 +1,90 @@
+"""The rows of a JSON body, as the tables and matrices that a file would give."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from graphlabel.core.arrays import Floats
+from graphlabel.core.errors import InvalidInputError
+from graphlabel.ingest.columns.feature_matrices import NOT_FINITE
+from graphlabel.ingest.content.cells import value_as_text
+from graphlabel.ingest.content.numerals import FLOAT32_MAX
+from graphlabel.ingest.content.records import Record, to_cells, to_table
+from graphlabel.ingest.content.tables import Table
+from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.messages import count, quote
+from graphlabel.ingest.readers.bodies import Edges, LabelRow, NewNode, Node
+from graphlabel.ingest.schemas.report import ColumnRoles, column_report
+
+FeatureLists = dict[int, Sequence[Any]]
+"""The features of the nodes that have some, by the position of the node."""
+
+
+def name_cells(values: Sequence[object]) -> pa.Array:
+    return to_cells([value_as_text(value) for value in values])
+
+
+def label_table(rows: Sequence[LabelRow], file: str) -> Table:
+    fields = ("id", "label", "split", "source")
+    return Table(file, {name: name_cells([getattr(row, name) for row in rows]) for name in fields})
+
+
+def label_roles() -> ColumnRoles:
+    return {
+        "id": column_report("id", "id"),
+        "label": column_report("label", "label"),
+        "split": column_report("split", "split"),
+        "source": column_report("source", "label_source"),
+    }
+
+
+def edge_tables(edges: Edges, default_name: str) -> dict[str, Table]:
+    by_relation = edges if isinstance(edges, dict) else {default_name: edges}
+    return {
+        name: Table(
+            f"edges[{quote(name)}]" if isinstance(edges, dict) else "edges",
+            {
+                "source": name_cells([edge[0] for edge in rows]),
+                "target": name_cells([edge[1] for edge in rows]),
+                "weight": pa.array([(*edge, 1.0)[2] for edge in rows], pa.float64()),
+            },
+        )
+        for name, rows in by_relation.items()
+        if rows
+    }
+
+
+def lists_by_view(nodes: Sequence[Node | NewNode], default: str) -> dict[str, FeatureLists]:
+    views: dict[str, FeatureLists] = {}
+    for row, node in enumerate(nodes):
+        given = node.features if isinstance(node.features, dict) else {default: node.features}
+        for name, values in given.items():
+            if values is not None:
+                views.setdefault(name, {})[row] = values
+    return views
+
+
+def stack_vectors(view: str, lists: FeatureLists, ids: pa.Array, dimensions: int) -> Floats:
+    """NaN stands where a value is null."""
+    for row, vector in lists.items():
+        problem = None
+        if len(vector) != dimensions:
+            problem = f"has {count(len(vector), 'value')} where the view has {dimensions}."
+        elif isinstance(vector[0], str):
+            problem = "holds text. Give numbers, or send raw values as attributes."
+        elif any(value and abs(value) > FLOAT32_MAX for value in vector):
+            problem = f"has a value that {NOT_FINITE}"
+        if problem:
+            raise InvalidInputError(
+                "invalid_feature",
+                f"nodes, row {row + 1}, view {quote(view)}: node {quote(ids[row])} {problem}",
+            )
+    return np.array(list(lists.values()), np.float32)
+
+
+def attribute_table(rows: dict[int, Record], context: FileContext) -> Table:
+    table = to_table(list(rows.values()), context)
+    return replace(table, row_numbers=np.array(list(rows)) + 1)

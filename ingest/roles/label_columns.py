@@ -1,0 +1,109 @@
+"""Which columns hold the labels, their splits, and who made them."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphlabel.core.errors import InvalidInputError
+from graphlabel.ingest.content import column_names
+from graphlabel.ingest.content.cells import CodedCells, as_text, is_among, matches
+from graphlabel.ingest.content.ids import read_names
+from graphlabel.ingest.content.numerals import is_number
+from graphlabel.ingest.content.tables import Column, Table
+from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.findings import NO_FINDINGS, Findings
+from graphlabel.ingest.messages import examples, quote
+from graphlabel.ingest.roles.other_ids import OtherIds
+from graphlabel.ingest.schemas.report import ColumnRoles, column_report
+
+SPLIT_WORDS = ("train|training", "val|valid|validation|dev", "test|testing")
+NO_SPLIT_WORDS = r"|null|\\N|none|nan|na|unlabell?ed"
+MACHINE_MADE = r"^\s*(pseudo|predicted)\s*$"
+
+
+def find_label_column(
+    table: Table, free: list[str], usual: list[str], context: FileContext, others: OtherIds
+) -> tuple[str | None, Findings]:
+    """`usual` are those of the `free` columns that are named as labels usually are."""
+    if context.part == "labels" and not usual:
+        unknown = [
+            name for name in free if not (column_names.is_row_index(name) or _is_score(table, name))
+        ]
+        usual = column_names.find(unknown, ("target", "y", "category")) or unknown
+        if len(usual) != 1:
+            raise InvalidInputError(
+                "unknown_columns",
+                f"{table.file} has the columns {examples(table.cells, 12)}, and it is not clear "
+                "which holds the labels. Name it label, or set the option label_column.",
+            )
+    findings = NO_FINDINGS
+    # A graph database's own labels say what kind of thing a node is.
+    for name in sorted(usual, key=column_names.is_reserved):
+        if context.has_labels_file and (column_names.is_reserved(name) or context.part == "graph"):
+            continue
+        if table[name].is_list and context.part != "labels" and _has_several(table, name):
+            continue
+        labels = read_labels(table[name], context)
+        distinct = int(np.count_nonzero(~matches(labels.distinct, "^$")))
+        if _is_display_name(distinct, table, context, others):
+            findings += context.warning(
+                "unique_label_column",
+                f"column {quote(name)} is unique to each node, as a display name is, so it was "
+                "not used for labels. Name the column of classes in the option label_column.",
+            )
+        elif distinct or context.part == "labels" or name == usual[-1]:
+            return name, findings
+    return None, findings
+
+
+def read_labels(column: Column, context: FileContext) -> CodedCells:
+    labels = read_names(column, context.limits)
+    values = labels.distinct
+    missing = is_among(values, pa.array(context.options.missing_labels, pa.string()))
+    missing |= matches(values, r"^\s*$")
+    is_nan = matches(values, "^nan$")
+    if column.table.escaped and is_nan.any() and (is_nan | missing | is_number(values)).all():
+        missing |= is_nan
+    return labels.recoded(pc.if_else(pa.array(missing), "", values))
+
+
+def _is_score(table: Table, name: str) -> bool:
+    """As in a download of suggestions, to which nobody has added labels yet."""
+    is_named = column_names.plain(name) in column_names.RESULT
+    return is_named and bool(matches(as_text(table.cells[name]), r"\.\d{3}|\de-").any())
+
+
+def _has_several(table: Table, name: str) -> bool:
+    return (pc.max(pc.list_value_length(table.cells[name])).as_py() or 0) > 1
+
+
+def _is_display_name(distinct: int, table: Table, context: FileContext, others: OtherIds) -> bool:
+    """Names may repeat now and then. A file with one label for each class is not names."""
+    nodes = len(table)
+    if context.part == "labels":
+        return nodes > 5 and distinct > 0.9 * nodes and nodes > 0.9 * len(others.distinct) > 0
+    return nodes > 1 and distinct > 0.9 * nodes
+
+
+def find_label_details(table: Table, free: list[str]) -> ColumnRoles:
+    """The columns that say what a label may be used for, and who made it."""
+    splits = column_names.find(free, column_names.SPLIT)[:1]
+    loose = column_names.find(free, ("set", "subset", "partition", "mask", "stage", "fold"))
+    for name in loose if table.header else free[-2:]:
+        if not splits and _are_splits(table[name]):
+            splits = [name]
+    splits = splits or column_names.find(free, column_names.SPLIT_MASKS)
+    roles = {name: column_report(name, "split") for name in splits}
+    for name in column_names.find(free, ("source",))[:1]:
+        sources = CodedCells.of(table.cells[name]).distinct
+        if matches(sources, MACHINE_MADE).any() or matches(sources, "^given$").any():
+            roles[name] = column_report(name, "label_source")
+            for other in column_names.find(free, column_names.RESULT):
+                roles[other] = column_report(other, "ignored", "It is an earlier job's result.")
+    return roles
+
+
+def _are_splits(column: Column) -> bool:
+    values = CodedCells.of(column.cells).distinct
+    is_split = matches(values, rf"^\s*({'|'.join(SPLIT_WORDS)})\s*$")
+    return bool(is_split.any() and (is_split | matches(values, f"^({NO_SPLIT_WORDS})$")).all())
