@@ -64,10 +64,10 @@ def label(
     from graphlabel.core.methods.dispatch import run_method
 
     parsed = parse_spec(spec)
-    check_job(dataset.shape(), parsed)
+    task = Task.of(dataset)
+    check_job(task.shape, parsed)
     context = Context(ops_for(device), threads or usable_cores(), progress or (lambda *_: None))
     context.progress("preparing", 0)
-    task = Task.of(dataset)
     with releasing_memory(context.ops), threadpool_limits(context.threads):
         outcome = run_method(task, parsed, context)
         context.progress("scoring", 1)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from graphlabel.core.arrays import Bools, Ints, Sparse
-from graphlabel.core.data.dataset import Dataset, View
+from graphlabel.core.data.dataset import Dataset, DatasetShape, View
 from graphlabel.core.data.labels import UNLABELED, Split
 
 
@@ -27,6 +27,7 @@ class Task:
     """The train labels that did not come from an earlier job."""
     askable: Bools
     """The nodes without a real label in any split. Only suggestions read it."""
+    shape: DatasetShape
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
@@ -45,6 +46,7 @@ class Task:
             val_of_other_classes=labels.trusted(Split.VAL) & (targets == UNLABELED),
             given=labels.trusted(Split.TRAIN),
             askable=(labels.targets == UNLABELED) | labels.machine_made,
+            shape=dataset.shape().model_copy(update={"test": 0}),
         )
 
     @property

@@ -16,7 +16,7 @@ _EDGES_WORTH_THREADS = 1_000_000
 
 class Diffusion:
     def __init__(self, adjacency: Sparse, ops: Ops, threads: int) -> None:
-        self._ops, self._threads = ops, threads if adjacency.nnz > _EDGES_WORTH_THREADS else 1
+        self.ops, self._threads = ops, threads if adjacency.nnz > _EDGES_WORTH_THREADS else 1
         matrix = normalize_adjacency(adjacency, self_loops=True)
         (self._step,) = receptive_field(matrix, None, 1, ops).steps
 
@@ -28,6 +28,6 @@ class Diffusion:
         out = np.empty(values.shape, np.float32)
         for first in range(0, values.shape[1], _COLUMNS_AT_ONCE):
             part = np.s_[:, None, first : first + _COLUMNS_AT_ONCE]
-            start = self._ops.tensor(values[part].astype(np.float32, copy=False))
+            start = self.ops.tensor(values[part].astype(np.float32, copy=False))
             out[part] = propagate([self._step] * hops, start, teleport).cpu().numpy()
         return out

@@ -1,4 +1,15 @@
-"""Co-GCN (Li, Li and Wang, 2020) and the paper's two baselines, which differ only in graphs."""
+"""Co-GCN, and the paper's two baselines, which differ from it only in their graphs.
+
+Li, Li and Wang, "Co-GCN for Multi-View Semi-Supervised Learning", AAAI 2020.
+
+Each view v has features X_v and a graph Â_v. It trains a network of its own, whose layer k learns
+how much to trust every view's graph (Equation 12). The surest view decides (Equation 3):
+
+    Z_v = softmax(L₁ relu(L₀ X_v W₀) W₁),  Lₖ = Σ_w π_vkw Â_w,  Z = max_v Z_v
+
+Shapes: X_v is [nodes, columns of v], Â_w is [nodes, nodes], π_v is [2 layers, graphs], and Z is
+[nodes, classes].
+"""
 
 from collections.abc import Mapping
 
@@ -8,23 +19,23 @@ from scipy.special import softmax
 from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.data.task import Task
-from graphlabel.core.engine.networks.co_gcn import LOGITS, CoGCNNetwork, Mixture
-from graphlabel.core.engine.ops import Ops
+from graphlabel.core.engine.networks.co_gcn import LOGITS, CoGCNNetwork
+from graphlabel.core.engine.networks.per_view import view_networks
 from graphlabel.core.engine.training.objectives import CrossEntropy, ErrorRate
 from graphlabel.core.engine.training.recipe import Recipe, Trained, Validation
 from graphlabel.core.engine.training.stopping import no_recent_best
 from graphlabel.core.errors import Notice
-from graphlabel.core.features.multi_view import Sources, union
+from graphlabel.core.features.multi_view import Sources
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome, TrainedStage
 from graphlabel.core.methods.ranking import expand_by_margin
 from graphlabel.core.methods.reach import Reach, unreached_warnings
-from graphlabel.core.prediction.saved_models import BuiltGraph, SavedViews, keep
 from graphlabel.core.results.metrics import Laplacians, LaplacianWeights
 from graphlabel.core.results.scoring import Answers
-from graphlabel.core.specs.methods import CoGCN, GCNCombined, GCNFusion
-
-MultiViewSpec = CoGCN | GCNFusion | GCNCombined
+from graphlabel.core.saved.model import save_model
+from graphlabel.core.saved.networks import SavedViews
+from graphlabel.core.saved.records import BuiltGraph
+from graphlabel.core.specs.methods import MultiViewSpec
 
 _MOST_HISTORY_POINTS = 250
 
@@ -49,7 +60,7 @@ def co_gcn(task: Task, spec: MultiViewSpec, context: Context) -> Outcome:
             "laplacians": _laplacians(sources, trained),
         },
         warnings=[*_empty_graphs(sources), *unreached_warnings(known)],
-        trained_model=keep(save_views(spec, sources, trained), task.classes, spec.normalize),
+        trained_model=save_model(save_views(spec, sources, trained), task, spec.normalize),
     )
 
 
@@ -60,26 +71,6 @@ def save_views(
     graphs = [BuiltGraph.of(sources.graphs[view], rule) for view, rule in sources.rules.items()]
     weights = [{name: w[:runs] for name, w in view.weights.items()} for view in trained.values()]
     return SavedViews(spec=spec, graphs=graphs, weights=weights)
-
-
-def view_networks(
-    sources: Sources, spec: MultiViewSpec, train: Ints, val: Ints, ops: Ops
-) -> dict[str, CoGCNNetwork]:
-    """`train` and `val` hold targets, as [nodes], or as [runs, nodes] if the runs differ."""
-    watched = np.flatnonzero((np.vstack([train, val]) != UNLABELED).any(0))
-    graphs = list(sources.graphs.values())
-    if isinstance(spec, GCNFusion):
-        mixtures = [Mixture([sources.own_graph(view)], watched, ops) for view in sources.features]
-    else:
-        shared = Mixture(graphs if isinstance(spec, CoGCN) else [union(graphs)], watched, ops)
-        mixtures = [shared] * len(sources.features)
-    validated, classes = bool((val != UNLABELED).any()), int(train.max()) + 1
-    return {
-        view: CoGCNNetwork(
-            spec.model.for_view(features.shape[1], validated=validated), features, mixture, classes
-        )
-        for (view, features), mixture in zip(sources.features.items(), mixtures, strict=True)
-    }
 
 
 def train_views(

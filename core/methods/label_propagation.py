@@ -1,4 +1,9 @@
-"""Personalised PageRank from each class's labelled nodes, with every class given equal mass."""
+"""Personalised PageRank from each class's labelled nodes, with every class given equal mass.
+
+    Z ← (1 − α) Â Z + α Y
+
+Shapes: Â is [nodes, nodes]. Y, which holds a 1 for each given label, and Z are [nodes, classes].
+"""
 
 from collections.abc import Callable
 
@@ -13,12 +18,13 @@ from graphlabel.core.features.joining import graph_and_rule
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome
 from graphlabel.core.methods.ranking import expand_by_margin
-from graphlabel.core.prediction.saved_models import SavedPropagation, keep
 from graphlabel.core.results.scoring import Answers
+from graphlabel.core.saved.model import save_model
+from graphlabel.core.saved.propagation import SavedPropagation
 from graphlabel.core.specs.methods import LabelPropagation
 
-STEPS = 30
-TELEPORT = 0.1
+_STEPS = 30
+_TELEPORT = 0.1
 # Further out than this, a label's share would underflow.
 _MOST_STEPS = 500
 
@@ -26,7 +32,7 @@ _MOST_STEPS = 500
 def spread_labels(
     propagation: Sparse, train: Ints, classes: int, report: Callable[[float], None]
 ) -> Floats:
-    """[nodes, classes] of mass. Goes on past STEPS while labels still reach new nodes."""
+    """[nodes, classes] of mass. Goes on past _STEPS while labels still reach new nodes."""
     labeled = np.flatnonzero(train != UNLABELED)
     matrix = propagation.astype(np.float64)
     mass = np.zeros((len(train), classes))
@@ -34,11 +40,11 @@ def spread_labels(
     reached = 0
     for step in range(1, _MOST_STEPS + 1):
         mass = matrix @ mass
-        mass *= 1 - TELEPORT
-        mass[labeled, train[labeled]] += TELEPORT
-        report(min(1, step / STEPS))
+        mass *= 1 - _TELEPORT
+        mass[labeled, train[labeled]] += _TELEPORT
+        report(min(1, step / _STEPS))
         before, reached = reached, int(mass.any(1).sum())
-        if step >= STEPS and reached == before:
+        if step >= _STEPS and reached == before:
             break
     balanced: Floats = mass / mass.sum(0)
     return balanced
@@ -69,5 +75,5 @@ def label_propagation(task: Task, spec: LabelPropagation, context: Context) -> O
         expansion=expand_by_margin(task.train, probabilities, spec.alpha, eligible=reached),
         answers=[Answers("first", spec.method, probabilities.argmax(1)[None])],
         warnings=[] if reached.all() else [unreached],
-        trained_model=keep(saved, task.classes, spec.normalize, graph),
+        trained_model=save_model(saved, task, spec.normalize, graph),
     )

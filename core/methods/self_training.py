@@ -1,4 +1,16 @@
-"""Rank-based self-training (Pedronette and Latecki, 2021), and its first stage alone."""
+"""Rank-based self-training, rank aggregation, and their first stage alone.
+
+Pedronette and Latecki, "Rank-based self-training for graph convolutional networks", Information
+Processing and Management, 2021.
+
+A first network gives log-probabilities Z. Nodes are ranked by their margin (Equation 5), the top
+⌊αn⌋ join the given labels, and a second network is trained on them all. With several models and
+runs, the nodes on which all agree are ranked by the product of their margins (Equation 8):
+
+    margin_i = (second smallest |Z_i| − smallest |Z_i|) / Σ_c |Z_ic|,  fused_i = Π (1 + margin_i)
+
+Shapes: Z is [nodes, classes] for each run, and the margins are [nodes].
+"""
 
 import numpy as np
 

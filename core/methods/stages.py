@@ -16,9 +16,10 @@ from graphlabel.core.features.joining import graph_and_rule, joined_features
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome, TrainedStage
 from graphlabel.core.methods.reach import Reach, unreached_warnings
-from graphlabel.core.prediction.saved_models import SavedNetwork, keep
 from graphlabel.core.results.metrics import Stage
 from graphlabel.core.results.result import Expansion, TrainedModel
+from graphlabel.core.saved.model import save_model
+from graphlabel.core.saved.networks import SavedNetwork
 from graphlabel.core.specs.methods import RankAggregation, RankSelfTraining, Supervised
 from graphlabel.core.specs.networks import Backbone, ModelSpec
 
@@ -67,16 +68,16 @@ class StageTrainer:
             answers=[stage.answers() for stage in stages],
             figures={"curves": [stage.curve() for stage in stages]},
             warnings=unreached_warnings(Reach(self._task).known()),
-            trained_model=self._keep(stages[-1]),
+            trained_model=self._save(stages[-1]),
         )
 
-    def _keep(self, last: TrainedStage) -> TrainedModel | None:
+    def _save(self, last: TrainedStage) -> TrainedModel | None:
         spec = self._spec
         model = spec.final_model if isinstance(spec, RankAggregation) else spec.model
         if isinstance(model, Backbone):
             return None  # It is code, which a stored model never holds.
         saved = SavedNetwork(model=model, weights=last.trained.weights)
-        return keep(saved, self._task.classes, spec.normalize, (self._graph.adjacency, self._rule))
+        return save_model(saved, self._task, spec.normalize, (self._graph.adjacency, self._rule))
 
 
 def mean_probabilities(stages: Sequence[TrainedStage]) -> Floats:

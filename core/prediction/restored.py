@@ -1,31 +1,27 @@
 """A stored model of any method, and what is said of nodes that it cannot judge."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
-from graphlabel.core.arrays import Bools, Floats, to_dense
+from graphlabel.core.arrays import Bools
 from graphlabel.core.data.dataset import Dataset, View
 from graphlabel.core.data.new_nodes import NewNodes, Prediction
-from graphlabel.core.engine.devices import ops_for
+from graphlabel.core.data.task import Task
 from graphlabel.core.engine.inference import on_cores
 from graphlabel.core.errors import Notice, list_names
-from graphlabel.core.features.normalization import unit_rows
-from graphlabel.core.prediction.ensemble import RestoredEnsemble
-from graphlabel.core.prediction.known import Arrivals, Known
-from graphlabel.core.prediction.networks import RestoredNetwork, RestoredViews
-from graphlabel.core.prediction.novelty import Envelope
-from graphlabel.core.prediction.saved_models import (
-    SavedEnsemble,
-    SavedModel,
-    SavedNetwork,
-    SavedPropagation,
-    SavedViews,
-)
-from graphlabel.core.prediction.surroundings import nearby, settle
+from graphlabel.core.features.normalization import Scaler, unit_rows
+from graphlabel.core.methods.auto.ensemble import SavedEnsemble
 from graphlabel.core.results.result import TrainedModel
+from graphlabel.core.saved.arrivals import TrainingData
+from graphlabel.core.saved.envelope import Envelope
+from graphlabel.core.saved.model import SavedModel
+from graphlabel.core.saved.networks import SavedNetwork, SavedViews
+from graphlabel.core.saved.propagation import SavedPropagation
+
+SAVED_METHODS = (SavedNetwork, SavedViews, SavedPropagation, SavedEnsemble)
 
 _WARNINGS = {
     "unlike_training_data": "features far outside the dataset's. Check their units and order",
@@ -35,39 +31,29 @@ _WARNINGS = {
 
 class RestoredModel:
     def __init__(self, dataset: Dataset, model: TrainedModel) -> None:
-        self._saved = SavedModel.unpack(model)
-        self._known = Known(dataset, self._saved)
-        self._envelopes = {name: Envelope(view) for name, view in dataset.views.items()}
-        self._probabilities = self._restore()
-
-    def _restore(self) -> Callable[[Arrivals], Floats]:
-        method, ops = self._saved.method, ops_for("cpu")
-        match method:
-            case SavedNetwork():
-                return RestoredNetwork(method, self._known, ops).probabilities
-            case SavedViews():
-                return RestoredViews(method, self._known, ops).probabilities
-            case SavedEnsemble():
-                return RestoredEnsemble(method, self._known, ops).probabilities
-            case SavedPropagation():
-                return lambda new: self._propagate(method.mass, new)
-
-    def _propagate(self, mass: Floats, new: Arrivals) -> Floats:
-        """A node that no label reaches gets a row of zeros."""
-        grown = self._known.joined_graph(new)
-        nodes = nearby([grown], hops=1)
-        return to_dense(unit_rows(settle(grown.cut(nodes), mass[nodes]), order=1))
+        self._saved = saved = SavedModel.unpack(model, SAVED_METHODS)
+        views = dataset.views
+        if saved.scalers is None or saved.envelopes is None:
+            scalers = [Scaler.fit(view, saved.normalize) for view in views.values()]
+            envelopes = [Envelope.around(view) for view in views.values()]
+        else:
+            scalers, envelopes = [each.restore() for each in saved.scalers], list(saved.envelopes)
+        self._envelopes = dict(zip(views, envelopes, strict=True))
+        self._data = TrainingData(
+            Task.of(dataset), dict(zip(views, scalers, strict=True)), saved.graph, saved.joining
+        )
+        self._probabilities = saved.method.restore(self._data)
 
     def predict(self, new: NewNodes) -> Prediction:
         unlike, views = np.zeros(len(new.node_ids), bool), {}
         for name, envelope in self._envelopes.items():
-            outside = envelope.outside(new.views[name])
+            outside = envelope.outside(new.views[name], self._saved.joining.times_the_farthest_row)
             # Left in, such a row would also spoil the answers of the new nodes beside it.
             views[name] = _without(new.views[name], outside)
             unlike |= outside
-        arrivals = self._known.admit(replace(new, views=views))
+        arrivals = self._data.admit(replace(new, views=views))
         probabilities = on_cores(1, lambda: self._probabilities(arrivals))
-        unknown = ~(self._known.informed(arrivals) & probabilities.any(1)) & ~unlike
+        unknown = ~(self._data.informed(arrivals) & probabilities.any(1)) & ~unlike
         doubtful, classes = unlike | unknown, tuple(self._saved.classes)
         # A blind guess, tilted just enough to name the model's own choice.
         probabilities[doubtful] = unit_rows(probabilities[doubtful] + 99 / len(classes), order=1)

@@ -127,6 +127,9 @@ class GCNCombined(MultiView):
     method: Literal["gcn_combined"] = "gcn_combined"
 
 
+MultiViewSpec = CoGCN | GCNFusion | GCNCombined
+
+
 class LabelPropagation(MethodSpec):
     """Spread the given labels along the edges. Nothing is trained."""
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from graphlabel.core.admission.memory import BYTES_TO_SHARE_A_RUN, CPU_BLOCK_BYTES
 from graphlabel.core.arrays import Ints
 from graphlabel.core.engine.cpu.threads import using_threads
 from graphlabel.core.engine.training.fitting import fit
 from graphlabel.core.engine.training.recipe import Recipe, Trained
+from graphlabel.core.specs.footprint import BYTES_TO_SHARE_A_RUN, CPU_BLOCK_BYTES
 
 # Threads take turns in the interpreter between kernels, so a smaller share gains nothing.
 _BYTES_WORTH_A_THREAD = 4 * 2**20

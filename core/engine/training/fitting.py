@@ -33,7 +33,7 @@ def fit(recipe: Recipe, runs: Ints, on_epoch: Callable[[int], None]) -> Trained:
                 break
             if not active.all():
                 left.append((learner.runs[~active], record.of(np.flatnonzero(~active))))
-                record.keep(np.flatnonzero(active))
+                record.retain_runs(np.flatnonzero(active))
     left.append((learner.runs, record.of(np.arange(len(learner.runs)))))
     order = ops.tensor(np.argsort(np.concatenate([numbers for numbers, _ in left])))
     rows = {name: torch.cat([part[name] for _, part in left])[order] for name in left[0][1]}
@@ -96,9 +96,9 @@ class _Record:
         chosen = self._recipe.network.ops.tensor(positions)
         return {name: values[chosen] for name, values in self._rows.items()}
 
-    def keep(self, positions: Ints) -> None:
+    def retain_runs(self, positions: Ints) -> None:
         self._rows = self.of(positions)
-        self._learner.keep(positions)
+        self._learner.retain_runs(positions)
 
 
 def _finish(recipe: Recipe, rows: dict[str, Tensor]) -> Trained:

@@ -61,7 +61,7 @@ class Learner:
         scores = self._score(logits)
         return scores, self._stop_score(logits) if self._stop_score else scores
 
-    def keep(self, positions: Ints) -> None:
+    def retain_runs(self, positions: Ints) -> None:
         """Go on with only these of the present runs."""
         chosen = self._ops.tensor(positions)
         self.weights = {name: values[chosen] for name, values in self.weights.items()}

@@ -16,13 +16,15 @@ from graphlabel.core.engine.diffusion import Diffusion
 from graphlabel.core.errors import Notice
 from graphlabel.core.features.joining import graph_and_rule
 from graphlabel.core.methods.auto.assessment import Assessment
-from graphlabel.core.methods.auto.candidates import Candidate, Workbench
+from graphlabel.core.methods.auto.candidate import Candidate, SavedCandidate, Workbench
+from graphlabel.core.methods.auto.ensemble import SavedEnsemble, SavedMember
 from graphlabel.core.methods.auto.evidence import Evidence
 from graphlabel.core.methods.auto.folds import Folds
 from graphlabel.core.methods.auto.plan import Plan, make_plan
 from graphlabel.core.methods.auto.review import review
 from graphlabel.core.methods.auto.scores import center, label_counts, softmax, spread
 from graphlabel.core.methods.auto.spaces import (
+    GEOMETRY,
     Encoder,
     Spaces,
     edge_unit,
@@ -33,10 +35,10 @@ from graphlabel.core.methods.auto.stacking import Stack, Stacker, size_correctio
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome
 from graphlabel.core.methods.reach import Reach, unreached_warnings
-from graphlabel.core.prediction.saved_models import SavedCandidate, SavedEnsemble, SavedMember, keep
 from graphlabel.core.results.auto_metrics import CandidateScore, SelfTrainingGain
 from graphlabel.core.results.metrics import TrainingCurve
 from graphlabel.core.results.scoring import Answers
+from graphlabel.core.saved.model import save_model
 from graphlabel.core.specs.methods import Auto
 
 _FEW_CHECKS = 10
@@ -70,12 +72,12 @@ def label_automatically(task: Task, spec: Auto, context: Context) -> Outcome:
 
 def _label(task: Task, spec: Auto, context: Context) -> Outcome:
     random = np.random.default_rng(spec.seed)
-    plan = make_plan(task, spec.effort)
+    plan = make_plan(task.shape, spec)
     graph = graph_and_rule(task, spec, context.threads)
     reach = Reach(task, graph[0])
-    folds = Folds.of(task, plan.folds, random, reach.known_without_own_label())
+    folds = Folds.of(task, plan.job.folds, random, reach.known_without_own_label())
     spaces = _spaces(task, spec, graph[0], plan, context, random)
-    members = _fit(plan.candidates, Workbench(task, spec, spaces, folds.targets, context), folds)
+    members = _fit(plan.candidates, Workbench(task, spaces, folds.targets, context), folds)
     context.progress("weighing", 0.97)
     known = reach.known()
     first = _weigh([m for m in members if not m.candidate.self_trained], task, folds, known)
@@ -105,7 +107,7 @@ def _label(task: Task, spec: Auto, context: Context) -> Outcome:
         figures=figures | _comparison(members, first, final, folds, shares),
         warnings=[*_warnings(known, folds), *assessment.warnings(described, spec.target_precision)],
         review=review(task, folds, final.held_out, final.probabilities, spaces.smoothed),
-        trained_model=keep(saved, task.classes, spec.normalize, graph),
+        trained_model=save_model(saved, task, spec.normalize, graph),
     )
 
 
@@ -120,6 +122,7 @@ def _save(members: Sequence[Member], stack: Stack, spaces: Spaces, unit: float) 
         axes=spaces.axes,
         positions=spaces.positions_if_used,
         centers=spaces.centers,
+        geometry=spaces.geometry,
     )
 
 
@@ -133,13 +136,14 @@ def _spaces(
     features = axes = None
     if task.views:
         features = Encoder.fit(task.views, spec.normalize).apply(task.views)
-        axes = principal_axes(features, plan.dimensions, random)
+        axes = principal_axes(features, plan.job.dimensions, random)
     return Spaces(
         features,
         axes,
-        lambda: positions(diffuse, task.nodes, plan.dimensions, random),
+        lambda: positions(diffuse, task.nodes, plan.job.dimensions, random),
         adjacency,
         diffuse,
+        GEOMETRY,
         centers={},
     )
 

@@ -41,21 +41,23 @@ def _suggestions(task: Task, probabilities: Floats, points: Floats) -> tuple[Int
     rows, labeled = points[pool], points[task.given].astype(np.float64)
     covariance = np.linalg.inv(labeled.T @ labeled + np.eye(points.shape[1])).astype(np.float32)
     wanted = (points[audience].T * doubt[audience]) @ points[audience] / max(1, len(audience))
-    reach = rows @ covariance
-    told = np.einsum("ij,ij->i", reach @ wanted, reach)
-    variance = np.einsum("ij,ij->i", reach, rows)
+    directions = rows @ covariance
+    explained = np.einsum("ij,ij->i", directions @ wanted, directions)
+    variance = np.einsum("ij,ij->i", directions, rows)
     # An answer that the model expects moves it little.
     surprise = np.sqrt(doubt[pool])
     chosen: list[int] = []
     scores = []
     for _ in range(min(_MOST_SUGGESTIONS, len(pool))):
-        gains = surprise * np.maximum(told, 0) / (1 + variance)
+        gains = surprise * np.maximum(explained, 0) / (1 + variance)
         gains[chosen] = -1
         chosen.append(best := int(gains.argmax()))
         scores.append(gains[best])
         step = covariance @ rows[best] / np.sqrt(1 + variance[best])
-        shared, pull = rows @ step, wanted @ step
-        told += shared * (shared * (step @ pull) - 2 * (rows @ (covariance @ pull)))
+        shared, wanted_step = rows @ step, wanted @ step
+        explained += shared * (
+            shared * (step @ wanted_step) - 2 * (rows @ (covariance @ wanted_step))
+        )
         variance -= shared**2
         covariance -= np.outer(step, step)
     return pool[chosen], np.minimum.accumulate(np.array(scores, np.float32))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 from numpy.random import Generator
@@ -12,17 +12,31 @@ from scipy import linalg, sparse
 from graphlabel.core.arrays import Floats, Matrix, Sparse, count_nonzero, density, to_dense
 from graphlabel.core.data.dataset import View
 from graphlabel.core.data.edges import mean_weight
-from graphlabel.core.engine.diffusion import Diffusion
 from graphlabel.core.features.joining import side_by_side
 from graphlabel.core.features.normalization import Scaler, unit_rows
-from graphlabel.core.prediction.saved_models import Space
+from graphlabel.core.saved.records import Record
 from graphlabel.core.specs.methods import Normalize
 
-# Stored models are run with these, so they cannot change.
-HOPS, TELEPORT = 10, 0.1
-_CONVOLUTIONS = 3
-# Soft bins of log(1 + degree), up to a degree of about a thousand.
-_DEGREE_BINS = np.arange(0, 7.5, 0.5, dtype=np.float32)
+if TYPE_CHECKING:
+    from graphlabel.core.engine.diffusion import Diffusion
+    from graphlabel.core.engine.graph import Graph
+
+Space = Literal["features", "compact", "smoothed", "convolved", "neighborhood", "position"]
+
+
+class Geometry(Record):
+    """How the spaces are drawn from the graph. The defaults are format 1's: tune `GEOMETRY`."""
+
+    hops: int = 10
+    teleport: float = 0.1
+    convolutions: int = 3
+    degree_bins: Sequence[float] = tuple(step / 2 for step in range(15))
+    """The centres of soft bins of log(1 + degree)."""
+    degree_sharpness: float = 4
+    degree_weight: float = 0.5
+
+
+GEOMETRY = Geometry()
 
 
 def edge_unit(adjacency: Sparse) -> float:
@@ -76,11 +90,12 @@ def principal_axes(features: Matrix, dimensions: int, random: Generator) -> Floa
     return turned
 
 
-def positions(diffuse: Diffusion, nodes: int, dimensions: int, random: Generator) -> Floats:
+def positions(diffuse: "Diffusion", nodes: int, dimensions: int, random: Generator) -> Floats:
     """Coordinates in which well-connected nodes lie close: the graph's smoothest directions."""
     values: Floats = random.standard_normal((nodes, min(nodes, dimensions)), np.float32)
     for _ in range(3):
-        values = linalg.qr(diffuse(values, HOPS, TELEPORT), mode="economic", overwrite_a=True)[0]
+        values = diffuse(values, GEOMETRY.hops, GEOMETRY.teleport)
+        values = linalg.qr(values, mode="economic", overwrite_a=True)[0]
     return diffuse(values, 3, 0)
 
 
@@ -93,7 +108,8 @@ class Spaces:
         axes: Floats | None,
         positions: Callable[[], Floats],
         adjacency: Sparse,
-        diffuse: Diffusion,
+        diffuse: "Diffusion",
+        geometry: Geometry,
         centers: dict[str, Floats],
         first_rows: int | None = None,
     ) -> None:
@@ -101,12 +117,21 @@ class Spaces:
 
         With `first_rows`, the spaces that are drawn from a node's surroundings hold only those.
         """
-        self._rows = first_rows
+        self._rows, self.geometry = first_rows, geometry
         self._features, self.axes, self._positions = features, axes, positions
         self.adjacency, self.diffuse, self.centers = adjacency, diffuse, centers
+        self._graphs: dict[Space, Graph] = {}
 
     def __getitem__(self, space: Space) -> Matrix:
         return getattr(self, space)
+
+    def graph(self, space: Space) -> "Graph":
+        """A space and the adjacency, as networks read them."""
+        from graphlabel.core.engine.graph import Graph
+
+        if space not in self._graphs:
+            self._graphs[space] = Graph(self[space], self.adjacency, self.diffuse.ops)
+        return self._graphs[space]
 
     @cached_property
     def positions(self) -> Floats:
@@ -136,16 +161,17 @@ class Spaces:
 
     @cached_property
     def smoothed(self) -> Floats:
-        return self._centered("smoothed", self._spread(self.compact, HOPS, TELEPORT))
+        return self._centered("smoothed", self._smooth(self.compact))
 
     @property
     def convolved(self) -> Floats:
         """As in SGC. With no teleport, a node's own noise averages out among many neighbours."""
-        return self._centered("convolved", self._spread(self.compact, _CONVOLUTIONS, 0))
+        convolved = self._spread(self.compact, self.geometry.convolutions, teleport=0)
+        return self._centered("convolved", convolved)
 
     @property
     def position(self) -> Floats:
-        return self._centered("position", self._spread(self.positions, HOPS, TELEPORT))
+        return self._centered("position", self._smooth(self.positions))
 
     @property
     def neighborhood(self) -> Floats:
@@ -155,13 +181,18 @@ class Spaces:
         """
         edges = self.adjacency if self._rows is None else self.adjacency[: self._rows]
         sizes = np.log1p(np.diff(edges.indptr), dtype=np.float32)[:, None]
-        degrees = np.exp(-4 * (np.minimum(sizes, _DEGREE_BINS[-1]) - _DEGREE_BINS) ** 2)
+        bins = np.array(self.geometry.degree_bins, np.float32)
+        distances = np.minimum(sizes, bins[-1]) - bins
+        degrees = np.exp(-self.geometry.degree_sharpness * distances**2)
         parts: Sequence[Floats] = [
             self._centered("own", self.compact[: self._rows]),
             self._centered("neighbors", edges @ self.compact),
-            unit_rows(degrees) / 2,
+            unit_rows(degrees) * self.geometry.degree_weight,
         ]
         return np.hstack(parts)
+
+    def _smooth(self, values: Floats) -> Floats:
+        return self._spread(values, self.geometry.hops, self.geometry.teleport)
 
     def _spread(self, values: Floats, hops: int, teleport: float) -> Floats:
         if self._rows is None or self._rows >= values.shape[1]:

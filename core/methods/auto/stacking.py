@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from graphlabel.core.arrays import Floats, Ints
-from graphlabel.core.methods.auto.candidates import Candidate
+from graphlabel.core.methods.auto.candidate import Candidate
 from graphlabel.core.methods.auto.scores import softmax
 
 # How far, as standard deviations of a logarithm, a data set is expected to stray from the prior.

@@ -2,12 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 import pytest
 
-from graphlabel.core.prediction.saved_models import FORMAT_VERSION, SavedCandidate, SavedMethod
+from graphlabel.core.methods.auto.candidates import REGISTRY
+from graphlabel.core.prediction.restored import SAVED_METHODS
+from graphlabel.core.saved.model import FORMAT_VERSION
 from tests.support import frozen_models
 
 CASES = {
@@ -27,5 +28,5 @@ def test_a_stored_model_gives_the_answers_that_it_always_gave(name):
 def test_todays_format_has_a_frozen_model_of_every_kind():
     configs = [case["config"] for case in CASES.values()]
     stored = json.dumps([each for each in configs if each["format_version"] == FORMAT_VERSION])
-    for record in get_args(SavedMethod | SavedCandidate):
+    for record in {*SAVED_METHODS, *(candidate.saved_form for candidate in REGISTRY)}:
         assert f'"kind": "{record.model_fields["kind"].default}"' in stored

@@ -11,8 +11,8 @@ from graphlabel.core import InvalidInputError, Predictor, from_arrays, label
 from graphlabel.core.arrays import to_dense
 from graphlabel.core.data.dataset import View
 from graphlabel.core.data.new_nodes import NewEdges, NewNodes
-from graphlabel.core.prediction import surroundings
 from graphlabel.core.results.result import TrainedModel
+from graphlabel.core.saved.model import FORMAT_VERSION
 from tests.support.graphs import planted_dataset
 
 LATE = np.arange(270, 300)
@@ -90,12 +90,14 @@ def test_a_twin_of_a_node_without_edges_gets_exactly_its_answer(spec):
 
 
 @pytest.mark.parametrize(("spec", "tolerance"), [("arma", 1e-4), ("appnp", 0.15), ("fast", 0.15)])
-def test_a_bounded_neighbourhood_answers_as_the_whole_graph_does(spec, tolerance, monkeypatch):
+def test_a_bounded_neighbourhood_answers_as_the_whole_graph_does(spec, tolerance):
     dataset, new = hold_back(shaped("both"), np.array([299]))
-    _, predictor = trained(spec, dataset)
+    result, predictor = trained(spec, dataset)
     whole = predictor.predict(new).probabilities
-    monkeypatch.setattr(surroundings, "_MOST_OF_ALL", 120)
-    assert predictor.predict(new).probabilities == pytest.approx(whole, abs=tolerance)
+    config = result.model.config | {"joining": {"most_nodes_of_all": 120}}
+    assert Predictor(dataset, replace(result.model, config=config)).predict(
+        new
+    ).probabilities == pytest.approx(whole, abs=tolerance)
 
 
 @pytest.mark.parametrize("spec", ["gcn", "co_gcn", "label_propagation", "fast"])
@@ -149,4 +151,4 @@ def test_a_model_from_a_later_release_is_refused():
     dataset = shaped("both")
     model = label(dataset, SPECS["label_propagation"]).model
     with pytest.raises(InvalidInputError, match="later release"):
-        Predictor(dataset, replace(model, config={"format_version": 2}))
+        Predictor(dataset, replace(model, config={"format_version": FORMAT_VERSION + 1}))

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,10 +9,9 @@ from sklearn.linear_model import Ridge
 from graphlabel.core import from_arrays
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.data.task import Task
-from graphlabel.core.methods.auto.candidates import Propagation
+from graphlabel.core.methods.auto.candidates.linear import ridge
 from graphlabel.core.methods.auto.evidence import Evidence, Rate
 from graphlabel.core.methods.auto.folds import Folds
-from graphlabel.core.methods.auto.linear import ridge
 from graphlabel.core.methods.auto.stacking import Stacker
 from graphlabel.core.methods.ranking import expand_by_class
 
@@ -44,7 +44,7 @@ def test_the_stack_starts_at_its_prior_and_follows_the_evidence():
     truth = np.arange(600) % 2
     signal = np.where(truth, 1.0, -1.0) + random.standard_normal(600)
     held_out = np.stack([np.c_[-s, s] for s in (signal, random.standard_normal(600))])
-    candidates = [Propagation(name="good", prior=1), Propagation(name="noise", prior=3)]
+    candidates = [SimpleNamespace(prior=p, uses_graph=True, self_trained=False) for p in (1, 3)]
     stacker = Stacker(candidates, np.array([300, 300]))
     blind, informed = stacker.fit(held_out[:, :0], truth[:0]), stacker.fit(held_out, truth)
     assert blind.weights[1] / blind.weights[0] == pytest.approx(3)

@@ -9,14 +9,7 @@ from scipy import linalg
 
 from graphlabel.core.arrays import Floats, Ints, Matrix, to_dense
 from graphlabel.core.data.labels import UNLABELED
-from graphlabel.core.methods.auto.scores import class_weights, softmax, standardize
-
-_ROUNDS = 10
-_TEMPERATURE = 0.5
-# The share of each round's answers that the supervised model keeps, so that they cannot drift.
-_ANCHOR = 0.3
-# What the given labels weigh together, beside all pseudo-labels together.
-_GIVEN_WEIGHT = 0.3
+from graphlabel.core.methods.auto.scores import class_weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +22,7 @@ class Linear:
         return scores
 
 
-class _Examples:
+class Examples:
     """The labelled rows. Each weighs 1 on average, and those of a rare class weigh more."""
 
     def __init__(self, values: Matrix, targets: Ints, classes: int) -> None:
@@ -58,7 +51,7 @@ class _Examples:
         return Linear(weights.astype(np.float32), bias.astype(np.float32))
 
 
-def _solver(matrix: Floats, penalty: float) -> Callable[[Floats], Floats]:
+def solver(matrix: Floats, penalty: float) -> Callable[[Floats], Floats]:
     # The floor keeps rows that are all alike solvable.
     matrix = matrix + max(penalty, 1e-6) * np.eye(len(matrix))
     return partial(linalg.cho_solve, linalg.cho_factor(matrix, overwrite_a=True))
@@ -66,33 +59,15 @@ def _solver(matrix: Floats, penalty: float) -> Callable[[Floats], Floats]:
 
 def ridge(values: Matrix, targets: Ints, classes: int) -> Linear:
     """The penalty is the labelled rows' mean variance, so it needs no tuning to their scale."""
-    examples = _Examples(values, targets, classes)
+    examples = Examples(values, targets, classes)
     count = len(examples.nodes)
     if count >= values.shape[1]:
         scatter = examples.scatter()
-        weights = _solver(scatter, np.trace(scatter) / count)(examples.covariance())
+        weights = solver(scatter, np.trace(scatter) / count)(examples.covariance())
         return examples.through_mean(weights)
     # With fewer labels than columns, the system over labels is the smaller one.
     rows, mean, roots = examples.rows, examples.mean_row, np.sqrt(examples.weights)[:, None]
     offsets = rows @ mean
     kernel = (to_dense(rows @ rows.T) - offsets - offsets[:, None] + mean @ mean) * roots * roots.T
-    duals = roots * _solver(kernel, np.trace(kernel) / count)(roots * examples.residuals)
+    duals = roots * solver(kernel, np.trace(kernel) / count)(roots * examples.residuals)
     return examples.through_mean(rows.T @ duals - np.outer(mean, duals.sum(0)))
-
-
-def self_trained_ridge(values: Floats, targets: Ints, classes: int) -> Linear:
-    """Refit to its own sharpened answers on all nodes, which moves boundaries out of clusters."""
-    examples = _Examples(values, targets, classes)
-    given_weight = _GIVEN_WEIGHT * len(values) / len(examples.nodes)
-    scatter = values.T @ values + given_weight * examples.scatter()
-    solve = _solver(scatter, 0.1 * np.trace(scatter) / classes)
-    covariance = given_weight * examples.covariance()
-    model = ridge(values, targets, classes)
-    first = standardize(model(values))
-    for _ in range(_ROUNDS):
-        scores = (1 - _ANCHOR) * standardize(model(values)) + _ANCHOR * first
-        soft_labels = softmax(scores / _TEMPERATURE)
-        soft_labels[examples.nodes] = examples.one_hot
-        soft_labels -= soft_labels.mean(0, np.float64)
-        model = examples.through_mean(solve(values.T @ soft_labels + covariance))
-    return model

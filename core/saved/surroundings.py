@@ -8,9 +8,7 @@ from scipy import sparse
 
 from graphlabel.core.arrays import Floats, Ints, Matrix, Sparse
 from graphlabel.core.data.edges import normalize_adjacency
-
-_MOST_OLD_NODES, _MORE_FOR_EACH_NEW, _MOST_OF_ALL = 20_000, 200, 300_000
-_SETTLING_STEPS = 10
+from graphlabel.core.saved.records import JoiningRules
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +33,10 @@ class GrownGraph:
         return sparse.vstack([top, bottom], format="csr", dtype=np.float32)
 
 
-def nearby(graphs: Sequence[GrownGraph], hops: int) -> Ints:
+def nearby(graphs: Sequence[GrownGraph], hops: int, rules: JoiningRules) -> Ints:
     """The old nodes within `hops` of the new ones: every neighbour, then the nearest that fit."""
     new, old = graphs[0].to_old.shape
-    room = min(_MOST_OLD_NODES + _MORE_FOR_EACH_NEW * new, _MOST_OF_ALL)
+    room = min(rules.most_old_nodes + rules.more_for_each_new_node * new, rules.most_nodes_of_all)
     chosen = np.zeros(old, bool)
     ring = np.unique(np.concatenate([graph.to_old.indices for graph in graphs]))
     for _ in range(hops - 1):
@@ -61,12 +59,12 @@ def stack_rows(new: Matrix, old: Matrix) -> Matrix:
     return sparse.vstack([sparse.csr_array(new), old], format="csr")
 
 
-def settle(adjacency: Sparse, old_values: Floats) -> Floats:
+def settle(adjacency: Sparse, old_values: Floats, rules: JoiningRules) -> Floats:
     """Values for a part's new nodes, drawn from their neighbours'. The old nodes keep theirs."""
     new = adjacency.shape[0] - len(old_values)
     step = normalize_adjacency(adjacency, self_loops=True)[:new]
     from_old, among_new = step[:, new:] @ old_values, step[:, :new]
     values: Floats = from_old
-    for _ in range(_SETTLING_STEPS):
+    for _ in range(rules.settling_steps):
         values = from_old + among_new @ values
     return values

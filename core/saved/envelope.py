@@ -1,12 +1,13 @@
 """Telling when a new row is far outside anything that a model was trained on."""
 
+from typing import Self
+
 import numpy as np
 
 from graphlabel.core.arrays import Bools, Floats, Matrix
 from graphlabel.core.data.dataset import View
 from graphlabel.core.features.normalization import Scaler
-
-_TIMES_THE_FARTHEST = 3
+from graphlabel.core.saved.records import Record, SavedScaler
 
 
 def _lengths(values: Matrix) -> Floats:
@@ -18,15 +19,20 @@ def _lengths(values: Matrix) -> Floats:
     return lengths
 
 
-class Envelope:
+class Envelope(Record):
     """Judges the values as they came, since normalising rows would hide their scale."""
 
-    def __init__(self, view: View) -> None:
-        self._scaler = Scaler.fit(view, "auto")
-        self._farthest = _lengths(self._scaler.apply(view)).max()
+    scaler: SavedScaler
+    farthest: float
+    """The length of the dataset's longest scaled row."""
 
-    def outside(self, view: View) -> Bools:
+    @classmethod
+    def around(cls, view: View) -> Self:
+        scaler = Scaler.fit(view, "auto")
+        return cls(scaler=SavedScaler.of(scaler), farthest=_lengths(scaler.apply(view)).max())
+
+    def outside(self, view: View, times_the_farthest: float) -> Bools:
         with np.errstate(over="ignore"):
-            lengths = _lengths(self._scaler.apply(view))
-        outside: Bools = lengths > _TIMES_THE_FARTHEST * self._farthest
+            lengths = _lengths(self.scaler.restore().apply(view))
+        outside: Bools = lengths > times_the_farthest * self.farthest
         return outside

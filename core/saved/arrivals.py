@@ -10,18 +10,15 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from graphlabel.core.arrays import Bools, Sparse
-from graphlabel.core.data.dataset import Dataset, View
-from graphlabel.core.data.edges import build_adjacency
+from graphlabel.core.data.dataset import View
+from graphlabel.core.data.edges import build_adjacency, mean_weight
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.data.new_nodes import NewNodes
 from graphlabel.core.data.task import Task
 from graphlabel.core.features.joining import joined_points, summed_relations
 from graphlabel.core.features.normalization import Scaler
-from graphlabel.core.prediction.saved_models import BuiltGraph, SavedModel
-from graphlabel.core.prediction.surroundings import GrownGraph
-
-# An edge this much heavier than any other already drowns them, and a heavier one could overflow.
-_TIMES_THE_HEAVIEST = 1e6
+from graphlabel.core.saved.records import BuiltGraph, JoiningRules
+from graphlabel.core.saved.surroundings import GrownGraph
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +32,18 @@ class Arrivals:
     relations: Mapping[str, GrownGraph]
 
 
-class Known:
-    def __init__(self, dataset: Dataset, model: SavedModel) -> None:
-        self.task = Task.of(dataset)
-        self.scalers = {n: Scaler.fit(view, model.normalize) for n, view in dataset.views.items()}
-        self._built = model.graph
-        self._heaviest = {name: float(old.data.max()) for name, old in self.task.relations.items()}
+@dataclass(frozen=True, eq=False)
+class TrainingData:
+    """The dataset as the model saw it in training."""
+
+    task: Task
+    scalers: Mapping[str, Scaler]
+    built: BuiltGraph | None
+    rules: JoiningRules
+
+    @cached_property
+    def _heaviest(self) -> dict[str, float]:
+        return {name: float(old.data.max()) for name, old in self.task.relations.items()}
 
     @cached_property
     def views(self) -> dict[str, View]:
@@ -53,9 +56,13 @@ class Known:
     @cached_property
     def adjacency(self) -> Sparse:
         """The one graph of the methods that take just one."""
-        if self._built:
-            return self._built.adjacency()
+        if self.built:
+            return self.built.adjacency()
         return summed_relations(self.task)
+
+    @cached_property
+    def mean_edge_weight(self) -> float:
+        return mean_weight(self.adjacency)
 
     @cached_property
     def _points(self) -> View:
@@ -64,20 +71,20 @@ class Known:
     @cached_property
     def _anchors(self) -> Bools:
         """The old nodes that have a path to a label or to features."""
-        telling = self.task.train != UNLABELED
+        informative = self.task.train != UNLABELED
         for view in self.task.views.values():
-            telling |= view.described()
-        return _joined_to(telling, self.adjacency)
+            informative |= view.described()
+        return _joined_to(informative, self.adjacency)
 
     def informed(self, new: Arrivals) -> Bools:
         """The new nodes that have features, or a path to a label or to features."""
-        telling = np.zeros(new.count, bool)
+        informative = np.zeros(new.count, bool)
         for view in new.raw_views.values():
-            telling |= view.described()
-        if telling.all() or not new.relations:
-            return telling
+            informative |= view.described()
+        if informative.all() or not new.relations:
+            return informative
         grown = self.joined_graph(new)
-        return _joined_to(telling | (grown.to_old @ self._anchors > 0), grown.among_new)
+        return _joined_to(informative | (grown.to_old @ self._anchors > 0), grown.among_new)
 
     def admit(self, new: NewNodes) -> Arrivals:
         count, relations = len(new.node_ids), {}
@@ -85,7 +92,7 @@ class Known:
             nodes = self.task.nodes
             rows = sparse.csr_array((count, nodes + count), dtype=np.float32)
             if edges := new.edges.get(name):
-                most = np.float64(_TIMES_THE_HEAVIEST * self._heaviest[name])
+                most = np.float64(self.rules.times_the_heaviest_edge * self._heaviest[name])
                 weights = np.minimum(edges.weights, most)
                 grown = build_adjacency(edges.sources, edges.targets, weights, nodes + count)
                 rows = grown.matrix[nodes:]
@@ -93,8 +100,8 @@ class Known:
         return Arrivals(count, new.views, self._normalized(new.views), relations)
 
     def joined_graph(self, new: Arrivals) -> GrownGraph:
-        if self._built:
-            return link(self._built, joined_points(list(new.views.values())), self._points)
+        if self.built:
+            return link(self.built, joined_points(list(new.views.values())), self._points)
         graphs = new.relations.values()
         to_old = reduce(operator.add, (graph.to_old for graph in graphs))
         among_new = reduce(operator.add, (graph.among_new for graph in graphs))

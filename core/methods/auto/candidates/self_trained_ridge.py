@@ -1,0 +1,38 @@
+"""Ridge, refitted to its own sharpened answers, which moves boundaries out of clusters."""
+
+import numpy as np
+
+from graphlabel.core.arrays import Ints, Matrix
+from graphlabel.core.methods.auto.candidates.linear import Examples, Linear, ridge, solver
+from graphlabel.core.methods.auto.candidates.ridge import SmoothedRidge
+from graphlabel.core.methods.auto.scores import softmax, standardize
+
+_ROUNDS = 10
+_TEMPERATURE = 0.5
+# The share of each round's answers that the supervised model keeps, so that they cannot drift.
+_ANCHOR = 0.3
+# What the given labels weigh together, beside all pseudo-labels together.
+_GIVEN_WEIGHT = 0.3
+
+
+class SelfTrainedRidge(SmoothedRidge):
+    name = "ridge_self_trained"
+    usual_prior = 2
+    self_trained = True
+    cost = 2
+
+    def solve(self, values: Matrix, targets: Ints, classes: int) -> Linear:
+        examples = Examples(values, targets, classes)
+        given_weight = _GIVEN_WEIGHT * len(values) / len(examples.nodes)
+        scatter = values.T @ values + given_weight * examples.scatter()
+        solve = solver(scatter, 0.1 * np.trace(scatter) / classes)
+        covariance = given_weight * examples.covariance()
+        model = ridge(values, targets, classes)
+        first = standardize(model(values))
+        for _ in range(_ROUNDS):
+            scores = (1 - _ANCHOR) * standardize(model(values)) + _ANCHOR * first
+            soft_labels = softmax(scores / _TEMPERATURE)
+            soft_labels[examples.nodes] = examples.one_hot
+            soft_labels -= soft_labels.mean(0, np.float64)
+            model = examples.through_mean(solve(values.T @ soft_labels + covariance))
+        return model

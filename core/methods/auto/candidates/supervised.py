@@ -1,0 +1,25 @@
+"""A short network on the given labels alone."""
+
+from typing import TYPE_CHECKING
+
+from graphlabel.core.methods.auto.candidate import Workbench
+from graphlabel.core.methods.auto.candidates.network import NetworkCandidate, loss_on_labels
+from graphlabel.core.specs.networks import APPNP
+
+if TYPE_CHECKING:
+    from graphlabel.core.engine.training.objectives import Objective
+
+
+class Supervised(NetworkCandidate):
+    name = "supervised"
+    model = APPNP(hidden=32, epochs=80, hops=2, teleport=0.1, learning_rate=0.02)
+    usual_prior = 3
+    cost = 2
+
+    @property
+    def applies(self) -> bool:
+        """Self-training repeats the mistakes of a built graph, so one network does without it."""
+        return super().applies and not self.job.shape.edges
+
+    def objective(self, bench: Workbench) -> "Objective":
+        return loss_on_labels(bench)

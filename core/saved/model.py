@@ -1,0 +1,115 @@
+"""A whole stored model: a method's record, and how the dataset was prepared for it."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, Self
+
+import numpy as np
+from pydantic import SerializeAsAny
+
+from graphlabel.core.arrays import Floats, Sparse
+from graphlabel.core.data.task import Task
+from graphlabel.core.errors import InvalidInputError
+from graphlabel.core.features.neighbors import NeighborRule
+from graphlabel.core.features.normalization import Scaler
+from graphlabel.core.results.result import TrainedModel
+from graphlabel.core.saved.arrivals import Arrivals, TrainingData
+from graphlabel.core.saved.envelope import Envelope
+from graphlabel.core.saved.records import JOINING, BuiltGraph, JoiningRules, Record, SavedScaler
+from graphlabel.core.specs.methods import Normalize
+
+FORMAT_VERSION = 2
+
+Answerer = Callable[[Arrivals], Floats]
+"""Gives probabilities of [new nodes, classes]. A node that it cannot judge may get zeros."""
+
+
+class _UnknownKindError(LookupError):
+    pass
+
+
+class SavedMethod(Record):
+    kind: str
+
+    @abstractmethod
+    def restore(self, data: TrainingData) -> Answerer: ...
+
+
+class SavedModel(Record):
+    format_version: int
+    classes: Sequence[str]
+    normalize: Normalize
+    graph: BuiltGraph | None
+    """The one graph over all views, if the method built one."""
+    method: SerializeAsAny[SavedMethod]
+    joining: JoiningRules = JoiningRules()
+    scalers: Sequence[SavedScaler] | None = None
+    """For each view, in the dataset's order. Format 1 has none: they are fitted on loading."""
+    envelopes: Sequence[Envelope] | None = None
+    """Likewise."""
+
+    def pack(self) -> TrainedModel:
+        arrays: dict[str, Any] = {}
+
+        def without_arrays(value: Any) -> Any:
+            if isinstance(value, np.ndarray):
+                arrays[name := str(len(arrays))] = value
+                return {"$array": name}
+            return _map(without_arrays, value)
+
+        return TrainedModel(without_arrays(self.model_dump()), arrays)
+
+    @classmethod
+    def unpack(cls, model: TrainedModel, methods: Sequence[type[SavedMethod]]) -> Self:
+        """`methods` are the records that the stored method may be one of."""
+
+        def with_arrays(value: Any) -> Any:
+            if isinstance(value, Mapping) and "$array" in value:
+                return model.arrays[value["$array"]]
+            return _map(with_arrays, value)
+
+        if model.config["format_version"] <= FORMAT_VERSION:
+            with suppress(_UnknownKindError):
+                stored = with_arrays(model.config)
+                return cls.model_validate(stored | {"method": read_kind(stored["method"], methods)})
+        detail = "This model was stored by a later release of graphlabel. Upgrade to use it."
+        raise InvalidInputError("model_too_new", detail)
+
+
+def save_model(
+    method: SavedMethod,
+    task: Task,
+    normalize: Normalize,
+    graph: tuple[Sparse, NeighborRule | None] | None = None,
+) -> TrainedModel:
+    """`graph` is what `graph_and_rule` gave. An uploaded one stays with the dataset."""
+    views = task.views.values()
+    envelopes = [Envelope.around(view) for view in views]
+    return SavedModel(
+        format_version=FORMAT_VERSION,
+        classes=task.classes,
+        normalize=normalize,
+        graph=BuiltGraph.of(graph[0], graph[1]) if graph and graph[1] else None,
+        method=method,
+        joining=JOINING,
+        scalers=[
+            envelope.scaler if normalize == "auto" else SavedScaler.of(Scaler.fit(view, normalize))
+            for view, envelope in zip(views, envelopes, strict=True)
+        ],
+        envelopes=envelopes,
+    ).pack()
+
+
+def read_kind(stored: Mapping[str, Any], records: Sequence[type[Record]]) -> Record:
+    """The one of these records whose `kind` is the stored one."""
+    for record in records:
+        if record.model_fields["kind"].default == stored["kind"]:
+            return record.model_validate(stored)
+    raise _UnknownKindError(stored["kind"])
+
+
+def _map(change: Any, value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: change(item) for key, item in value.items()}
+    return [change(item) for item in value] if isinstance(value, list | tuple) else value
