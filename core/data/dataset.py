@@ -7,6 +7,8 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from graphlabel.core.arrays import Bools, Ints, Matrix, Sparse, count_nonzero
+from graphlabel.core.data.columns import Column, TextColumn
+from graphlabel.core.data.edges import EdgeRows
 from graphlabel.core.data.labels import Labels, Split
 
 
@@ -18,6 +20,14 @@ class View:
     """Finite float32, a row a node, as a numpy array or a scipy `csr_array`."""
     missing: Ints = field(default_factory=lambda: np.empty(0, np.int32))
     """The nodes that had no row here, and hold the view's neutral value."""
+    columns: tuple[Column, ...] = ()
+    """The table's columns that became features. None for a matrix, or a table of plain numbers."""
+    words: Mapping[str, range] = field(default_factory=dict)
+    """For each text column, the columns of `values` that count its words."""
+
+    @property
+    def texts(self) -> list[TextColumn]:
+        return [column for column in self.columns if isinstance(column, TextColumn)]
 
     def described(self) -> Bools:
         """The nodes of which this view says something: they have a row, and not of zeros."""
@@ -32,6 +42,18 @@ class ViewShape(BaseModel):
     name: str
     dimensions: int
     nonzeros: int
+    text_columns: int = 0
+    words: int = 0
+    """The dimensions that count the words of those columns."""
+
+
+class EdgeRowsShape(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    relation: str
+    rows: int
+    directed: bool
+    columns: tuple[str, ...]
 
 
 class DatasetShape(BaseModel):
@@ -48,6 +70,7 @@ class DatasetShape(BaseModel):
     train: int
     val: int
     test: int
+    edge_rows: tuple[EdgeRowsShape, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +89,8 @@ class Dataset:
         The sets of edges by name, each as a symmetric scipy matrix with an empty diagonal.
     labels : Labels
         The `classes`, and each node's position among them in `targets`, or -1 for no label.
+    edge_rows : mapping
+        For each relation that is directed or has columns, its edges as they were sent.
 
     Examples
     --------
@@ -79,6 +104,7 @@ class Dataset:
     views: Mapping[str, View]
     relations: Mapping[str, Sparse]
     labels: Labels
+    edge_rows: Mapping[str, EdgeRows] = field(default_factory=dict)
 
     @property
     def nodes(self) -> int:
@@ -110,7 +136,11 @@ class Dataset:
             relations=len(self.relations),
             views=tuple(
                 ViewShape(
-                    name=name, dimensions=view.values.shape[1], nonzeros=count_nonzero(view.values)
+                    name=name,
+                    dimensions=view.values.shape[1],
+                    nonzeros=count_nonzero(view.values),
+                    text_columns=len(view.texts),
+                    words=sum(map(len, view.words.values())),
                 )
                 for name, view in self.views.items()
             ),
@@ -118,4 +148,13 @@ class Dataset:
             train=int(train.sum()),
             val=int(val.sum()),
             test=int(test.sum()),
+            edge_rows=tuple(
+                EdgeRowsShape(
+                    relation=name,
+                    rows=len(edges.sources),
+                    directed=edges.directed,
+                    columns=tuple(column.name for column in edges.columns),
+                )
+                for name, edges in self.edge_rows.items()
+            ),
         )

@@ -7,9 +7,21 @@ import numpy as np
 from scipy import sparse
 
 from graphlabel.core.arrays import Floats, Ints, Sparse
+from graphlabel.core.data.columns import CategoryColumn, NumberColumn
 from graphlabel.core.errors import InvalidInputError
 
 RepeatedEdges = Literal["sum", "max"]
+
+
+@dataclass(frozen=True, eq=False)
+class EdgeRows:
+    """A relation's edges as they were sent, with their repeats. Self-loops are left out."""
+
+    sources: Ints
+    targets: Ints
+    weights: Floats | None
+    directed: bool
+    columns: tuple[NumberColumn | CategoryColumn, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from graphlabel.core.arrays import Bools, Ints, Sparse
 from graphlabel.core.data.dataset import Dataset, DatasetShape, View
+from graphlabel.core.data.edges import EdgeRows
 from graphlabel.core.data.labels import UNLABELED, Split
 
 
@@ -16,6 +17,7 @@ class Task:
     views: Mapping[str, View]
     relations: Mapping[str, Sparse]
     """Only those that have edges."""
+    edge_rows: Mapping[str, EdgeRows]
     classes: tuple[str, ...]
     """Those of the train labels: even the number of classes must not come from test labels."""
     train: Ints
@@ -40,6 +42,7 @@ class Task:
         return cls(
             views=dataset.views,
             relations={name: edges for name, edges in dataset.relations.items() if edges.nnz},
+            edge_rows={name: rows for name, rows in dataset.edge_rows.items() if len(rows.sources)},
             classes=tuple(labels.classes[position] for position in learned),
             train=np.where(train, targets, UNLABELED),
             val=np.where(labels.trusted(Split.VAL), targets, UNLABELED),

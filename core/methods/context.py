@@ -1,8 +1,9 @@
 """Where a method runs, and who is watching."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from graphlabel.core.arrays import Floats
 from graphlabel.core.engine.ops import Ops
 from graphlabel.core.engine.training.blocks import train
 from graphlabel.core.engine.training.recipe import Recipe, Trained
@@ -14,6 +15,8 @@ class Context:
     ops: Ops
     threads: int
     progress: Progress
+    encode_text: Callable[[Sequence[str]], Floats] | None = None
+    """The encoder that made the text columns' vectors, if they have any."""
 
     def within(self, stage: str, start: float, stop: float) -> "Context":
         """For one stage of a job, which reports its own progress from 0 to 1."""

@@ -71,7 +71,8 @@ def _without(view: View, rows: Bools) -> View:
     if not rows.any():
         return view
     kept = sparse.diags_array((~rows).astype(np.float32), format="csr")
-    return View(kept @ view.values, np.union1d(view.missing, np.flatnonzero(rows)))
+    missing = np.union1d(view.missing, np.flatnonzero(rows))
+    return replace(view, values=kept @ view.values, missing=missing)
 
 
 def _warn(code: str, node_ids: Sequence[str], rows: Bools) -> Notice:
