@@ -1,5 +1,6 @@
 """Graphs and models that are kept in memory between requests."""
 
+import sys
 from functools import partial
 from threading import Condition
 from typing import Any
@@ -10,7 +11,9 @@ from cachetools.keys import hashkey
 
 from graphlabel.api.serving.prediction import LoadedModel
 from graphlabel.core.arrays import Matrix
+from graphlabel.core.data.columns import Column, NumberColumn, TextColumn
 from graphlabel.core.data.dataset import Dataset, View
+from graphlabel.core.data.edges import EdgeRows
 from graphlabel.core.features.joining import joined_points
 from graphlabel.core.results.embedding import comparable
 from graphlabel.store import Store
@@ -33,7 +36,7 @@ class MemoryCache:
         self.model = keep(key=partial(hashkey, "model"))(self._load_model)
 
     def _load_graph(self, dataset_id: str) -> Dataset:
-        """The dataset without its features."""
+        """The dataset without its features or its edges' rows."""
         datasets = self._store.datasets
         record = datasets.get(dataset_id)
         node_ids, relations = datasets.node_ids(record), datasets.relations(record)
@@ -42,7 +45,7 @@ class MemoryCache:
     def _load_points(self, dataset_id: str) -> View:
         """All of the dataset's views as one, in which distances mean something."""
         datasets = self._store.datasets
-        views = datasets.load(datasets.get(dataset_id)).views.values()
+        views = datasets.matrices(datasets.get(dataset_id)).values()
         return joined_points([comparable(view) for view in views])
 
     def _load_model(self, job_id: str) -> LoadedModel:
@@ -59,7 +62,21 @@ def _size(item: Dataset | View | LoadedModel) -> int:
         weights = sum(array.nbytes for array in item.trained.arrays.values())
         return 2 * _size(item.dataset) + weights
     matrices = [*item.relations.values(), *(view.values for view in item.views.values())]
-    return _OVERHEAD_BYTES + _BYTES_PER_NODE_ID * item.nodes + sum(map(_matrix_size, matrices))
+    size = _OVERHEAD_BYTES + _BYTES_PER_NODE_ID * item.nodes + sum(map(_matrix_size, matrices))
+    size += sum(_column_size(column) for view in item.views.values() for column in view.columns)
+    return size + sum(map(_edge_rows_size, item.edge_rows.values()))
+
+
+def _edge_rows_size(rows: EdgeRows) -> int:
+    arrays = [array for array in (rows.sources, rows.targets, rows.weights) if array is not None]
+    return sum(array.nbytes for array in arrays) + sum(map(_column_size, rows.columns))
+
+
+def _column_size(column: Column) -> int:
+    if isinstance(column, TextColumn):
+        vectors = 0 if column.vectors is None else column.vectors.nbytes
+        return vectors + sum(map(sys.getsizeof, column.texts))
+    return (column.values if isinstance(column, NumberColumn) else column.codes).nbytes
 
 
 def _matrix_size(matrix: Matrix) -> int:

@@ -23,15 +23,20 @@ class View:
     columns: tuple[Column, ...] = ()
     """The table's columns that became features. None for a matrix, or a table of plain numbers."""
     words: Mapping[str, range] = field(default_factory=dict)
-    """For each text column, the columns of `values` that count its words."""
+    """For each text column, the columns of `values` that count its words, which may be none."""
+    lists: Mapping[str, range] = field(default_factory=dict)
+    """The same for each column of vectors or sets, which `columns` does not hold."""
 
     @property
     def texts(self) -> list[TextColumn]:
         return [column for column in self.columns if isinstance(column, TextColumn)]
 
     def described(self) -> Bools:
-        """The nodes of which this view says something: they have a row, and not of zeros."""
+        """The nodes of which this view says something: their row, or a text's vector, is not 0."""
         described: Bools = np.asarray((self.values != 0).sum(1) > 0)
+        for text in self.texts:
+            if text.vectors is not None:
+                described |= text.vectors.any(1)
         described[self.missing] = False
         return described
 
@@ -45,6 +50,14 @@ class ViewShape(BaseModel):
     text_columns: int = 0
     words: int = 0
     """The dimensions that count the words of those columns."""
+
+
+class RelationShape(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    edges: int
+    """Joined pairs of nodes."""
 
 
 class EdgeRowsShape(BaseModel):
@@ -71,6 +84,7 @@ class DatasetShape(BaseModel):
     val: int
     test: int
     edge_rows: tuple[EdgeRowsShape, ...] = ()
+    relation_shapes: tuple[RelationShape, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,6 +148,10 @@ class Dataset:
             nodes=self.nodes,
             edges=sum(relation.nnz // 2 for relation in self.relations.values()),
             relations=len(self.relations),
+            relation_shapes=tuple(
+                RelationShape(name=name, edges=relation.nnz // 2)
+                for name, relation in self.relations.items()
+            ),
             views=tuple(
                 ViewShape(
                     name=name,

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from graphlabel.core.arrays import Floats, Ints, Sparse
-from graphlabel.core.data.columns import CategoryColumn, NumberColumn
+from graphlabel.core.data.columns import EdgeColumn
 from graphlabel.core.errors import InvalidInputError
 
 RepeatedEdges = Literal["sum", "max"]
@@ -15,13 +15,37 @@ RepeatedEdges = Literal["sum", "max"]
 
 @dataclass(frozen=True, eq=False)
 class EdgeRows:
-    """A relation's edges as they were sent, with their repeats. Self-loops are left out."""
+    """A relation's edges as they were sent, with their repeats.
+
+    Self-loops and edges of weight 0 are left out, as they are from the adjacency matrix.
+    """
 
     sources: Ints
     targets: Ints
     weights: Floats | None
+    """None if every edge weighs 1."""
     directed: bool
-    columns: tuple[NumberColumn | CategoryColumn, ...] = ()
+    columns: tuple[EdgeColumn, ...] = ()
+
+
+def kept_edge_rows(sent: EdgeRows) -> EdgeRows:
+    """Without the rows that are no edges, and in the smallest types."""
+    sources, targets, weights, columns = sent.sources, sent.targets, sent.weights, sent.columns
+    is_edge = sources != targets
+    if weights is not None:
+        weights = weights.astype(np.float32, copy=False)
+        is_edge &= weights > 0
+    if not is_edge.all():
+        sources, targets = sources[is_edge], targets[is_edge]
+        weights = None if weights is None else weights[is_edge]
+        columns = tuple(column.take(np.flatnonzero(is_edge)) for column in columns)
+    return EdgeRows(
+        sources.astype(np.int32, copy=False),
+        targets.astype(np.int32, copy=False),
+        None if weights is None or (weights == 1).all() else weights,
+        sent.directed,
+        columns,
+    )
 
 
 @dataclass(frozen=True)
@@ -35,6 +59,13 @@ class Adjacency:
     """Rows that repeated an earlier one in the same direction."""
     reciprocal: int
     """Pairs of nodes that were joined in both directions."""
+    is_symmetric: bool
+    """Whether every pair was joined in both directions, and with the same weight."""
+
+    @property
+    def is_partly_reciprocal(self) -> bool:
+        """An undirected graph lists each pair once, or each pair twice. This one does neither."""
+        return bool(0 < self.reciprocal < self.matrix.nnz // 2)
 
 
 def build_adjacency(
@@ -60,6 +91,7 @@ def build_adjacency(
         zero_weights=len(sources) - self_loops - edges,
         repeats=edges - directed.nnz,
         reciprocal=directed.nnz - matrix.nnz // 2,
+        is_symmetric=directed.nnz == matrix.nnz and np.allclose(directed.data, matrix.data, atol=0),
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from graphlabel.core.arrays import Floats, Ints
-from graphlabel.core.data.columns import CategoryColumn, NumberColumn
+from graphlabel.core.data.columns import EdgeColumn
 from graphlabel.core.data.dataset import View
 from graphlabel.core.errors import Notice
 
@@ -16,7 +16,7 @@ class NewEdges:
     sources: Ints
     targets: Ints
     weights: Floats
-    columns: tuple[NumberColumn | CategoryColumn, ...] = ()
+    columns: tuple[EdgeColumn, ...] = ()
     """Those of the relation's `EdgeRows`, in their order and with their categories, or none."""
 
 

@@ -43,34 +43,40 @@ def assemble(draft: DatasetDraft, files: Sequence[FileRecord], limits: Limits) -
         raise InvalidInputError(
             "empty_dataset", f"There are no nodes in {names}. Send at least one row of data."
         )
-    relations, views = {}, {}
+    relations, edge_rows, views = {}, {}, {}
     for name, edges in draft.relations.items():
-        relations[name], findings = to_relation(edges, ids)
+        relations[name], as_sent, findings = to_relation(edges, ids)
+        if as_sent:
+            edge_rows[name] = as_sent
         by_file[edges.context] += findings
     for name, rows in draft.views.items():
         views[name], findings = _to_view(rows, ids, in_edges)
         by_file[rows.context] += unmatched_view_ids(rows, draft, in_edges) + findings
-    dataset = Dataset(ids.to_pylist(), views, relations, combine_labels(ids, draft.labels))
+    labels = combine_labels(ids, draft.labels)
+    dataset = Dataset(ids.to_pylist(), views, relations, labels, edge_rows)
     warnings = [warning for findings in by_file.values() for warning in findings.warnings]
     warnings += unmatched_edge_ids(draft, in_edges) + similar_ids(ids) + label_warnings(dataset)
     warnings += copies_of_labels(draft.attributes, ids, dataset.labels)
-    encodings = {name: view.encoding for name, view in draft.views.items() if view.encoding}
+    encoding = Encoding(
+        views={name: each.encoding for name, each in draft.views.items() if each.encoding},
+        relations={name: each.encoding for name, each in draft.relations.items() if each.encoding},
+    )
     return Ingested(
         dataset,
         [file.report() for file in files],
         warnings,
-        Encoding(views=encodings).model_dump(),
+        encoding.model_dump(),
         in_node_order(draft.attributes, ids),
     )
 
 
 def _to_view(rows: ViewRows, ids: pa.Array, in_edges: pa.Array) -> tuple[View, Findings]:
-    if isinstance(rows.values, np.ndarray):
-        filler = (len(ids) - len(rows.ids)) * rows.values.shape[1]
-        rows.context.limits.check(
-            "document_cells", filler - 100 * rows.values.size, rows.context.file
-        )
-    view = place_rows(rows.values, positions(rows.ids, ids), len(ids), rows.values)
+    values = rows.view.values
+    # The nodes without a row take room in a dense matrix, and in every typed column.
+    width = values.shape[1] if isinstance(values, np.ndarray) else len(rows.view.columns)
+    filler, sent = (len(ids) - len(rows.ids)) * width, len(rows.ids) * width
+    rows.context.limits.check("document_cells", filler - 100 * sent, rows.context.file)
+    view = place_rows(rows.view, positions(rows.ids, ids), len(ids), values)
     if not len(view.missing):
         return view, NO_FINDINGS
     lacking = ids.take(view.missing)

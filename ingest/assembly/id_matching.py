@@ -19,8 +19,8 @@ def check_ids_are_rows(draft: DatasetDraft, order: RowOrder) -> None:
     named = [(rows.id_column, rows.ids) for rows in draft.labels]
     named += [(v.id_column, CodedCells.of(v.ids)) for v in draft.views.values() if v.id_column]
     for edges in draft.relations.values():
-        named += zip(edges.columns, (edges.sources, edges.targets), strict=False)
-        if not edges.columns:
+        named += zip(edges.ends, (edges.sources, edges.targets), strict=False)
+        if not edges.ends:
             ids = edges.sources.distinct
             named.append((Table(edges.context.file, {"id": ids})["id"], CodedCells.of(ids)))
     for column, coded in named:

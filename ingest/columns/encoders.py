@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from scipy import sparse
 
 from graphlabel.core.arrays import Bools, Floats, Ints, Matrix, Sparse
+from graphlabel.core.data.columns import CategoryColumn, NumberColumn, TextColumn
 from graphlabel.ingest.columns.feature_matrices import NOT_FINITE, fill_values
 from graphlabel.ingest.columns.lists import list_items
 from graphlabel.ingest.content.cells import CodedCells, as_text, matches, positions
@@ -37,6 +38,16 @@ class NumberEncoder(BaseModel):
     fill: list[float] = Field(default_factory=list)
     center: list[float] = Field(default_factory=list)
     scale: list[float] = Field(default_factory=list)
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.fill)
+
+    def typed(self, values: Floats) -> NumberColumn | None:
+        """The parsed values as a column, unless they are vectors."""
+        if self.kind == "vector":
+            return None
+        return NumberColumn(self.column, self.kind, values[:, 0].astype(np.float64))
 
     def parse(self, column: Column) -> ParsedValues:
         """The values have a row for each cell."""
@@ -87,13 +98,22 @@ class CategoryEncoder(BaseModel):
             column=column.name, values=_most_common(folded_text(column.cells), MAX_CATEGORIES)
         )
 
+    @property
+    def dimensions(self) -> int:
+        return len(self.values)
+
+    def typed(self, column: Column) -> CategoryColumn:
+        coded = CodedCells.of(column.cells)
+        found = positions(folded_text(coded.distinct), pa.array(self.values, pa.string()))
+        return CategoryColumn(self.column, tuple(self.values), found[coded.codes])
+
     def encode(self, column: Column) -> Matrix:
-        found = positions(folded_text(column.cells), pa.array(self.values, pa.string()))
+        found = self.typed(column).codes
         return _indicators(np.arange(len(found)), found, (len(found), len(self.values)))
 
 
 class TextEncoder(BaseModel):
-    """TF-IDF, each row of unit length."""
+    """TF-IDF, each row of unit length. Without words, the text is kept and nothing is counted."""
 
     kind: Literal["text"] = "text"
     column: str
@@ -101,24 +121,35 @@ class TextEncoder(BaseModel):
     weights: list[float]
 
     @classmethod
-    def fit(cls, column: Column) -> Self | None:
-        """None if the texts have no words in common."""
+    def fit(cls, column: Column, *, with_rare_words: bool = False) -> Self:
+        """It has no words if the texts have none in common, unless `with_rare_words`."""
         from sklearn.feature_extraction.text import TfidfVectorizer  # Takes a second to import.
 
         texts = folded_text(column.cells).fill_null("").to_pylist()
-        fewest = 2 if len(texts) >= 20 else 1
+        fewest = 1 if with_rare_words or len(texts) < 20 else 2
         model = TfidfVectorizer(token_pattern=_WORD, min_df=fewest, max_features=MAX_WORDS)
         try:
             model.fit(texts)
         except ValueError:
-            return None
+            return cls(column=column.name, words=[], weights=[])
         words = model.get_feature_names_out().tolist()
         return cls(column=column.name, words=words, weights=model.idf_.tolist())
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.words)
+
+    def typed(self, column: Column) -> TextColumn:
+        text = as_text(column.cells).fill_null("")
+        is_missing = pa.array(matches(text, r"^[\s\p{Z}\x00]*(|null|nan|\\N)[\s\p{Z}\x00]*$"))
+        return TextColumn(self.column, pc.if_else(is_missing, "", text).to_pylist())
 
     def encode(self, column: Column) -> Matrix:
         from sklearn.feature_extraction.text import CountVectorizer
         from sklearn.preprocessing import normalize
 
+        if not self.words:
+            return np.empty((len(column.cells), 0), np.float32)
         counter = CountVectorizer(token_pattern=_WORD, vocabulary=self.words)
         counts = counter.transform(folded_text(column.cells).fill_null("").to_pylist())
         return sparse.csr_array(normalize(counts.multiply(self.weights)), dtype=np.float32)
@@ -141,6 +172,10 @@ class SetEncoder(BaseModel):
                 return cls(column=column.name, size=size)
         values = _most_common(as_text(items), most)
         return cls(column=column.name, size=len(values), values=values)
+
+    @property
+    def dimensions(self) -> int:
+        return self.size
 
     def encode(self, column: Column) -> Matrix:
         rows, items = list_items(column)
@@ -168,10 +203,21 @@ class ViewEncoding(BaseModel):
     """The table's decimal mark, for a new node's numbers that come as text."""
 
 
+class RelationEncoding(BaseModel):
+    encoders: list[Annotated[NumberEncoder | CategoryEncoder, Field(discriminator="kind")]] = []
+    """One for each column of the relation's edge rows."""
+    weight: str | None = None
+    """The column of weights. It has an encoder if some of them were negative."""
+    unused: list[str] = []
+    """The table's other columns, which new edges may carry too."""
+    decimal: str = "."
+
+
 class Encoding(BaseModel):
     version: Literal[1] = 1
     views: dict[str, ViewEncoding] = {}
     """A view that came as a matrix has no entry."""
+    relations: dict[str, RelationEncoding] = {}
 
 
 def folded_text(cells: Cells) -> pa.Array:

@@ -1,5 +1,7 @@
 """Matrices of features: their gaps, their storage, and the order of their rows."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
@@ -74,17 +76,19 @@ def neutral_row(matrix: Matrix) -> Floats:
     return mean
 
 
-def place_rows(matrix: Matrix, rows: Ints, nodes: int, like: Matrix) -> View:
+def place_rows(view: View, rows: Ints, nodes: int, like: Matrix) -> View:
     """Row i goes to node `rows[i]`. The other nodes get the neutral row of `like`."""
     if np.array_equal(rows, np.arange(nodes)):
-        return View(matrix)
-    origins = np.full(nodes, len(rows))
+        return view
+    matrix, origins = view.values, np.full(nodes, -1)
     origins[rows] = np.arange(len(rows))
-    missing = np.flatnonzero(origins == len(rows)).astype(np.int32)
+    missing = np.flatnonzero(origins < 0).astype(np.int32)
     if isinstance(matrix, np.ndarray):
         values = np.empty((nodes, matrix.shape[1]), np.float32)
         values[rows] = matrix
         values[missing] = neutral_row(like) if len(missing) else 0
-        return View(values, missing)
-    empty = sparse.csr_array((1, matrix.shape[1]), dtype=np.float32)
-    return View(sparse.csr_array(sparse.vstack([matrix, empty], "csr")[origins]), missing)
+    else:
+        empty = sparse.csr_array((1, matrix.shape[1]), dtype=np.float32)
+        values = sparse.csr_array(sparse.vstack([matrix, empty], "csr")[origins])
+    columns = tuple(column.take(origins) for column in view.columns)
+    return replace(view, values=values, missing=missing, columns=columns)

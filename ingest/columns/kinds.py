@@ -1,5 +1,7 @@
 """What kind of feature a column holds, if it holds one at all."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -32,11 +34,16 @@ from graphlabel.ingest.context import FileContext
 
 EncoderChoice = NumberEncoder | CategoryEncoder | TextEncoder | SetEncoder | str
 """An encoder, or the reason why the column is left out. `Numbers` is still to be fitted."""
+TextChoice = Callable[[Column, pa.Array, int, bool], EncoderChoice]
+"""Given the distinct texts, the number of filled cells, and whether the user asked for it."""
 
 _ITEM = r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?"
 _LIST = rf"(?s)^\s*(\[.*\]|[({{][\d\s,.e+-]*[)}}]|{_ITEM}((\s*[,;]\s*|\s+){_ITEM}){{2,}})\s*$"
-_EMPTY = "It is empty."
-_ID_LIKE = "It is unique to each node, as an id or a name is. The option feature_columns uses it."
+# Thai, Lao, Burmese and Khmer, whose words `TextEncoder` cannot tell apart.
+_RUNNING_SCRIPT = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{8}"
+EMPTY = "It is empty."
+CONSTANT = "Every node has the same value."
+ID_LIKE = "It is unique to each node, as an id or a name is. The option feature_columns uses it."
 
 
 def choose_encoder_quickly(column: Column, is_wanted: bool) -> EncoderChoice | None:
@@ -47,7 +54,7 @@ def choose_encoder_quickly(column: Column, is_wanted: bool) -> EncoderChoice | N
         return NumberEncoder(kind="boolean", column=column.name)
     if (numbers := plain_numbers(column)) is not None:
         return (
-            _EMPTY if np.isnan(numbers).all() else NumberEncoder(kind="number", column=column.name)
+            EMPTY if np.isnan(numbers).all() else NumberEncoder(kind="number", column=column.name)
         )
     return (
         None
@@ -56,17 +63,19 @@ def choose_encoder_quickly(column: Column, is_wanted: bool) -> EncoderChoice | N
     )
 
 
-def choose_encoder(column: Column, context: FileContext, is_wanted: bool) -> EncoderChoice:
+def choose_encoder(
+    column: Column, context: FileContext, is_wanted: bool, for_text: TextChoice
+) -> EncoderChoice:
     """For the other columns. One that the user asked for is never taken for an id."""
     if column.is_list:
         return _choose_for_lists(column, context)
     if not is_wanted and _is_named_as_id(column):
-        return _ID_LIKE if _is_unique(column) else _as_category(column)
+        return ID_LIKE if _is_unique(column) else as_category(column)
     text = as_text(column.cells)
     counted = pc.value_counts(text.filter(pa.array(~matches(text.fill_null(""), MISSING))))
     values, counts = counted.field("values"), np.asarray(counted.field("counts"))
     if not len(values):
-        return _EMPTY
+        return EMPTY
 
     def is_mostly(fits: Bools) -> bool:
         """A few odd cells do not make a column of numbers or dates a category."""
@@ -89,7 +98,7 @@ def choose_encoder(column: Column, context: FileContext, is_wanted: bool) -> Enc
         return NumberEncoder(kind="date", column=column.name, day_first=day_first)
     if column.name.endswith("[]") or matches(values, _LIST).all():
         return _choose_for_lists(column, context)
-    return _choose_for_text(column, values, int(counts.sum()), is_wanted)
+    return for_text(column, values, int(counts.sum()), is_wanted)
 
 
 def _is_named_as_id(column: Column) -> bool:
@@ -106,15 +115,15 @@ def _is_unique(column: Column) -> bool:
     return len(pc.unique(values)) > 0.9 * len(values)
 
 
-def _as_category(column: Column) -> EncoderChoice:
+def as_category(column: Column) -> EncoderChoice:
     category = CategoryEncoder.fit(column)
     if not category.values:
-        return _EMPTY
+        return EMPTY
     is_constant = len(category.values) == 1 and not folded_text(column.cells).null_count
-    return "Every node has the same value." if is_constant else category
+    return CONSTANT if is_constant else category
 
 
-def _choose_for_text(
+def choose_for_node_text(
     column: Column, values: pa.Array, filled: int, is_wanted: bool
 ) -> EncoderChoice:
     is_wordy = matches(values, rf"\S\s+\S|[{UNSPACED}]{{4}}").mean() > 0.5
@@ -127,16 +136,18 @@ def _choose_for_text(
         "username",
     )
     if is_unique and not is_wanted and (is_name or (not is_wordy and filled >= 5)):
-        return _ID_LIKE
+        if not is_name and matches(values, _RUNNING_SCRIPT).mean() > 0.5:
+            return TextEncoder(column=column.name, words=[], weights=[])
+        return ID_LIKE
     if is_wordy and (len(values) > 50 or 2 * len(values) > filled):
-        return TextEncoder.fit(column) or "Its texts have no words in common."
-    return _as_category(column)
+        return TextEncoder.fit(column)
+    return as_category(column)
 
 
 def _choose_for_lists(column: Column, context: FileContext) -> EncoderChoice:
     rows, items = list_items(column)
     if items.cells.null_count == len(rows):
-        return _EMPTY
+        return EMPTY
     lengths = np.bincount(rows)
     lengths = lengths[lengths > 0]
     parsed = parse_numbers(items)

@@ -5,7 +5,11 @@ from collections.abc import Collection
 import pyarrow as pa
 
 from graphlabel.ingest.columns.encoders import CategoryEncoder, Encoder, TextEncoder
-from graphlabel.ingest.columns.kinds import choose_encoder, choose_encoder_quickly
+from graphlabel.ingest.columns.kinds import (
+    choose_encoder,
+    choose_encoder_quickly,
+    choose_for_node_text,
+)
 from graphlabel.ingest.content.cells import as_text
 from graphlabel.ingest.content.tables import Table
 from graphlabel.ingest.context import FileContext
@@ -35,7 +39,9 @@ def choose_encoders(
     context.limits.check("text_columns", sum(kind is None for kind in quick.values()), table.file)
     encoders: list[Encoder] = []
     for name in free:
-        choice = quick[name] or choose_encoder(table[name], context, name in wanted)
+        choice = quick[name] or choose_encoder(
+            table[name], context, name in wanted, choose_for_node_text
+        )
         # In a tiny table, or among hundreds of columns, numbers equal the labels by chance.
         could_be_copy = isinstance(choice, CategoryEncoder | TextEncoder) or (
             len(table) > 20 and len(table.cells) < 200
@@ -46,6 +52,12 @@ def choose_encoders(
             reasons[name] = choice
         else:
             encoders.append(choice)
+    if all(isinstance(each, TextEncoder) and not each.words for each in encoders):
+        # A view needs a feature, so words count even if only one text has them.
+        encoders = [TextEncoder.fit(table[each.column], with_rare_words=True) for each in encoders]
+        if not any(each.dimensions for each in encoders):
+            reasons |= {each.column: "Its texts have no words." for each in encoders}
+            encoders = []
     return encoders, {name: column_report(name, "ignored", why) for name, why in reasons.items()}
 
 

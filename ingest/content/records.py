@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -66,11 +67,16 @@ def to_table(
 
 
 def to_graph(
-    nodes: Sequence[Record], edges: Sequence[Record], context: FileContext, name: str | None = None
+    nodes: Sequence[Record],
+    edges: Sequence[Record],
+    context: FileContext,
+    name: str | None = None,
+    *,
+    directed: bool | None,
 ) -> Graph:
     return Graph(
         to_table(nodes, context, "node", ["id"]),
-        to_table(edges, context, "edge", ["source", "target"]),
+        replace(to_table(edges, context, "edge", ["source", "target"]), directed=directed),
         name,
     )
 
@@ -80,3 +86,8 @@ def with_attributes(fixed: Record, attributes: Record) -> Record:
     return fixed | {
         f"attribute.{name}" if name in fixed else name: value for name, value in attributes.items()
     }
+
+
+def without_keys(edges: Sequence[Record]) -> list[Record]:
+    """networkx gives each edge of a multigraph a `key`, which only tells repeats apart."""
+    return [{name: value for name, value in edge.items() if name != "key"} for edge in edges]

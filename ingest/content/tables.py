@@ -38,6 +38,8 @@ class Table:
     """Whether an apostrophe guards text that a spreadsheet would take for a formula."""
     has_feature_lists: bool = False
     """Whether lists of whole numbers name features, rather than give their values."""
+    directed: bool | None = None
+    """What the file declares of its edges, if these rows are edges."""
 
     def __post_init__(self) -> None:
         for name in self.cells:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from graphlabel.core.data.dataset import View
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.columns.feature_matrices import matrix_features
 from graphlabel.ingest.content.cells import CodedCells
@@ -79,7 +80,7 @@ def _with_matrix(
 ) -> tuple[DatasetDraft, Findings]:
     values, findings = matrix_features(array, context)
     draft, ids = draft.with_unnamed_rows(values.shape[0], array.file, context.limits)
-    return draft.with_view(view, ViewRows(context, ids, values)), findings
+    return draft.with_view(view, ViewRows(context, ids, View(values))), findings
 
 
 def _with_graph(

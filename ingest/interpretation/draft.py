@@ -8,9 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphlabel.core.arrays import Bools, Floats, Ints, Matrix
+from graphlabel.core.arrays import Bools, Floats, Ints
+from graphlabel.core.data.columns import EdgeColumn
+from graphlabel.core.data.dataset import View
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.ingest.columns.encoders import ViewEncoding
+from graphlabel.ingest.columns.encoders import RelationEncoding, ViewEncoding
 from graphlabel.ingest.content.cells import CodedCells, as_text
 from graphlabel.ingest.content.tables import Cells, Column, to_mask
 from graphlabel.ingest.context import FileContext
@@ -32,19 +34,24 @@ class RowOrder:
 class ViewRows:
     context: FileContext
     ids: pa.Array
-    values: Matrix
+    view: View
+    """With a row for each of `ids`."""
     encoding: ViewEncoding | None = None
     id_column: Column | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class EdgeRows:
+class EdgeList:
     context: FileContext
     sources: CodedCells
     targets: CodedCells
     weights: Floats | None
-    columns: tuple[Column, ...] = ()
+    ends: tuple[Column, ...] = ()
     """Where the ends came from, unless that was a matrix."""
+    directed: bool | None = None
+    """None leaves it to the pairs of nodes to show."""
+    columns: tuple[EdgeColumn, ...] = ()
+    encoding: RelationEncoding | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +93,7 @@ class DatasetDraft:
     listed_ids: tuple[pa.Array, ...] = ()
     """The ids of each table of nodes."""
     views: Mapping[str, ViewRows] = field(default_factory=dict)
-    relations: Mapping[str, EdgeRows] = field(default_factory=dict)
+    relations: Mapping[str, EdgeList] = field(default_factory=dict)
     labels: tuple[LabelRows, ...] = ()
     attributes: tuple[NodeAttribute, ...] = ()
 
@@ -110,7 +117,7 @@ class DatasetDraft:
 
 
 def check_new_name(
-    kind: str, name: str, taken: Mapping[str, ViewRows | EdgeRows], context: FileContext
+    kind: str, name: str, taken: Mapping[str, ViewRows | EdgeList], context: FileContext
 ) -> None:
     context.limits.check("files", len(taken) + 1, f"The number of {kind}s")
     context.limits.check("id_bytes", len(name.encode()), f"The name of a {kind}")

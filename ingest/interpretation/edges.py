@@ -6,7 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from graphlabel.core.arrays import Floats
+from graphlabel.core.data.columns import NumberColumn
 from graphlabel.core.errors import InvalidInputError
+from graphlabel.ingest.columns.edge_attributes import read_edge_attributes
+from graphlabel.ingest.columns.encoders import NumberEncoder, RelationEncoding
 from graphlabel.ingest.content import column_names
 from graphlabel.ingest.content.cells import CodedCells, is_among, matches
 from graphlabel.ingest.content.ids import read_ids, unique_ids
@@ -15,11 +18,12 @@ from graphlabel.ingest.content.matrices import edge_table_from, is_adjacency, ma
 from graphlabel.ingest.content.numerals import FLOAT32_MAX, parse_numbers
 from graphlabel.ingest.content.tables import Column, Table
 from graphlabel.ingest.context import FileContext
-from graphlabel.ingest.findings import NO_FINDINGS, Findings, note
-from graphlabel.ingest.interpretation.draft import DatasetDraft, EdgeRows, check_new_name
-from graphlabel.ingest.messages import count, examples
+from graphlabel.ingest.findings import NO_FINDINGS, Findings, note, roles_of_columns
+from graphlabel.ingest.interpretation.draft import DatasetDraft, EdgeList, check_new_name
+from graphlabel.ingest.messages import count, examples, quote
 from graphlabel.ingest.roles.adjacency import adjacency_in
 from graphlabel.ingest.roles.edge_columns import assign_edge_roles
+from graphlabel.ingest.schemas.report import ColumnReport
 
 
 def with_edges(
@@ -36,44 +40,83 @@ def with_edges(
             draft, ids = draft.with_unnamed_rows(content.rows, content.file, context.limits)
         sources, targets, weights = matrix_edges(content)
         context.limits.check("edges", len(weights), content.file)
-        edges = EdgeRows(context, CodedCells(ids, sources), CodedCells(ids, targets), weights)
+        edges = EdgeList(context, CodedCells(ids, sources), CodedCells(ids, targets), weights)
     else:
         table = content if isinstance(content, Table) else edge_table_from(content)
-        edges, findings = read_edge_table(table, context)
+        edges, findings = _read_edge_table(table, context)
     return replace(draft, relations={**draft.relations, relation: edges}), findings
 
 
-def read_edge_table(table: Table, context: FileContext) -> tuple[EdgeRows, Findings]:
+def _read_edge_table(table: Table, context: FileContext) -> tuple[EdgeList, Findings]:
     context.limits.check("edges", len(table), table.file)
     if not len(table) and len(table.cells) < 2:
         nothing = CodedCells.of(pa.array([], pa.string()))
-        return EdgeRows(context, nothing, nothing, None), NO_FINDINGS
-    (source, target, *weight), findings = assign_edge_roles(table, context)
+        return EdgeList(context, nothing, nothing, None), NO_FINDINGS
+    roles, findings = assign_edge_roles(table, context)
+    edges = read_ends(table, roles.source, roles.target, context)
+    attributes, attribute_findings = read_edge_attributes(table, roles.others, context)
+    columns, encoders, weights = attributes.columns, attributes.encoders, None
+    reports, has_more = roles.reports | attributes.reports, attributes.any_filled
+    if name := roles.weight:
+        values = read_weight_cells(table[name], signed=True)
+        if (values < 0).any():
+            columns = [NumberColumn(name, "number", np.array(values)), *columns]
+            encoders = [NumberEncoder(kind="number", column=name), *encoders]
+            reports[name] = ColumnReport(name=name, role="feature", encoding="number")
+            findings, has_more = findings + _signed_warning(name, values, context), True
+        else:
+            weights, weight_findings = as_weights(values, table[name], context)
+            findings += weight_findings
+    unused = [name for name, report in reports.items() if report.role == "ignored"]
+    edges = replace(
+        edges,
+        weights=weights,
+        directed=True if roles.directed is None and has_more else roles.directed,
+        columns=tuple(columns),
+        encoding=RelationEncoding(
+            encoders=encoders, weight=roles.weight, unused=unused, decimal=table.decimal or "."
+        ),
+    )
+    return edges, findings + attribute_findings + roles_of_columns(table.cells, reports, "")
+
+
+def _signed_warning(name: str, values: Floats, context: FileContext) -> Findings:
+    return context.warning(
+        "signed_weights",
+        f"column {quote(name)} has {count(int((values < 0).sum()), 'negative weight')}, so it "
+        "became a column of the edges, which the method auto reads. Every edge weighs 1.",
+    )
+
+
+def read_ends(table: Table, source: str, target: str, context: FileContext) -> EdgeList:
+    """The edges, without weights or other columns."""
     sources, targets = (read_ids(table[name], context.limits) for name in (source, target))
     _check_id_spaces(source, target, sources, targets, context)
-    weights = None
-    if weight:
-        weights, weight_findings = _read_weights(table[weight[0]], context)
-        findings += weight_findings
     # Errors can quote the coded ids, so the table's text need not be kept.
     place = replace(table, cells={})
     ends = tuple(
         Column(place, name, pa.DictionaryArray.from_arrays(ids.codes, ids.distinct))
         for name, ids in ((source, sources), (target, targets))
     )
-    return EdgeRows(context, sources, targets, weights, ends), findings
+    return EdgeList(context, sources, targets, None, ends)
 
 
-def _read_weights(column: Column, context: FileContext) -> tuple[Floats, Findings]:
+def read_weight_cells(column: Column, *, signed: bool) -> Floats:
+    """NaN where a cell is empty."""
     parsed = parse_numbers(column)
     gaps = np.isnan(parsed.values)
     is_nan = gaps.any() and not column.is_list and matches(column.cells.cast(pa.string()), "nan")
+    lowest, and_sign = (-FLOAT32_MAX, "") if signed else (0, ", and not negative")
     column.refuse(
-        parsed.unreadable | is_nan | (parsed.values < 0) | (parsed.values > FLOAT32_MAX),
+        parsed.unreadable | is_nan | (parsed.values < lowest) | (parsed.values > FLOAT32_MAX),
         "invalid_weight",
-        "the weight is {}. Weights must be finite numbers, and not negative.",
+        f"the weight is {{}}. Weights must be finite numbers{and_sign}.",
     )
-    weights, findings = parsed.values.astype(np.float32), NO_FINDINGS
+    return parsed.values
+
+
+def as_weights(values: Floats, column: Column, context: FileContext) -> tuple[Floats, Findings]:
+    weights, gaps, findings = values.astype(np.float32), np.isnan(values), NO_FINDINGS
     weights[gaps] = 1
     # In typed formats, leaving a weight out is the usual way to say 1.
     if gaps.sum() > column.cells.null_count:

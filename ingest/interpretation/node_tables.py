@@ -84,7 +84,7 @@ def _with_features(
     if encoders:
         encoded, findings = encode_table(table, encoders, context)
         roles |= encoded.roles
-        rows = ViewRows(context, ids, encoded.values, encoded.encoding, id_column)
+        rows = ViewRows(context, ids, encoded.view, encoded.encoding, id_column)
         draft = draft.with_view(view, rows)
     elif context.part == "features":
         raise InvalidInputError(

@@ -22,18 +22,29 @@ Name = Annotated[
 ]
 Vector = list[float | None]
 FeatureNames = list[StrictStr]
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class EdgeObject(_Body):
+    source: Name
+    target: Name
+    weight: float | None = None
+    attributes: dict[str, Any] | None = Field(
+        None, description="Numbers, booleans, dates and categories, by column."
+    )
+
+
 Edge = Annotated[
-    tuple[Name, Name] | tuple[Name, Name, float],
-    Field(description="Source, target and an optional weight."),
+    tuple[Name, Name] | tuple[Name, Name, float] | EdgeObject,
+    Field(description="Source, target and an optional weight, as a list or an object."),
 ]
 Edges = Annotated[
     list[Edge] | dict[str, list[Edge]],
     Field(description="A list of edges, or an object with one such list for each relation."),
 ]
-
-
-class _Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")
 
 
 class LabelRow(_Body):

@@ -12,11 +12,17 @@ from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.columns.feature_matrices import NOT_FINITE
 from graphlabel.ingest.content.cells import value_as_text
 from graphlabel.ingest.content.numerals import FLOAT32_MAX
-from graphlabel.ingest.content.records import Record, to_cells, to_table
+from graphlabel.ingest.content.records import (
+    Record,
+    flatten_record,
+    to_cells,
+    to_table,
+    with_attributes,
+)
 from graphlabel.ingest.content.tables import Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.messages import count, quote
-from graphlabel.ingest.readers.bodies import Edges, LabelRow, NewNode, Node
+from graphlabel.ingest.readers.bodies import Edge, EdgeObject, Edges, LabelRow, NewNode, Node
 from graphlabel.ingest.schemas.report import ColumnRoles, column_report
 
 FeatureLists = dict[int, Sequence[Any]]
@@ -41,20 +47,30 @@ def label_roles() -> ColumnRoles:
     }
 
 
-def edge_tables(edges: Edges, default_name: str) -> dict[str, Table]:
-    by_relation = edges if isinstance(edges, dict) else {default_name: edges}
+def edge_tables(edges: Edges, default_name: str, context: FileContext) -> dict[str, Table]:
+    """For each relation: the columns source, target and weight, and one for each attribute."""
+    if not isinstance(edges, dict):
+        return {default_name: _edge_table(edges, replace(context, file="edges"))} if edges else {}
     return {
-        name: Table(
-            f"edges[{quote(name)}]" if isinstance(edges, dict) else "edges",
-            {
-                "source": name_cells([edge[0] for edge in rows]),
-                "target": name_cells([edge[1] for edge in rows]),
-                "weight": pa.array([(*edge, 1.0)[2] for edge in rows], pa.float64()),
-            },
-        )
-        for name, rows in by_relation.items()
+        name: _edge_table(rows, replace(context, file=f"edges[{quote(name)}]"))
+        for name, rows in edges.items()
         if rows
     }
+
+
+def _edge_table(edges: Sequence[Edge], context: FileContext) -> Table:
+    rows = [(e.source, e.target, e.weight) if isinstance(e, EdgeObject) else e for e in edges]
+    cells = {
+        "source": name_cells([row[0] for row in rows]),
+        "target": name_cells([row[1] for row in rows]),
+        "weight": pa.array([(*row, None)[2] for row in rows], pa.float64()),
+    }
+    records = [getattr(edge, "attributes", None) or {} for edge in edges]
+    table = to_table(list(map(flatten_record, records)) if any(records) else [], context)
+    # networkx keeps the weight among the attributes.
+    if "weight" in table.cells and cells["weight"].null_count == len(rows):
+        del cells["weight"]
+    return replace(table, cells=with_attributes(cells, dict(table.cells)))
 
 
 def lists_by_view(nodes: Sequence[Node | NewNode], default: str) -> dict[str, FeatureLists]:

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
+from graphlabel.core.data.dataset import View
 from graphlabel.ingest.assembly.dataset import assemble
 from graphlabel.ingest.columns.feature_matrices import matrix_features
 from graphlabel.ingest.content import column_names
@@ -42,8 +44,9 @@ def read_json(body: DatasetBody, limits: Limits | None = None) -> Ingested:
         draft, attributes = _with_raw_columns(draft, body.nodes, context)
         findings = Findings(rows=len(table)) + labels + features + attributes
         files.append(FileRecord(context, "json", findings))
-    for name, table in edge_tables(body.edges, "edges").items():
-        context = FileContext(table.file, "edges", FileOptions(), limits)
+    edges_context = FileContext("edges", "edges", FileOptions(), limits)
+    for name, table in edge_tables(body.edges, "edges", edges_context).items():
+        context = replace(edges_context, file=table.file)
         draft, findings = with_edges(draft, name, table, context)
         files.append(FileRecord(context, "json", Findings(rows=len(table)) + findings))
     return assemble(draft, files, limits)
@@ -58,7 +61,7 @@ def _with_feature_lists(
             ((dimensions, _),) = Counter(map(len, lists.values())).most_common(1)
             array = Array(context.file, stack_vectors(name, lists, ids, dimensions))
             values, gaps = matrix_features(array, context)
-            draft = draft.with_view(name, ViewRows(context, ids.take(list(lists)), values))
+            draft = draft.with_view(name, ViewRows(context, ids.take(list(lists)), View(values)))
             findings += gaps
     return draft, findings
 

@@ -3,25 +3,21 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
-from graphlabel.core.arrays import Ints
 from graphlabel.core.data.dataset import Dataset
-from graphlabel.core.data.new_nodes import NewEdges
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.ingest.columns.encoders import Encoding
-from graphlabel.ingest.content.cells import is_among, positions
+from graphlabel.ingest.columns.encoders import Encoding, RelationEncoding
+from graphlabel.ingest.content.cells import is_among
 from graphlabel.ingest.content.ids import unique_ids
 from graphlabel.ingest.content.records import flatten_record
 from graphlabel.ingest.content.tables import Table
 from graphlabel.ingest.context import FileContext
-from graphlabel.ingest.interpretation.draft import EdgeRows
-from graphlabel.ingest.interpretation.edges import read_edge_table
 from graphlabel.ingest.messages import examples, quote
 from graphlabel.ingest.readers.bodies import NewNodesBody
 from graphlabel.ingest.readers.body_tables import edge_tables, lists_by_view, name_cells
 from graphlabel.ingest.readers.new_attributes import attributes_by_view
+from graphlabel.ingest.readers.new_edges import read_new_edges
 from graphlabel.ingest.readers.new_features import encode_view, gap_warnings
 from graphlabel.ingest.schemas.limits import Limits
 from graphlabel.ingest.schemas.options import FileOptions
@@ -39,7 +35,8 @@ def read_new_nodes(
         "existing_id",
         "the dataset already has a node {}. Give the new node another id.",
     )
-    encodings = Encoding.model_validate(encoding).views
+    stored = Encoding.model_validate(encoding)
+    encodings = stored.views
     lists = lists_by_view(body.nodes, _only(dataset.views))
     _check_names("view", "features", lists, dataset.views)
     records = {
@@ -52,12 +49,12 @@ def read_new_nodes(
         views[name], view_gaps = encode_view(name, view, encodings.get(name), *given, ids, context)
         gaps += view_gaps
     findings = gap_warnings(gaps, ids, context)
-    tables = edge_tables(body.edges, _only(dataset.relations))
+    tables = edge_tables(body.edges, _only(dataset.relations), context)
     _check_names("relation", "edges", tables, dataset.relations)
     edges = {}
     for name, table in tables.items():
-        rows, edge_findings = read_edge_table(table, context)
-        edges[name] = _to_edges(rows, old_ids, ids)
+        relation = stored.relations.get(name, RelationEncoding())
+        edges[name], edge_findings = read_new_edges(table, relation, old_ids, ids, context)
         findings += edge_findings
     return IngestedNodes(ids.to_pylist(), views, edges, list(findings.warnings))
 
@@ -76,23 +73,3 @@ def _check_names(kind: str, field: str, given: Collection[str], known: Collectio
                 f"unknown_{kind}",
                 f"The dataset {problem}. {mend if known else f'Leave {field} out.'}",
             )
-
-
-def _to_edges(edges: EdgeRows, old_ids: pa.Array, ids: pa.Array) -> NewEdges:
-    every = pa.concat_arrays([old_ids, ids])
-    ends: list[Ints] = []
-    for column, coded in zip(edges.columns, (edges.sources, edges.targets), strict=True):
-        # Looking the few ends up among the many nodes would hash every node.
-        mentioned = np.flatnonzero(is_among(every, coded.distinct))
-        found = positions(coded.distinct, every.take(mentioned))[coded.codes]
-        column.refuse(found < 0, "unknown_id", "{} is neither a new node nor in the dataset.")
-        ends.append(mentioned[found])
-    sources, targets = ends
-    edges.columns[0].refuse(
-        (sources < len(old_ids)) & (targets < len(old_ids)),
-        "invalid_edge",
-        "this edge from {} joins two nodes of the dataset. One end at least must be a new node.",
-    )
-    weights = np.ones(len(sources), np.float32) if edges.weights is None else edges.weights
-    kept = (sources != targets) & (weights > 0)
-    return NewEdges(sources[kept], targets[kept], weights[kept])

@@ -57,8 +57,10 @@ def split_neo4j_export(table: Table) -> Graph | None:
     boundary = table.names.index("_start")
     about_nodes = {name: nodes.cells[name] for name in table.names[:boundary] if name != "_id"}
     about_edges = {name: edges.cells[name] for name in table.names[boundary:] if name[:1] != "_"}
+    if "_type" in edges.cells:
+        about_edges["_type"] = edges.cells["_type"]
     ends = {"source": edges.cells["_start"], "target": edges.cells["_end"]}
     return Graph(
         replace(nodes, cells=with_attributes({"id": nodes.cells["_id"]}, about_nodes)),
-        replace(edges, cells=with_attributes(ends, about_edges)),
+        replace(edges, cells=with_attributes(ends, about_edges), directed=True),
     )

@@ -34,6 +34,9 @@ class FileOptions(BaseModel):
     repeated_edges: RepeatedEdges = Field(
         "sum", description="How the weights of an edge that is listed twice are merged."
     )
+    directed: bool | None = Field(
+        None, description="Whether an edge runs from its source to its target only."
+    )
     delimiter: Literal[",", ";", "\t", "|", " "] | None = None
     decimal: Literal[".", ","] | None = Field(None, description="Settles what 1,234 means.")
     day_first: bool | None = Field(None, description="Settles what 01/02/2024 means.")

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from sqlalchemy import Connection, delete, exists, func, insert, select
 
 from graphlabel.core.arrays import Ints, Sparse
-from graphlabel.core.data.dataset import Dataset, DatasetShape
+from graphlabel.core.data.dataset import Dataset, DatasetShape, View
 from graphlabel.core.data.labels import Labels
 from graphlabel.core.errors import Notice
 from graphlabel.store.attempts.leftovers import Leftovers, delete_jobs
@@ -118,8 +118,18 @@ class Datasets:
         return bool(graphs)
 
     def load(self, record: DatasetRecord) -> Dataset:
-        views = layout.read_views(self._graph(record))
-        return Dataset(self.node_ids(record), views, self.relations(record), self.labels(record))
+        graph = self._graph(record)
+        return Dataset(
+            self.node_ids(record),
+            layout.read_views(graph, with_columns=True),
+            self.relations(record),
+            self.labels(record),
+            layout.read_edge_rows(graph),
+        )
+
+    def matrices(self, record: DatasetRecord) -> dict[str, View]:
+        """The views without their typed columns."""
+        return layout.read_views(self._graph(record), with_columns=False)
 
     def node_ids(self, record: DatasetRecord) -> list[str]:
         return layout.read_node_ids(self._graph(record))

@@ -1,17 +1,23 @@
-"""A dataset as two folders: its graph, which relabelled datasets share, and its labels."""
+"""A dataset as two folders: its graph, which relabelled datasets share, and its labels.
+
+A manifest that lacks `view_tables` or `edge_rows` describes a graph that has none.
+"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, cast
 
 import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import sparse
 
 from graphlabel.core.arrays import Matrix, Sparse
-from graphlabel.core.data.dataset import Dataset, View
+from graphlabel.core.data.columns import EdgeColumn
+from graphlabel.core.data.dataset import Dataset, RelationShape, View
+from graphlabel.core.data.edges import EdgeRows
 from graphlabel.core.data.labels import Labels
 from graphlabel.core.errors import Notice
+from graphlabel.store.datasets.column_tables import to_columns, to_table
 from graphlabel.store.files.folder import Folder
 
 GRAPHS = "graphs"
@@ -38,17 +44,46 @@ def write_graph(folder: Folder, new: NewDataset) -> None:
     ids = pa.array(dataset.node_ids, pa.large_string())
     folder.write_table("nodes", pa.table({"node_id": ids}))
     # Users' names stay out of paths: files go by position, and the manifest has the names.
-    for index, view in enumerate(dataset.views.values()):
+    view_tables, edge_rows = {}, {}
+    for index, (name, view) in enumerate(dataset.views.items()):
         folder.write_arrays(f"view-{index}", _pack(view.values) | {"missing": view.missing})
-    for index, relation in enumerate(dataset.relations.values()):
+        if view.columns:
+            view_tables[name] = _write_view_table(folder, index, view)
+    for index, (name, relation) in enumerate(dataset.relations.items()):
         folder.write_arrays(f"relation-{index}", _pack(relation))
+        if name in dataset.edge_rows:
+            edge_rows[name] = _write_edge_rows(folder, index, dataset.edge_rows[name])
     has_attributes = new.attributes is not None and new.attributes.num_columns > 0
     if has_attributes:
         folder.write_parquet("attributes", new.attributes)
     folder.write_json("encoding", dict(new.encoding))
     folder.write_manifest(
-        views=list(dataset.views), relations=list(dataset.relations), has_attributes=has_attributes
+        views=list(dataset.views),
+        relations=list(dataset.relations),
+        has_attributes=has_attributes,
+        view_tables=view_tables,
+        edge_rows=edge_rows,
     )
+
+
+def _write_view_table(folder: Folder, index: int, view: View) -> dict[str, Any]:
+    """Returns its entry in the manifest."""
+    folder.write_parquet(f"view-{index}-columns", to_table(view.columns))
+    return {
+        kind: {name: (span.start, span.stop) for name, span in spans.items()}
+        for kind, spans in (("words", view.words), ("lists", view.lists))
+    }
+
+
+def _write_edge_rows(folder: Folder, index: int, rows: EdgeRows) -> dict[str, Any]:
+    """Returns their entry in the manifest."""
+    weights = {} if rows.weights is None else {"weights": rows.weights}
+    folder.write_arrays(
+        f"relation-{index}-rows", {"sources": rows.sources, "targets": rows.targets} | weights
+    )
+    if rows.columns:
+        folder.write_parquet(f"relation-{index}-columns", to_table(rows.columns))
+    return {"directed": rows.directed, "has_columns": bool(rows.columns)}
 
 
 def read_node_ids(folder: Folder) -> list[str]:
@@ -56,10 +91,19 @@ def read_node_ids(folder: Folder) -> list[str]:
     return node_ids
 
 
-def read_views(folder: Folder) -> dict[str, View]:
-    names = folder.manifest()["views"]
-    stored = {name: folder.read_arrays(f"view-{index}") for index, name in enumerate(names)}
-    return {name: View(_unpack(arrays), arrays["missing"]) for name, arrays in stored.items()}
+def read_views(folder: Folder, *, with_columns: bool) -> dict[str, View]:
+    manifest, views = folder.manifest(), {}
+    for index, name in enumerate(manifest["views"]):
+        arrays = folder.read_arrays(f"view-{index}")
+        views[name] = View(_unpack(arrays), arrays["missing"])
+        if with_columns and (entry := manifest.get("view_tables", {}).get(name)):
+            views[name] = replace(
+                views[name],
+                columns=to_columns(folder.read_parquet(f"view-{index}-columns")),
+                words={column: range(*span) for column, span in entry["words"].items()},
+                lists={column: range(*span) for column, span in entry["lists"].items()},
+            )
+    return views
 
 
 def read_relations(folder: Folder) -> dict[str, Sparse]:
@@ -67,6 +111,31 @@ def read_relations(folder: Folder) -> dict[str, Sparse]:
         name: _unpack(folder.read_arrays(f"relation-{index}"))
         for index, name in enumerate(folder.manifest()["relations"])
     }
+
+
+def read_relation_shapes(folder: Folder) -> tuple[RelationShape, ...]:
+    return tuple(
+        RelationShape(name=name, edges=folder.array_length(f"relation-{index}", "data") // 2)
+        for index, name in enumerate(folder.manifest()["relations"])
+    )
+
+
+def read_edge_rows(folder: Folder) -> dict[str, EdgeRows]:
+    manifest, edge_rows = folder.manifest(), {}
+    for name, entry in manifest.get("edge_rows", {}).items():
+        prefix = f"relation-{manifest['relations'].index(name)}"
+        arrays = folder.read_arrays(f"{prefix}-rows")
+        columns = (
+            to_columns(folder.read_parquet(f"{prefix}-columns")) if entry["has_columns"] else ()
+        )
+        edge_rows[name] = EdgeRows(
+            arrays["sources"],
+            arrays["targets"],
+            arrays.get("weights"),
+            entry["directed"],
+            cast(tuple[EdgeColumn, ...], columns),
+        )
+    return edge_rows
 
 
 def write_labels(folder: Folder, labels: Labels) -> None:

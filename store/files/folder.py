@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
 import pyarrow as pa
@@ -72,6 +73,16 @@ class Folder:
         with self.files.read(f"{self.path}/{name}.npz", whole=True) as file, np.load(file) as npz:
             return dict(npz)
 
+    def array_length(self, name: str, array: str) -> int:
+        """The length of one array that `write_arrays` wrote, from its header alone."""
+        with (
+            self.files.read(f"{self.path}/{name}.npz") as file,
+            ZipFile(file) as archive,
+            archive.open(f"{array}.npy") as member,
+        ):
+            np.lib.format.read_magic(member)
+            return int(np.lib.format.read_array_header_1_0(member)[0][0])
+
     def write_matrix(self, name: str, matrix: Floats) -> None:
         with self.files.write(f"{self.path}/{name}.npy") as file:
             np.lib.format.write_array(file, np.ascontiguousarray(matrix, np.float32), (1, 0))
@@ -119,6 +130,10 @@ class Folder:
     def write_parquet(self, name: str, table: pa.Table) -> None:
         with self.files.write(f"{self.path}/{name}.parquet") as file:
             parquet.write_table(table, file, row_group_size=BATCH_ROWS, compression="zstd")
+
+    def read_parquet(self, name: str) -> pa.Table:
+        with self.files.read(f"{self.path}/{name}.parquet", whole=True) as file:
+            return parquet.ParquetFile(file).read(use_threads=False)
 
     def read_parquet_rows(self, name: str, rows: Sequence[int] | Ints) -> pa.Table:
         groups, places = _batches_holding(rows)

@@ -128,7 +128,7 @@ def test_new_edges_count_old_nodes_first(pair):
         ({"attributes": {"x": "tall"}}, [], "invalid_feature"),
         ({}, [["c", "zz"]], "unknown_id"),
         ({}, [["a", "b"]], "invalid_edge"),
-        ({}, [["c", "a", -1]], "invalid_weight"),
+        ({}, [["c", "a", 1e39]], "invalid_weight"),
         ({}, {"other": [["c", "a"]]}, "unknown_relation"),
     ],
 )

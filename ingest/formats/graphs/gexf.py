@@ -23,6 +23,7 @@ def read_gexf(file: IO[bytes], context: FileContext) -> ParsedFile:
     declared: dict[str, dict[str, DeclaredAttribute]] = {"node": {}, "edge": {}}
     found: dict[str, list[Record]] = {"node": [], "edge": []}
     cells, is_dynamic = 0, False
+    default_type, edge_types = "undirected", set()
     for element in xml_elements(file, context):
         if element.tag == "attributes" and element.get("class", "node") in declared:
             declared[element.get("class", "node")] |= {
@@ -30,7 +31,11 @@ def read_gexf(file: IO[bytes], context: FileContext) -> ParsedFile:
             }
         elif element.tag == "attvalue":
             is_dynamic |= "start" in element.attrib or "timestamp" in element.attrib
+        elif element.tag == "graph":
+            default_type = element.get("defaultedgetype", default_type)
         elif element.tag in found:
+            if element.tag == "edge":
+                edge_types.add(element.get("type"))
             cells += len(declared[element.tag])
             context.limits.check("document_cells", cells, context.file)
             found[element.tag].append(_record(element, declared[element.tag]))
@@ -39,7 +44,9 @@ def read_gexf(file: IO[bytes], context: FileContext) -> ParsedFile:
     if is_dynamic:
         detail = "where a value changes over time, the last one was used."
         findings = context.warning("dynamic_graph", detail)
-    return ParsedFile("gexf", to_graph(found["node"], found["edge"], context), findings)
+    directed = any((each or default_type) == "directed" for each in edge_types)
+    graph = to_graph(found["node"], found["edge"], context, directed=directed)
+    return ParsedFile("gexf", graph, findings)
 
 
 def _attribute(element: Element) -> DeclaredAttribute:

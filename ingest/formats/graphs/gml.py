@@ -8,7 +8,7 @@ import html
 import re
 from typing import Any
 
-from graphlabel.ingest.content.records import Record, to_graph
+from graphlabel.ingest.content.records import Record, to_graph, without_keys
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.formats.text import line_at
@@ -43,7 +43,11 @@ def read_gml(text: str, context: FileContext) -> ParsedFile:
     creator = str(document.get("Creator", "") or graphs[0].get("Creator", ""))
     is_numbered = [node.get("id") for node in nodes] == list(range(len(nodes)))
     name = "name" if "igraph" in creator else None if creator else "label"
-    return ParsedFile("gml", to_graph(nodes, edges, context, name if is_numbered else None))
+    if graphs[0].get("multigraph") == [1]:
+        edges = without_keys(edges)
+    directed = graphs[0].get("directed") == [1]
+    graph = to_graph(nodes, edges, context, name if is_numbered else None, directed=directed)
+    return ParsedFile("gml", graph)
 
 
 def _parse(text: str, context: FileContext) -> Block:

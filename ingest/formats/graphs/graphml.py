@@ -16,6 +16,7 @@ from graphlabel.ingest.formats.graphs.xml_files import (
 from graphlabel.ingest.messages import unreadable
 
 _FIXED = {"node": ("id",), "edge": ("source", "target")}
+_IS_DIRECTED = {"directed": True, "true": True, "undirected": False, "false": False}
 _GEPHI_DRAWING = ("r", "g", "b", "x", "y", "z", "size")
 
 
@@ -26,7 +27,7 @@ def is_graphml(head: bytes) -> bool:
 def read_graphml(file: IO[bytes], context: FileContext) -> ParsedFile:
     keys: dict[str, dict[str, DeclaredAttribute]] = {"node": {}, "edge": {}}
     found: dict[str, list[Record]] = {"node": [], "edge": []}
-    cells = 0
+    cells, by_default, edge_directions = 0, None, set()
     for element in xml_elements(file, context):
         if element.tag == "key":
             key = element.get("id", "")
@@ -34,7 +35,11 @@ def read_graphml(file: IO[bytes], context: FileContext) -> ParsedFile:
             for owner in keys:
                 if element.get("for", "all") in (owner, "all"):
                     keys[owner][key] = DeclaredAttribute(name, kind, element.findtext("default"))
+        elif element.tag == "graph":
+            by_default = _IS_DIRECTED.get(element.get("edgedefault", ""))
         elif element.tag in found:
+            if element.tag == "edge":
+                edge_directions.add(_IS_DIRECTED.get(element.get("directed", "")))
             cells += len(keys[element.tag])
             context.limits.check("document_cells", cells, context.file)
             found[element.tag].append(_record(element, keys[element.tag]))
@@ -49,7 +54,14 @@ def read_graphml(file: IO[bytes], context: FileContext) -> ParsedFile:
             for name in _GEPHI_DRAWING:
                 node.pop(name, None)
     is_from_igraph = "v_name" in keys["node"]
-    graph = to_graph(found["node"], found["edge"], context, "name" if is_from_igraph else None)
+    stated = {by_default if each is None else each for each in edge_directions} - {None}
+    graph = to_graph(
+        found["node"],
+        found["edge"],
+        context,
+        "name" if is_from_igraph else None,
+        directed=any(stated) if stated else None,
+    )
     return ParsedFile("graphml", graph, findings)
 
 

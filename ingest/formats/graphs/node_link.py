@@ -4,7 +4,7 @@ from typing import Any
 
 from graphlabel.ingest.content import column_names
 from graphlabel.ingest.content.cells import value_as_text
-from graphlabel.ingest.content.records import Record, flatten_record, to_graph
+from graphlabel.ingest.content.records import Record, flatten_record, to_graph, without_keys
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, note
 from graphlabel.ingest.formats.format import ParsedFile
@@ -27,7 +27,8 @@ def read_node_link(graph: Record, context: FileContext) -> ParsedFile:
     links = graph[edge_key] if edge_key else []
     if edge_key == "adjacency":
         links = [
-            link | {"source": node["id"], "target": link.get("id")}
+            {name: value for name, value in link.items() if name != "id"}
+            | {"source": node["id"], "target": link.get("id")}
             for node, neighbours in zip(nodes, links, strict=False)
             for link in (neighbours if isinstance(neighbours, list) else ())
             if isinstance(link, dict)
@@ -44,7 +45,12 @@ def read_node_link(graph: Record, context: FileContext) -> ParsedFile:
             edge |= {end: nodes[edge[end]]["id"] for end in ("source", "target")}
     for edge in edges:
         edge |= {end: value_as_text(edge[end]) for end in ("source", "target")}
-    return ParsedFile("node-link json", to_graph(nodes, edges, context), findings)
+    if graph.get("multigraph") is True:
+        edges = without_keys(edges)
+    directed = graph["directed"] if isinstance(graph.get("directed"), bool) else None
+    return ParsedFile(
+        "node-link json", to_graph(nodes, edges, context, directed=directed), findings
+    )
 
 
 def _edge(link: Any, number: int, context: FileContext) -> Record:

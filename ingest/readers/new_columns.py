@@ -1,0 +1,43 @@
+"""New nodes' typed columns, in the order and with the categories of the dataset's."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from graphlabel.core.arrays import Floats
+from graphlabel.core.data.columns import CategoryColumn, Column, NumberColumn, TextColumn
+from graphlabel.ingest.columns.encoders import CategoryEncoder, Encoder, NumberEncoder
+from graphlabel.ingest.columns.encoding import feature_spans
+
+
+def columns_in_features(
+    features: Floats, encoders: Sequence[Encoder], *, are_scaled: bool
+) -> list[Column]:
+    """What rows that came as lists of features say of each column. They cannot give a text."""
+    columns: list[Column | None] = []
+    for encoder, span in zip(encoders, feature_spans(encoders).values(), strict=True):
+        block = features[:, span.start : span.stop]
+        if isinstance(encoder, NumberEncoder):
+            columns.append(
+                encoder.typed(block * encoder.scale + encoder.center if are_scaled else block)
+            )
+        elif isinstance(encoder, CategoryEncoder):
+            codes = np.where((block > 0).any(1), np.nan_to_num(block).argmax(1), -1)
+            columns.append(
+                CategoryColumn(encoder.column, tuple(encoder.values), codes.astype(np.int32))
+            )
+        elif encoder.kind == "text":
+            columns.append(TextColumn(encoder.column, [""] * len(features)))
+    return list(filter(None, columns))
+
+
+def stacked(upper: Column, lower: Column) -> Column:
+    match upper, lower:
+        case NumberColumn(), NumberColumn():
+            return replace(upper, values=np.concatenate([upper.values, lower.values]))
+        case CategoryColumn(), CategoryColumn():
+            return replace(upper, codes=np.concatenate([upper.codes, lower.codes]))
+        case TextColumn(), TextColumn():
+            return replace(upper, texts=[*upper.texts, *lower.texts])
+    raise TypeError(f"The two parts of {upper.name} are of different kinds.")

@@ -1,0 +1,96 @@
+"""The edges of new nodes, with the columns of the relation that they join."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from graphlabel.core.arrays import Ints
+from graphlabel.core.data.columns import EdgeColumn, NumberColumn
+from graphlabel.core.data.new_nodes import NewEdges
+from graphlabel.core.errors import InvalidInputError
+from graphlabel.ingest.columns.edge_attributes import EdgeEncoder
+from graphlabel.ingest.columns.encoders import CategoryEncoder, RelationEncoding
+from graphlabel.ingest.content.cells import is_among, positions
+from graphlabel.ingest.content.tables import Column, Table
+from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.findings import NO_FINDINGS, Findings
+from graphlabel.ingest.interpretation.draft import EdgeList
+from graphlabel.ingest.interpretation.edges import as_weights, read_ends, read_weight_cells
+from graphlabel.ingest.messages import examples
+
+_FIXED = ("source", "target", "weight")
+
+
+def read_new_edges(
+    table: Table, encoding: RelationEncoding, old_ids: pa.Array, ids: pa.Array, context: FileContext
+) -> tuple[NewEdges, Findings]:
+    context.limits.check("edges", len(table), table.file)
+    _check_attributes(table, encoding)
+    sources, targets = _number_ends(read_ends(table, "source", "target", context), old_ids, ids)
+    weight = _weight_column(table, encoding)
+    is_signed = any(encoder.column == encoding.weight for encoder in encoding.encoders)
+    values = read_weight_cells(weight, signed=is_signed)
+    weights, findings = np.ones(len(table), np.float32), NO_FINDINGS
+    if not is_signed:
+        weights, findings = as_weights(values, weight, context)
+    kept = np.flatnonzero((sources != targets) & (weights > 0))
+    columns = tuple(
+        NumberColumn(encoder.column, "number", values).take(kept)
+        if encoder.column == encoding.weight
+        else _typed(encoder, _attribute(table, encoder.column, encoding)).take(kept)
+        for encoder in encoding.encoders
+    )
+    return NewEdges(sources[kept], targets[kept], weights[kept], columns), findings
+
+
+def _check_attributes(table: Table, encoding: RelationEncoding) -> None:
+    used = [encoder.column for encoder in encoding.encoders]
+    known = {*_FIXED, *used, *encoding.unused, encoding.weight}
+    if unknown := [name for name in table.cells if name not in known]:
+        mend = f"Its columns are {examples(used, 20)}." if used else "Leave the attributes out."
+        raise InvalidInputError(
+            "unknown_attribute",
+            f"{table.file}: this relation of the dataset has no column {examples(unknown)}. {mend}",
+        )
+
+
+def _weight_column(table: Table, encoding: RelationEncoding) -> Column:
+    """A weight may also come as an attribute, under the name that its column had."""
+    is_unstated = table.cells["weight"].null_count == len(table)
+    if is_unstated and encoding.weight and encoding.weight in table.cells:
+        return _attribute(table, encoding.weight, encoding)
+    return table["weight"]
+
+
+def _attribute(table: Table, name: str, encoding: RelationEncoding) -> Column:
+    cells = table.cells.get(name, pa.nulls(len(table), pa.string()))
+    return Column(replace(table, decimal=encoding.decimal), name, cells)
+
+
+def _typed(encoder: EdgeEncoder, column: Column) -> EdgeColumn:
+    if isinstance(encoder, CategoryEncoder):
+        return encoder.typed(column)
+    parsed = encoder.parse(column)
+    column.refuse(parsed.unreadable, "invalid_feature", f"{{}} is not a {encoder.kind}.")
+    numbers = encoder.typed(parsed.values)
+    assert numbers is not None, "edges carry no vectors"
+    return numbers
+
+
+def _number_ends(edges: EdgeList, old_ids: pa.Array, ids: pa.Array) -> tuple[Ints, Ints]:
+    every = pa.concat_arrays([old_ids, ids])
+    ends: list[Ints] = []
+    for column, coded in zip(edges.ends, (edges.sources, edges.targets), strict=True):
+        # Looking the few ends up among the many nodes would hash every node.
+        mentioned = np.flatnonzero(is_among(every, coded.distinct))
+        found = positions(coded.distinct, every.take(mentioned))[coded.codes]
+        column.refuse(found < 0, "unknown_id", "{} is neither a new node nor in the dataset.")
+        ends.append(mentioned[found])
+    sources, targets = ends
+    edges.ends[0].refuse(
+        (sources < len(old_ids)) & (targets < len(old_ids)),
+        "invalid_edge",
+        "this edge from {} joins two nodes of the dataset. One end at least must be a new node.",
+    )
+    return sources, targets
