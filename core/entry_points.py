@@ -1,6 +1,7 @@
 """The way in: a dataset and a spec to a result."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from graphlabel.core.data.task import Task
 from graphlabel.core.resources import usable_cores
 from graphlabel.core.results.result import Progress, Result, Review
 from graphlabel.core.specs.methods import Spec, parse_spec
+from graphlabel.core.text.stage import encode_dataset, encoder_name
+from graphlabel.core.text.vectors import VectorCache
 
 
 def label(
@@ -22,6 +25,7 @@ def label(
     device: str = "auto",
     threads: int | None = None,
     progress: Progress | None = None,
+    vector_cache: VectorCache | None = None,
 ) -> Result:
     """Train on a dataset's labels, and label every node.
 
@@ -30,7 +34,8 @@ def label(
     dataset : Dataset
         As `from_arrays` or `from_pyg` makes it.
     spec : mapping, optional
-        A job spec, as the HTTP API takes it. The default is the method `auto`.
+        A job spec, as the HTTP API takes it. The default is the method `auto`. Here its
+        `text_encoder` may be any model's name on the hub, or a folder.
     device : str, default="auto"
         "cpu", "cuda", "cuda:N", or "auto" for CUDA when there is one.
     threads : int, optional
@@ -38,6 +43,9 @@ def label(
     progress : callable, optional
         Called on your thread with the stage's name and the fraction that is done. An exception
         from it stops the training and reaches you.
+    vector_cache : mapping, optional
+        Where the vectors of this dataset's text columns are kept, by `get` and item assignment.
+        By default they stay in memory for as long as the dataset does.
 
     Returns
     -------
@@ -66,12 +74,20 @@ def label(
     parsed = parse_spec(spec)
     task = Task.of(dataset)
     check_job(task.shape, parsed)
-    context = Context(ops_for(device), threads or usable_cores(), progress or (lambda *_: None))
-    context.progress("preparing", 0)
-    with releasing_memory(context.ops), threadpool_limits(context.threads):
+    ops, threads, progress = ops_for(device), threads or usable_cores(), progress or _unheard
+    encoder = encoder_name(task.shape, parsed)
+    with releasing_memory(ops), threadpool_limits(threads):
+        encoded = encode_dataset(dataset, encoder, str(ops.device), threads, vector_cache, progress)
+        task = replace(task, views=encoded.dataset.views)
+        context = Context(ops, threads, encoded.progress, encoded.encode_text)
+        context.progress("preparing", 0)
         outcome = run_method(task, parsed, context)
         context.progress("scoring", 1)
-        return deliver(outcome, task, dataset.labels, context.ops.device.type)
+        return encoded.record_in(deliver(outcome, task, dataset.labels, ops.device.type))
+
+
+def _unheard(stage: str, fraction: float) -> None:
+    pass
 
 
 def review(
@@ -80,6 +96,7 @@ def review(
     *,
     device: str = "auto",
     threads: int | None = None,
+    vector_cache: VectorCache | None = None,
 ) -> Review:
     """Find the given labels that look wrong, and the nodes that are most worth labelling next.
 
@@ -91,7 +108,7 @@ def review(
         The dataset whose labels are checked.
     spec : mapping, optional
         A job's spec. Only its seed and the fields that prepare the data are used.
-    device, threads : optional
+    device, threads, vector_cache : optional
         As for `label`.
 
     Returns
@@ -113,7 +130,7 @@ def review(
     (2, [9])
     """
     quick = parse_spec(spec).preparation() | {"method": "auto", "effort": "fast"}
-    found = label(dataset, quick, device=device, threads=threads).review
+    found = label(dataset, quick, device=device, threads=threads, vector_cache=vector_cache).review
     assert found is not None
     return found
 

@@ -8,8 +8,20 @@ from fastapi import Depends, Header, Request
 from fastapi.concurrency import run_in_threadpool
 
 from graphlabel.api.service import CurrentService
+from graphlabel.core.specs.methods import Spec
 from graphlabel.store import Idempotency, Store
 from graphlabel.store.idempotency import digest
+
+_FIRST_SPEC_FIELDS = {
+    *("method", "seed", "alpha", "normalize", "neighbors", "metric", "sigma"),
+    *("effort", "target_precision", "model", "models", "final_model", "runs"),
+}
+
+
+def spec_fingerprint(spec: Spec) -> str:
+    """A newer field counts only off its default, so that stored keys outlive an upgrade."""
+    chosen = spec.model_dump(exclude_defaults=True)
+    return spec.model_dump_json(include=_FIRST_SPEC_FIELDS | set(chosen))
 
 
 @dataclass

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from graphlabel.api.conventions.idempotency import CurrentRepeatCheck
+from graphlabel.api.conventions.idempotency import CurrentRepeatCheck, spec_fingerprint
 from graphlabel.api.conventions.paging import Cursor, Limit
 from graphlabel.api.conventions.waiting import Prefer, Wait, waiter
 from graphlabel.api.openapi import examples
@@ -48,7 +48,7 @@ async def create_job(
         service.wake()
         return job.id
 
-    earlier = await repeat_check.earlier_id(lambda: body.dataset_id + spec.model_dump_json())
+    earlier = await repeat_check.earlier_id(lambda: body.dataset_id + spec_fingerprint(spec))
     job = await await_job(earlier or await run_in_threadpool(submit), service, wait)
     response.headers["Location"] = job_path(job)
     return Job.of(job)

@@ -3,6 +3,7 @@
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.new_nodes import NewNodes, Prediction
 from graphlabel.core.results.result import TrainedModel
+from graphlabel.core.text.vectors import VectorCache
 
 
 class Predictor:
@@ -16,6 +17,14 @@ class Predictor:
         The dataset that the model was trained on.
     model : TrainedModel
         The `model` of that job's `Result`. A job whose labels came from a `Backbone` has none.
+    vector_cache : mapping, optional
+        As for `label`. The dataset's text is encoded again unless its vectors are found.
+
+    Raises
+    ------
+    GraphLabelError
+        With the code "text_encoder_unavailable", if the model was trained with a text encoder
+        whose revision can no longer be had.
 
     Examples
     --------
@@ -26,11 +35,13 @@ class Predictor:
     ['dog']
     """
 
-    def __init__(self, dataset: Dataset, model: TrainedModel) -> None:
+    def __init__(
+        self, dataset: Dataset, model: TrainedModel, *, vector_cache: VectorCache | None = None
+    ) -> None:
         # Imported here because it loads torch, which takes seconds.
         from graphlabel.core.prediction.restored import RestoredModel
 
-        self._model = RestoredModel(dataset, model)
+        self._model = RestoredModel(dataset, model, vector_cache)
 
     def predict(self, new: NewNodes) -> Prediction:
         """Label some new nodes. Neither the dataset nor the model changes.

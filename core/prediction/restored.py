@@ -17,9 +17,11 @@ from graphlabel.core.methods.auto.ensemble import SavedEnsemble
 from graphlabel.core.results.result import TrainedModel
 from graphlabel.core.saved.arrivals import TrainingData
 from graphlabel.core.saved.envelope import Envelope
-from graphlabel.core.saved.model import SavedModel
+from graphlabel.core.saved.model import SavedEncoder, SavedModel
 from graphlabel.core.saved.networks import SavedNetwork, SavedViews
 from graphlabel.core.saved.propagation import SavedPropagation
+from graphlabel.core.text.encoder import EncoderUnavailableError, TextEncoder
+from graphlabel.core.text.vectors import VectorCache, with_vectors
 
 SAVED_METHODS = (SavedNetwork, SavedViews, SavedPropagation, SavedEnsemble)
 
@@ -30,8 +32,11 @@ _WARNINGS = {
 
 
 class RestoredModel:
-    def __init__(self, dataset: Dataset, model: TrainedModel) -> None:
+    def __init__(self, dataset: Dataset, model: TrainedModel, cache: VectorCache | None) -> None:
         self._saved = saved = SavedModel.unpack(model, SAVED_METHODS)
+        self._encoder = _load_encoder(saved.text_encoder) if saved.text_encoder else None
+        if self._encoder:
+            dataset = replace(dataset, views=with_vectors(dataset.views, self._encoder, cache)[0])
         views = dataset.views
         if saved.scalers is None or saved.envelopes is None:
             scalers = [Scaler.fit(view, saved.normalize) for view in views.values()]
@@ -45,6 +50,8 @@ class RestoredModel:
         self._probabilities = saved.method.restore(self._data)
 
     def predict(self, new: NewNodes) -> Prediction:
+        if self._encoder:
+            new = replace(new, views=with_vectors(new.views, self._encoder, cache={})[0])
         unlike, views = np.zeros(len(new.node_ids), bool), {}
         for name, envelope in self._envelopes.items():
             outside = envelope.outside(new.views[name], self._saved.joining.times_the_farthest_row)
@@ -65,6 +72,14 @@ class RestoredModel:
             probabilities=probabilities,
             warnings=tuple(_warn(code, new.node_ids, rows) for code, rows in found if rows.any()),
         )
+
+
+def _load_encoder(saved: SavedEncoder) -> TextEncoder:
+    try:
+        return TextEncoder.load(saved.name, saved.revision)
+    except EncoderUnavailableError as error:
+        advice = "This model reads text with no other. Bring it back, or run the job again."
+        raise EncoderUnavailableError(f"{error.detail} {advice}") from error
 
 
 def _without(view: View, rows: Bools) -> View:

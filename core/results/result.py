@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import Any
 
 from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field
 
 from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.errors import Notice
@@ -60,6 +61,16 @@ class TrainedModel:
     arrays: Mapping[str, NDArray[Any]]
 
 
+class TextEncoding(BaseModel):
+    """The sentence encoder that read a job's text columns."""
+
+    model_config = ConfigDict(frozen=True)
+
+    model: str = Field(description="Its name on the hub, or its folder.")
+    revision: str = Field(description="Its commit on the hub, or a hash of the folder's content.")
+    encoded_cells: int = Field(description="The cells whose vectors no earlier job had stored.")
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     """What `label` returns. Its arrays have a row for each node, in the dataset's order.
@@ -90,6 +101,8 @@ class Result:
         What `Predictor` needs to label new nodes. It is None if a `Backbone` gave the labels.
     review : Review or None
         For `auto`, the suspects and suggestions, in the form that `review` returns.
+    text_encoder : TextEncoding or None
+        The `model` that encoded the text columns and its `revision`, if one did.
 
     Examples
     --------
@@ -112,6 +125,7 @@ class Result:
     device: str
     model: TrainedModel | None = None
     review: Review | None = None
+    text_encoder: TextEncoding | None = None
 
     @property
     def labels(self) -> list[str]:

@@ -36,6 +36,11 @@ class SavedMethod(Record):
     def restore(self, data: TrainingData) -> Answerer: ...
 
 
+class SavedEncoder(Record):
+    name: str
+    revision: str
+
+
 class SavedModel(Record):
     format_version: int
     classes: Sequence[str]
@@ -48,6 +53,8 @@ class SavedModel(Record):
     """For each view, in the dataset's order. Format 1 has none: they are fitted on loading."""
     envelopes: Sequence[Envelope] | None = None
     """Likewise."""
+    text_encoder: SavedEncoder | None = None
+    """What made the vectors of the text columns, and so must make those of new nodes."""
 
     def pack(self) -> TrainedModel:
         arrays: dict[str, Any] = {}

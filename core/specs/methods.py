@@ -44,7 +44,8 @@ class MethodSpec(Strict):
 
     def preparation(self) -> dict[str, Any]:
         """The fields that another method needs to see the data as this one does."""
-        return self.model_dump(include={"seed", "normalize", "neighbors", "metric", "sigma"})
+        fields = {"seed", "normalize", "neighbors", "metric", "sigma", "text_encoder"}
+        return self.model_dump(include=fields)
 
 
 class Auto(MethodSpec):
@@ -52,6 +53,12 @@ class Auto(MethodSpec):
 
     method: Literal["auto"] = "auto"
     effort: Effort = "balanced"
+    text_encoder: str = Field(
+        default="auto",
+        min_length=1,
+        description="The sentence encoder for text columns: `auto` for the default, `none` for "
+        "word counts alone, or a model that the service offers.",
+    )
     target_precision: Annotated[float, Field(gt=0, lt=1)] | None = Field(
         default=None,
         description="Expand the labels as far as the evidence supports this precision.",

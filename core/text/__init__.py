@@ -1,0 +1,1 @@
+"""Text columns to vectors, by a pretrained sentence encoder."""

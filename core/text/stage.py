@@ -1,0 +1,70 @@
+"""The stage of a job that encodes its text, or goes on without an encoder and says so."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from graphlabel.core.arrays import Floats
+from graphlabel.core.data.dataset import Dataset, DatasetShape
+from graphlabel.core.errors import Notice
+from graphlabel.core.results.result import Progress, Result, TextEncoding
+from graphlabel.core.specs.methods import Auto, Spec
+from graphlabel.core.text.encoder import EncoderUnavailableError, TextEncoder
+from graphlabel.core.text.model_files import DEFAULT_ENCODER
+from graphlabel.core.text.vectors import VectorCache, with_vectors
+
+_STAGE = "encoding"
+_SHARE_OF_JOB = 0.5
+
+
+@dataclass(frozen=True)
+class EncodedDataset:
+    dataset: Dataset
+    progress: Progress
+    """For the rest of the job, which counts from 0 to 1 again."""
+    encode_text: Callable[[Sequence[str]], Floats] | None = None
+    encoding: TextEncoding | None = None
+    warnings: tuple[Notice, ...] = ()
+
+    def record_in(self, result: Result) -> Result:
+        model = result.model
+        if model and self.encoding:
+            encoder = {"name": self.encoding.model, "revision": self.encoding.revision}
+            model = replace(model, config={**model.config, "text_encoder": encoder})
+        warnings = (*self.warnings, *result.warnings)
+        return replace(result, model=model, text_encoder=self.encoding, warnings=warnings)
+
+
+def encoder_name(shape: DatasetShape, spec: Spec) -> str | None:
+    """The encoder that this job needs, if any."""
+    has_text = any(view.text_columns for view in shape.views)
+    if not has_text or not isinstance(spec, Auto) or spec.text_encoder == "none":
+        return None
+    return DEFAULT_ENCODER if spec.text_encoder == "auto" else spec.text_encoder
+
+
+def encode_dataset(
+    dataset: Dataset,
+    name: str | None,
+    device: str,
+    threads: int,
+    cache: VectorCache | None,
+    progress: Progress,
+) -> EncodedDataset:
+    if name is None:
+        return EncodedDataset(dataset, progress)
+    progress(_STAGE, 0)
+    try:
+        encoder = TextEncoder.load(name, device=device, threads=threads)
+    except EncoderUnavailableError as error:
+        detail = f"{error.detail} Word counts alone were used, which is usually less accurate."
+        return EncodedDataset(dataset, progress, warnings=(Notice(code=error.code, detail=detail),))
+    views, encoded_cells = with_vectors(
+        dataset.views, encoder, cache, lambda done: progress(_STAGE, _SHARE_OF_JOB * done)
+    )
+    start = _SHARE_OF_JOB if encoded_cells else 0
+    return EncodedDataset(
+        replace(dataset, views=views),
+        lambda stage, done: progress(stage, start + (1 - start) * done),
+        encoder.encode,
+        TextEncoding(model=name, revision=encoder.revision, encoded_cells=encoded_cells),
+    )
