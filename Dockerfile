@@ -30,6 +30,8 @@ USER 10001
 WORKDIR /home/graphlabel
 ENV GRAPHLABEL_DATA_DIR=/data NUMBA_CACHE_DIR=/home/graphlabel/numba-cache
 RUN python -c "import graphlabel.core; graphlabel.core.warm_up()"
+# The default text encoder goes into the hub's cache, so that a container needs no network.
+RUN python -m graphlabel.core.text
 VOLUME /data
 EXPOSE 8000
 ENTRYPOINT ["graphlabel"]

@@ -6,6 +6,8 @@ x-environment: &environment
   GRAPHLABEL_DATABASE_URL: postgresql+psycopg://graphlabel:${POSTGRES_PASSWORD:-graphlabel}@postgres:5432/graphlabel
   GRAPHLABEL_BROKER_URL: redis://redis:6379/0
   GRAPHLABEL_DATA_DIR: /data
+  GRAPHLABEL_TEXT_ENCODER: ${GRAPHLABEL_TEXT_ENCODER:-}
+  GRAPHLABEL_TEXT_ENCODERS: ${GRAPHLABEL_TEXT_ENCODERS:-}
 
 x-graphlabel: &graphlabel
   build: .

@@ -12,6 +12,7 @@ from graphlabel.core.admission.checks import check_job, check_memory
 from graphlabel.core.data.dataset import DatasetShape
 from graphlabel.core.resources import usable_cores, usable_memory
 from graphlabel.core.specs.methods import Spec
+from graphlabel.core.text.choice import check_offered, with_default_encoder
 from graphlabel.ingest import Limits
 from graphlabel.settings import Settings
 from graphlabel.store import Store
@@ -23,6 +24,7 @@ class Service:
     def __init__(
         self, settings: Settings, store: Store, wake: Callable[[], object], probes: Probes
     ) -> None:
+        self._settings = settings
         self.store = store
         self.wake = wake
         self.probes = {"database": store.database.check, "storage": store.files.check, **probes}
@@ -33,6 +35,8 @@ class Service:
         self.cache = MemoryCache(store, settings.model_cache_bytes)
 
     def admit(self, shape: DatasetShape, spec: Spec) -> None:
+        check_offered(spec, self._settings.offered_text_encoders)
+        spec = with_default_encoder(spec, self._settings.text_encoder)
         check_job(shape, spec)
         check_memory(shape, spec, self._memory_per_job)
 

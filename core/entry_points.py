@@ -14,7 +14,8 @@ from graphlabel.core.data.task import Task
 from graphlabel.core.resources import usable_cores
 from graphlabel.core.results.result import Progress, Result, Review
 from graphlabel.core.specs.methods import Spec, parse_spec
-from graphlabel.core.text.stage import encode_dataset, encoder_name
+from graphlabel.core.text.choice import encoder_name
+from graphlabel.core.text.stage import encode_dataset
 from graphlabel.core.text.vectors import VectorCache
 
 

@@ -97,7 +97,8 @@ def deployment(tmp_path):
 @pytest.fixture(scope="session")
 def service(tmp_path_factory):
     """One embedded service that tests share. None of them may create a key in it."""
+    from graphlabel.core.text.choice import DEFAULT_ENCODER
     from tests.support.service import Deployment
 
     with Deployment(tmp_path_factory.mktemp("service")) as deployment:
-        yield deployment.serve()
+        yield deployment.serve(text_encoders=DEFAULT_ENCODER)

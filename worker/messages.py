@@ -20,6 +20,13 @@ class Progressed:
 
 
 @dataclass(frozen=True)
+class Holding:
+    """The memory that the child keeps for later work on purpose. It is sent before each outcome."""
+
+    size: int
+
+
+@dataclass(frozen=True)
 class Saved:
     publication: Publication
 
@@ -36,4 +43,4 @@ class Failed:
         return {"code": self.code, "detail": self.detail, **trace}
 
 
-Message = Ready | Progressed | Saved | Failed
+Message = Ready | Progressed | Holding | Saved | Failed

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from graphlabel.processes import ChildDiedError, ChildProcess
 from graphlabel.settings import Settings
-from graphlabel.worker.messages import Failed, Message, Purpose, Ready
+from graphlabel.worker.messages import Failed, Holding, Message, Purpose, Ready
 
 _PROGRAM = Path(__file__).with_name("program.py")
 # Requests come before training, and training before analyses.
@@ -17,6 +17,7 @@ class WorkProcess(ChildProcess):
     def __init__(self, purpose: Purpose, settings: Settings) -> None:
         super().__init__(_PROGRAM, purpose, niceness=_NICENESS[purpose])
         self._memory_when_ready = 0
+        self._memory_held = 0
         self.send(settings)
 
     def receive(self, seconds: float) -> Message | None:
@@ -26,10 +27,13 @@ class WorkProcess(ChildProcess):
             return _explain(death)
         if isinstance(message, Ready):
             self._memory_when_ready = self.memory()
+        if isinstance(message, Holding):
+            self._memory_held = message.size
         return message
 
     def kill_if_swollen(self) -> None:
-        if self.is_alive and self.memory() - self._memory_when_ready > _MAX_GROWTH_BYTES:
+        needed = self._memory_when_ready + self._memory_held
+        if self.is_alive and self.memory() - needed > _MAX_GROWTH_BYTES:
             self.kill()
 
 

@@ -8,10 +8,11 @@ import pyarrow as pa
 from graphlabel import core
 from graphlabel.core.errors import GraphLabelError
 from graphlabel.core.resources import usable_cores
+from graphlabel.core.text.encoder import memory_of_loaded_encoders
 from graphlabel.processes import Channel, loading_for_good
 from graphlabel.settings import Settings
 from graphlabel.store import NotFoundError, Store, UnavailableError
-from graphlabel.worker.messages import Failed, Progressed, Ready, Saved
+from graphlabel.worker.messages import Failed, Holding, Progressed, Ready, Saved
 from graphlabel.worker.work import Work
 
 _REPORT_SECONDS = 0.1
@@ -36,7 +37,8 @@ def main(parent: Channel, purpose: str) -> None:
     try:
         with loading_for_good():
             threads = max(1, usable_cores() // settings.concurrency)
-            work = Work(Store(settings), settings.device, threads, _Reporter(parent))
+            report = _Reporter(parent)
+            work = Work(Store(settings), settings.device, settings.text_encoder, threads, report)
             if purpose == "train":
                 _warm_up(settings.device)
     except Exception as error:
@@ -46,9 +48,11 @@ def main(parent: Channel, purpose: str) -> None:
     while True:
         claim = parent.receive()
         try:
-            parent.send(Saved(work.perform(claim)))
+            outcome: Saved | Failed = Saved(work.perform(claim))
         except Exception as error:
-            parent.send(as_failure(error))
+            outcome = as_failure(error)
+        parent.send(Holding(memory_of_loaded_encoders()))
+        parent.send(outcome)
 
 
 def _warm_up(device: str) -> None:

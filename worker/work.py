@@ -8,7 +8,10 @@ from typing import TypeVar
 from graphlabel import core
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.results.result import Progress
+from graphlabel.core.specs.methods import parse_spec
+from graphlabel.core.text.choice import with_default_encoder
 from graphlabel.store import JobRecord, Store, UnavailableError
+from graphlabel.store.datasets.vectors import StoredVectors
 from graphlabel.store.queue.claims import Claim, Publication
 from graphlabel.store.results.analyses import EMBEDDING, REVIEW
 
@@ -22,6 +25,7 @@ _LOADED, _TRAINED = 0.01, 0.98
 class Work:
     store: Store
     device: str
+    text_encoder: str
     threads: int
     progress: Progress
 
@@ -41,19 +45,34 @@ class Work:
         job = self.store.jobs.get(job_id)
         return job, self.store.datasets.load(self.store.datasets.get(job.dataset_id))
 
+    def _vectors(self, job: JobRecord) -> StoredVectors:
+        datasets = self.store.datasets
+        return datasets.vectors(_outlasting_outages(lambda: datasets.get(job.dataset_id)))
+
     def _label(self, claim: Claim, job: JobRecord, dataset: Dataset) -> Publication:
         def training(stage: str, fraction: float) -> None:
             self.progress(stage, _LOADED + (_TRAINED - _LOADED) * fraction)
 
         result = core.label(
-            dataset, job.spec, device=self.device, threads=self.threads, progress=training
+            dataset,
+            with_default_encoder(job.spec, self.text_encoder),
+            device=self.device,
+            threads=self.threads,
+            progress=training,
+            vector_cache=self._vectors(job),
         )
         self.progress("saving", _TRAINED)
         save = self.store.results.save
         return _outlasting_outages(lambda: save(claim.attempt, dataset, result, job.method))
 
     def _review(self, claim: Claim, job: JobRecord, dataset: Dataset) -> None:
-        review = core.review(dataset, job.spec, device=self.device, threads=self.threads)
+        review = core.review(
+            dataset,
+            with_default_encoder(parse_spec(job.spec.preparation()), self.text_encoder),
+            device=self.device,
+            threads=self.threads,
+            vector_cache=self._vectors(job),
+        )
         save = self.store.analyses.save_review
         _outlasting_outages(lambda: save(claim.attempt, job, dataset, review))
 

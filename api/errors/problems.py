@@ -12,6 +12,7 @@ from starlette.responses import Response
 
 from graphlabel.api.errors.validation import describe_faults
 from graphlabel.core.errors import GraphLabelError, InvalidInputError
+from graphlabel.core.text.encoder import EncoderUnavailableError
 from graphlabel.store import (
     ConflictError,
     NotFoundError,
@@ -27,6 +28,7 @@ _STATUSES = {
     InvalidInputError: 422,
     NotFoundError: 404,
     ConflictError: 409,
+    EncoderUnavailableError: 409,
     QueueFullError: 429,
     UnavailableError: 503,
     SetupError: 503,

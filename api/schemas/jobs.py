@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from graphlabel.api.schemas.rows import LabelRow
 from graphlabel.core.errors import Notice
+from graphlabel.core.results.result import TextEncoding
 from graphlabel.core.specs.methods import Spec
 from graphlabel.store import JobRecord, Status
 
@@ -32,6 +33,9 @@ class Job(BaseModel):
     progress: Progress
     attempt: int = Field(description="How many times a worker has started on it.")
     device: str | None
+    text_encoder: TextEncoding | None = Field(
+        description="What encoded its text columns, once it has succeeded. Null if nothing did."
+    )
     warnings: list[Notice]
     error: JobError | None
     labels_url: str = Field(description="The path of its labels, which exist once it succeeds.")

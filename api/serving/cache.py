@@ -16,6 +16,7 @@ from graphlabel.core.data.dataset import Dataset, View
 from graphlabel.core.data.edges import EdgeRows
 from graphlabel.core.features.joining import joined_points
 from graphlabel.core.results.embedding import comparable
+from graphlabel.core.text.footprint import vector_bytes
 from graphlabel.store import Store
 
 _BYTES_PER_NODE_ID = 70
@@ -51,7 +52,9 @@ class MemoryCache:
     def _load_model(self, job_id: str) -> LoadedModel:
         datasets, job = self._store.datasets, self._store.jobs.get(job_id)
         trained, record = self._store.results.model(job), datasets.get(job.dataset_id)
-        return LoadedModel(datasets.load(record), trained, datasets.encoding(record))
+        return LoadedModel(
+            datasets.load(record), trained, datasets.encoding(record), datasets.vectors(record)
+        )
 
 
 def _size(item: Dataset | View | LoadedModel) -> int:
@@ -60,7 +63,7 @@ def _size(item: Dataset | View | LoadedModel) -> int:
     if isinstance(item, LoadedModel):
         # A predictor keeps a prepared copy of the dataset.
         weights = sum(array.nbytes for array in item.trained.arrays.values())
-        return 2 * _size(item.dataset) + weights
+        return 2 * (_size(item.dataset) + _vectors_size(item)) + weights
     matrices = [*item.relations.values(), *(view.values for view in item.views.values())]
     size = _OVERHEAD_BYTES + _BYTES_PER_NODE_ID * item.nodes + sum(map(_matrix_size, matrices))
     size += sum(_column_size(column) for view in item.views.values() for column in view.columns)
@@ -77,6 +80,11 @@ def _column_size(column: Column) -> int:
         vectors = 0 if column.vectors is None else column.vectors.nbytes
         return vectors + sum(map(sys.getsizeof, column.texts))
     return (column.values if isinstance(column, NumberColumn) else column.codes).nbytes
+
+
+def _vectors_size(model: LoadedModel) -> int:
+    encoder = model.trained.config.get("text_encoder")
+    return vector_bytes(model.dataset.shape(), encoder["name"]) if encoder else 0
 
 
 def _matrix_size(matrix: Matrix) -> int:

@@ -6,15 +6,22 @@ from graphlabel import core, ingest
 from graphlabel.api.schemas.rows import PredictedRow, Predictions
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.results.result import TrainedModel
+from graphlabel.core.text.vectors import VectorCache
 from graphlabel.store.files.rows import rounded
 
 
 class LoadedModel:
-    def __init__(self, dataset: Dataset, trained: TrainedModel, encoding: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        dataset: Dataset,
+        trained: TrainedModel,
+        encoding: dict[str, Any],
+        vectors: VectorCache,
+    ) -> None:
         self.dataset = dataset
         self.trained = trained
         self._encoding = encoding
-        self._predictor = core.Predictor(dataset, trained)
+        self._predictor = core.Predictor(dataset, trained, vector_cache=vectors)
 
     def predict(
         self, body: ingest.NewNodesBody, limits: ingest.Limits, with_probabilities: bool

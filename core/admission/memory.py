@@ -12,6 +12,8 @@ from graphlabel.core.results.scoring import MOST_CONFUSION_CLASSES
 from graphlabel.core.specs import methods as specs
 from graphlabel.core.specs.footprint import Footprint, runs_at_once
 from graphlabel.core.specs.networks import APPNP, ARMA, GAT, GCN, SAGE, SGC, ModelSpec
+from graphlabel.core.text.choice import encoder_name
+from graphlabel.core.text.footprint import encoder_bytes, vector_bytes
 
 _LIBRARIES = 500 * 2**20
 
@@ -22,7 +24,14 @@ def estimate_memory(shape: DatasetShape, spec: specs.Spec) -> int:
     dataset = 120 * shape.nodes + 16 * shape.edges + sizes.features
     searches = shape.views and (not shape.edges or isinstance(spec, specs.MultiView))
     search = sizes.neighbor_search() if searches else 0
-    return _LIBRARIES + dataset + max(search, _method(sizes, spec)) + _metrics(shape, spec)
+    held = _LIBRARIES + dataset + _text(shape, spec)
+    return held + max(search, _method(sizes, spec)) + _metrics(shape, spec)
+
+
+def _text(shape: DatasetShape, spec: specs.Spec) -> int:
+    """The vectors count twice: those of distinct texts are copied out to their rows."""
+    encoder = encoder_name(shape, spec)
+    return encoder_bytes(encoder) + 2 * vector_bytes(shape, encoder) if encoder else 0
 
 
 def _method(sizes: Footprint, spec: specs.Spec) -> int:

@@ -10,13 +10,11 @@ from cachetools import LRUCache
 
 from graphlabel.core.arrays import Floats
 from graphlabel.core.errors import GraphLabelError
+from graphlabel.core.text.footprint import LIBRARY_BYTES
 from graphlabel.core.text.model_files import ModelFiles, find_model
 
 if TYPE_CHECKING:
     from graphlabel.core.engine.sentence_model import SentenceModel
-
-LIBRARY_BYTES = 200 * 2**20
-"""What importing sentence-transformers adds to a process that has torch."""
 
 _loaded: "LRUCache[tuple[ModelFiles, str], SentenceModel]" = LRUCache(2)
 _loading = threading.Lock()

@@ -7,8 +7,6 @@ from fnmatch import fnmatch
 from functools import lru_cache
 from pathlib import Path
 
-DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-
 # Settings, vocabularies and weights. No code and no pickle is among them.
 _NEEDED = [
     "modules.json",

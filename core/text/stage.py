@@ -4,12 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from graphlabel.core.arrays import Floats
-from graphlabel.core.data.dataset import Dataset, DatasetShape
+from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.errors import Notice
 from graphlabel.core.results.result import Progress, Result, TextEncoding
-from graphlabel.core.specs.methods import Auto, Spec
 from graphlabel.core.text.encoder import EncoderUnavailableError, TextEncoder
-from graphlabel.core.text.model_files import DEFAULT_ENCODER
 from graphlabel.core.text.vectors import VectorCache, with_vectors
 
 _STAGE = "encoding"
@@ -32,14 +30,6 @@ class EncodedDataset:
             model = replace(model, config={**model.config, "text_encoder": encoder})
         warnings = (*self.warnings, *result.warnings)
         return replace(result, model=model, text_encoder=self.encoding, warnings=warnings)
-
-
-def encoder_name(shape: DatasetShape, spec: Spec) -> str | None:
-    """The encoder that this job needs, if any."""
-    has_text = any(view.text_columns for view in shape.views)
-    if not has_text or not isinstance(spec, Auto) or spec.text_encoder == "none":
-        return None
-    return DEFAULT_ENCODER if spec.text_encoder == "auto" else spec.text_encoder
 
 
 def encode_dataset(

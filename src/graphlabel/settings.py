@@ -47,6 +47,8 @@ class Settings(BaseSettings):
     model_cache_bytes: Bytes = ByteSize(2 * 2**30)
 
     device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    text_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    text_encoders: CommaSeparated = ()
     concurrency: PositiveInt = 1
     memory_limit_bytes: Bytes | None = None
     job_timeout_seconds: Seconds = 6 * 3600
@@ -61,6 +63,11 @@ class Settings(BaseSettings):
     def embedded(self) -> bool:
         """Without a broker, the API's process is also the worker."""
         return self.broker_url is None
+
+    @property
+    def offered_text_encoders(self) -> tuple[str, ...]:
+        """Those that a job's spec may name."""
+        return (self.text_encoder, *self.text_encoders)
 
     def memory_per_job(self, usable_memory: int) -> int:
         """The bytes that one job may take on a machine that has `usable_memory`."""

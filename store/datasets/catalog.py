@@ -16,6 +16,7 @@ from graphlabel.core.errors import Notice
 from graphlabel.store.attempts.leftovers import Leftovers, delete_jobs
 from graphlabel.store.datasets import layout
 from graphlabel.store.datasets.layout import GRAPHS, LABELS, NewDataset
+from graphlabel.store.datasets.vectors import StoredVectors
 from graphlabel.store.errors import ConflictError, SetupError, UnavailableError, not_found
 from graphlabel.store.files.folder import Folder, new_id
 from graphlabel.store.files.storage import Files
@@ -142,6 +143,9 @@ class Datasets:
 
     def encoding(self, record: DatasetRecord) -> dict[str, Any]:
         return dict(self._graph(record).read_json("encoding"))
+
+    def vectors(self, record: DatasetRecord) -> StoredVectors:
+        return StoredVectors(self._graph(record))
 
     def attributes(self, record: DatasetRecord, positions: Sequence[int] | Ints) -> pa.Table | None:
         """The raw attributes of some nodes, if the upload had any."""

@@ -64,6 +64,11 @@ class Files:
                 file.flush()
                 os.fsync(file.fileno())
 
+    def rename(self, path: str, new_path: str) -> None:
+        """A reader of `new_path` sees all of the file or none of it."""
+        with self._faults_explained():
+            self._fs.mv(self._locate(path), self._locate(new_path))
+
     def names_in(self, folder: str) -> list[str]:
         with self._faults_explained(), suppress(FileNotFoundError):
             return [PurePosixPath(path).name for path in self._fs.ls(self._locate(folder), False)]

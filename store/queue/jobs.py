@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
 from graphlabel.core.errors import Notice
+from graphlabel.core.results.result import TextEncoding
 from graphlabel.core.specs.methods import Spec
 from graphlabel.store.attempts.attempt import Attempt
 from graphlabel.store.attempts.leftovers import Leftovers, delete_jobs
@@ -45,6 +46,7 @@ class JobRecord(BaseModel):
     fraction: float
     attempt: int
     device: str | None
+    text_encoder: TextEncoding | None
     warnings: tuple[Notice, ...]
     error_code: str | None
     error_detail: str | None

@@ -99,6 +99,7 @@ class Results:
         write_label_rows(self._database, attempt, arrow_tables.with_pseudo_labels(labels, result))
         columns = {
             "device": result.device,
+            "text_encoder": result.text_encoder.model_dump() if result.text_encoder else None,
             "warnings": [warning.model_dump() for warning in result.warnings],
             "has_model": result.model is not None,
             "has_review": result.review is not None,

@@ -110,6 +110,7 @@ jobs = _ordered_table(
     Column("warnings", JSON, nullable=False, default=()),
     Column("has_model", Boolean, nullable=False, default=False),
     Column("has_review", Boolean, nullable=False, default=False),
+    Column("text_encoder", JSON(none_as_null=True)),
 )
 
 analyses = _ordered_table(

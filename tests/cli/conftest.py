@@ -12,7 +12,7 @@ def graphlabel(tmp_path, monkeypatch):
     monkeypatch.setattr("signal.signal", lambda number, handler: None)
 
     def run(*arguments, **settings):
-        settings = {"data_dir": tmp_path, **settings}
+        settings = {"data_dir": tmp_path, "text_encoder": "none", **settings}
         variables = {f"GRAPHLABEL_{name.upper()}": str(value) for name, value in settings.items()}
         return CliRunner().invoke(
             app, [*map(str, arguments)], env=variables, catch_exceptions=False

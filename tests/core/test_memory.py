@@ -10,8 +10,9 @@ GIB = 2**30
 METHODS = ["auto", "supervised", "rank_aggregation", "co_gcn", "gcn_fusion", "label_propagation"]
 
 
-def estimate(spec, nodes=1_000_000, edges=10_000_000, dimensions=64, classes=10):
-    view = ViewShape(name="features", dimensions=dimensions, nonzeros=nodes * dimensions)
+def estimate(spec, nodes=1_000_000, edges=10_000_000, dimensions=64, classes=10, texts=0):
+    nonzeros = nodes * dimensions
+    view = ViewShape(name="features", dimensions=dimensions, nonzeros=nonzeros, text_columns=texts)
     shape = DatasetShape(
         nodes=nodes,
         edges=edges,
@@ -40,3 +41,8 @@ def test_one_run_of_sgc_on_a_million_nodes_is_admitted_in_six_gibibytes():
 def test_an_embedding_for_each_of_a_million_nodes_is_counted():
     spec = {"method": "supervised", "runs": 100}
     assert estimate(spec, dimensions=0) > 100 * 1_000_000 * 64 * 4
+
+
+def test_a_text_encoder_and_its_vectors_are_counted():
+    counting_words = estimate({"text_encoder": "none"}, texts=2)
+    assert estimate({}, texts=2) - counting_words > 2 * 1_000_000 * 384 * 4

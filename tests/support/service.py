@@ -34,7 +34,8 @@ class Deployment(contextlib.ExitStack):
     """Starts `graphlabel` commands, and kills them all at the end of its `with` block.
 
     Keyword arguments, here and on each method, are settings: `lease_seconds=2` becomes
-    `GRAPHLABEL_LEASE_SECONDS=2`. With none, `serve()` is the embedded service.
+    `GRAPHLABEL_LEASE_SECONDS=2`. With none, `serve()` is the embedded service. It
+    has no text encoder unless one is asked for, as loading one takes seconds.
     """
 
     def __init__(self, folder, *, environment=None, program=(GRAPHLABEL,), **settings):
@@ -42,7 +43,8 @@ class Deployment(contextlib.ExitStack):
         self.folder = Path(folder)
         self.data_dir = self.folder / "data"
         self.program = program
-        self.settings = {"data_dir": self.data_dir, "device": "cpu", **settings}
+        self.settings = {"data_dir": self.data_dir, "device": "cpu", "text_encoder": "none"}
+        self.settings |= settings
         self.environment = {
             name: value
             for name, value in os.environ.items()

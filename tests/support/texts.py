@@ -29,6 +29,17 @@ TEXTS = [text for texts in TICKETS.values() for text in texts]
 LABELS = [name if row < 2 else None for name, texts in TICKETS.items() for row in range(len(texts))]
 
 
+def tickets_body():
+    """The tickets as the HTTP API takes them."""
+    rows = enumerate(zip(TEXTS, LABELS, strict=True))
+    return {
+        "nodes": [
+            {"id": f"t{row}", "label": label, "attributes": {"ticket": text}}
+            for row, (text, label) in rows
+        ]
+    }
+
+
 def ticket_dataset():
     dataset = core.from_arrays(features=_word_counts(TEXTS), labels=LABELS)
     return _with_text(dataset, TEXTS)

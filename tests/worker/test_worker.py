@@ -8,9 +8,10 @@ from structlog.testing import CapturingLogger
 
 from graphlabel.core.specs.methods import parse_spec
 from graphlabel.settings import Settings
-from graphlabel.worker import Worker, slot
+from graphlabel.worker import Worker, process, slot
 from tests.support.processes import is_running, wait_until
 from tests.support.stored import CLASSES, SPEC, migrated_store, ring, upload
+from tests.support.texts import ticket_dataset
 
 NODES = 40
 
@@ -65,6 +66,19 @@ def test_a_job_is_labelled(service):
     rows = service[0].results.labels(job).page().items
     assert len(rows) == NODES
     assert [(row["label"], row["source"]) for row in rows[:2]] == [(c, "given") for c in CLASSES]
+
+
+def test_the_text_encoder_stays_loaded_without_its_child_being_retired(service, monkeypatch):
+    store, worker = service
+    run(service, epochs=5)
+    trainer = worker._slots[0]._trainer
+    # Less than the encoder and its libraries take.
+    monkeypatch.setattr(process, "_MAX_GROWTH_BYTES", 200 * 2**20)
+    job = store.jobs.submit_with_dataset(upload(ticket_dataset()), parse_spec({"effort": "fast"}))
+    run(service, epochs=5)
+
+    assert store.jobs.get(job.id).text_encoder.model == Settings().text_encoder
+    assert worker._slots[0]._trainer is trainer
 
 
 def analysts():

@@ -18,6 +18,7 @@ from graphlabel.core.admission.checks import check_job, check_memory
 from graphlabel.core.resources import usable_memory
 from graphlabel.core.results.result import Progress
 from graphlabel.core.specs.methods import parse_spec
+from graphlabel.core.text.choice import check_offered, with_default_encoder
 from graphlabel.settings import Settings
 from graphlabel.store import Rows
 from graphlabel.store.files.folder import Folder
@@ -34,7 +35,8 @@ def label_in_process(
     probabilities: bool,
     progress: Progress,
 ) -> Summary:
-    parsed = parse_spec(spec)
+    parsed = with_default_encoder(parse_spec(spec), settings.text_encoder)
+    check_offered(parsed, settings.offered_text_encoders)
     progress("reading", 0)
     with files_of(**parts) as files:
         read = ingest.read_files(
@@ -49,7 +51,8 @@ def label_in_process(
     labels = arrow_tables.label_table(arrow_tables.node_id_array(read.dataset), result)
     with replacing(output) as file:
         _write(file, output, labels, result, probabilities)
-    return Summary(parsed.method, labels, result.metrics, [*read.warnings, *result.warnings])
+    warnings = [*read.warnings, *result.warnings]
+    return Summary(parsed.method, labels, result.metrics, warnings, result.text_encoder)
 
 
 def _write(

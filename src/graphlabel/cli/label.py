@@ -33,6 +33,9 @@ def label(
     method: Annotated[str | None, _job("The method.", show_default="auto")] = None,
     effort: Annotated[str | None, _job("fast, balanced or best.", show_default="balanced")] = None,
     seed: Annotated[int | None, _job("On a CPU, it fixes the labels.", show_default="0")] = None,
+    text_encoder: Annotated[
+        str | None, _job("The model that reads text columns, or none.", show_default="auto")
+    ] = None,
     spec: Annotated[str, _job('Any other fields, as in {"alpha": 0.2}.')] = "{}",
     probabilities: Probabilities = False,
     server: Server = None,
@@ -43,7 +46,7 @@ def label(
     """Label files: in this process, or on a service with --server. Ctrl-C cancels the job."""
     parts = {"edges": edges, "features": features, "labels": labels, "nodes": nodes, "graph": graph}
     parts = {part: paths for part, paths in parts.items() if paths}
-    flags = {"method": method, "effort": effort, "seed": seed}
+    flags = {"method": method, "effort": effort, "seed": seed, "text_encoder": text_encoder}
     job_spec = _json_object("--spec", spec) | {k: v for k, v in flags.items() if v is not None}
     read_options = _json_object("--options", options)
     if server and device:

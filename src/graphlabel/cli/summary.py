@@ -11,6 +11,7 @@ from graphlabel.client import Result
 from graphlabel.client.terminal import plain_console, printable
 from graphlabel.core.errors import Notice
 from graphlabel.core.results.metrics import Metrics
+from graphlabel.core.results.result import TextEncoding
 
 _SOURCES = ("given", "pseudo", "predicted")
 _MOST_CLASSES = 20
@@ -22,12 +23,15 @@ class Summary:
     labels: pa.Table
     metrics: Metrics
     warnings: Sequence[Notice]
+    text_encoder: TextEncoding | None
     job_id: str | None = None
 
     @classmethod
     def of(cls, result: Result) -> Self:
         job, labels = result.job, result.labels().to_arrow()
-        return cls(job.spec["method"], labels, result.metrics, result.warnings, job.id)
+        return cls(
+            job.spec["method"], labels, result.metrics, result.warnings, job.text_encoder, job.id
+        )
 
     def show(self, *, quiet: bool) -> None:
         for warning in self.warnings:
@@ -55,6 +59,8 @@ class Summary:
     def _facts(self) -> list[str]:
         job = f", as the job {self.job_id}" if self.job_id else ""
         facts = [f"Labelled {len(self.labels):,} nodes with {self.method}{job}."]
+        if encoder := self.text_encoder:
+            facts.append(f"Text encoder: {encoder.model}, revision {encoder.revision}.")
         if estimate := self.metrics.estimate:
             interval = f"{estimate.low:.1%} to {estimate.high:.1%}"
             facts.append(f"Estimated accuracy: {estimate.accuracy:.1%} ({interval}).")

@@ -111,7 +111,7 @@ class Client:
             True shows progress on standard error, and False is silent. A function is called with
             the stage's name and the fraction that is done.
         **spec_fields
-            Fields such as `method` or `effort`, which replace those of `spec`.
+            Fields such as `method`, `effort` or `text_encoder`, which replace those of `spec`.
 
         Returns
         -------
@@ -312,7 +312,7 @@ class Client:
         spec : mapping, optional
             The job's spec. The default is the method `auto`.
         **spec_fields
-            Fields such as `method` or `effort`, which replace those of `spec`.
+            Fields such as `method`, `effort` or `text_encoder`, which replace those of `spec`.
 
         Returns
         -------

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from graphlabel.core.errors import Notice
+from graphlabel.core.results.result import TextEncoding
 
 
 class Record(BaseModel):
@@ -95,6 +96,8 @@ class Job(Record):
         How many times a worker has started on it.
     device : str or None
         Where it ran.
+    text_encoder : TextEncoding or None
+        The `model` that encoded its text columns and its `revision`, if one did.
     warnings : list of Notice
         What was odd about the job, each with a `code` and a `detail`.
     error : Notice or None
@@ -120,6 +123,7 @@ class Job(Record):
     progress: Progress
     attempt: int
     device: str | None
+    text_encoder: TextEncoding | None = None
     warnings: list[Notice]
     error: Notice | None
     created_at: datetime

@@ -2,8 +2,9 @@ import shutil
 
 import pytest
 
+from graphlabel.core.text.choice import DEFAULT_ENCODER
 from graphlabel.core.text.encoder import TextEncoder
-from graphlabel.core.text.model_files import DEFAULT_ENCODER, find_model
+from graphlabel.core.text.model_files import find_model
 
 
 @pytest.fixture(scope="session")

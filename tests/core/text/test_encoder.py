@@ -7,8 +7,9 @@ import sys
 import numpy as np
 import pytest
 
+from graphlabel.core.text.choice import DEFAULT_ENCODER
 from graphlabel.core.text.encoder import EncoderUnavailableError, TextEncoder
-from graphlabel.core.text.model_files import DEFAULT_ENCODER, find_model
+from graphlabel.core.text.model_files import find_model
 from tests.support.texts import TEXTS
 
 ODD_TEXTS = ["?", "Wo ist der Bahnhof? 東京へ行きます", "12 " * 400, " ".join(TEXTS * 40)]
@@ -85,11 +86,11 @@ def test_a_model_s_own_code_is_not_run(model_folder):
 
 
 WITH_A_SILENT_HUB = """
-from graphlabel.core.text import model_files
+from graphlabel.core.text import choice, model_files
 from graphlabel.core.text.encoder import EncoderUnavailableError, TextEncoder
 
 model_files._HUB_PATIENCE_SECONDS = 0.2
-print(model_files.find_model(model_files.DEFAULT_ENCODER).revision)
+print(model_files.find_model(choice.DEFAULT_ENCODER).revision)
 try:
     TextEncoder.load("not/on-disk")
 except EncoderUnavailableError as error:

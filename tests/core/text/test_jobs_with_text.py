@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from graphlabel import core
-from graphlabel.core.text.model_files import DEFAULT_ENCODER
+from graphlabel.core.text.choice import DEFAULT_ENCODER
 from tests.support.requirements import ROOT
 from tests.support.texts import TEXTS, new_tickets, ticket_dataset
 
