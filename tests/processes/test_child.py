@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import sys
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from tests.support.processes import Process, is_running, wait_until
 
 # It answers each expression that it is sent with its value.
 PROGRAM = """
-import os, time
+import ctypes, os, time
 from graphlabel.processes import limit_memory_growth
 
 def main(parent, *arguments):
@@ -28,7 +29,7 @@ PARENT = """
 import sys
 from graphlabel.processes import ChildProcess
 child = ChildProcess(sys.argv[1])
-child.send("print('busy', flush=True) or time.sleep(600)")
+child.send(sys.argv[2])
 child.receive(600)
 """
 
@@ -57,8 +58,21 @@ def test_a_child_gives_way_to_its_parent_and_is_deaf_to_the_groups_signals(progr
     assert not psutil.pid_exists(child.pid)
 
 
+def test_a_default_timeout_for_sockets_does_not_break_the_channel(program):
+    before = socket.getdefaulttimeout()
+    socket.setdefaulttimeout(5)
+    try:
+        child = ChildProcess(program)
+    finally:
+        socket.setdefaulttimeout(before)
+    with child:
+        assert len(ask(child, "bytes(2**23)")) == 2**23
+
+
 def test_a_busy_child_dies_with_its_parent(program, tmp_path):
-    with Process([sys.executable, "-c", PARENT, program], tmp_path / "log") as parent:
+    # As a parser stuck in native code does, it holds the interpreter lock all the while.
+    work = "(libc := ctypes.PyDLL(None)).write(1, b'busy', 4) and libc.sleep(120)"
+    with Process([sys.executable, "-c", PARENT, program, work], tmp_path / "log") as parent:
         wait_until(lambda: "busy" in parent.log, "the child to start")
         [child] = parent.tree()[1:]
         parent.popen.kill()

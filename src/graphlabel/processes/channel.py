@@ -1,5 +1,6 @@
 """One end of the connection between a parent and its child."""
 
+import os
 import pickle
 from multiprocessing.connection import Connection
 from typing import Any
@@ -9,6 +10,8 @@ class Channel:
     """Carries any object that can be pickled. Raises EOFError or OSError once an end is closed."""
 
     def __init__(self, descriptor: int) -> None:
+        # Sockets are born non-blocking while a default timeout is set, as Celery does at times.
+        os.set_blocking(descriptor, True)
         self._connection = Connection(descriptor)
 
     def send(self, message: object) -> None:
