@@ -11,7 +11,7 @@ from graphlabel.core.specs.methods import Spec, parse_spec
 
 _FAULTS_SHOWN = 5
 _FAULTS_READ = 200
-_UNION_MEMBER = re.compile(r"(list|dict|tuple)\[|(str|int|float|bool)$")
+_UNION_MEMBER = re.compile(r"(list|dict|tuple)\[|(str|int|float|bool|EdgeObject)$")
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -104,8 +104,8 @@ async def change_labels(
         new = await _with_changed_labels(service, parent, received)
     if dry_run:
         response.status_code = 200
-        shape = new.dataset.shape().model_copy(update={"views": parent.shape.views})
-        return Dataset.unsaved(new, shape, parent.id)
+        unloaded = {"views": parent.shape.views, "edge_rows": parent.shape.edge_rows}
+        return Dataset.unsaved(new, new.dataset.shape().model_copy(update=unloaded), parent.id)
     record = await run_in_threadpool(
         datasets.relabel,
         parent,

@@ -23,6 +23,13 @@ class View(BaseModel):
     dimensions: int
 
 
+class Relation(BaseModel):
+    name: str
+    edges: int = Field(description="Joined pairs of nodes, whatever the direction.")
+    directed: bool
+    columns: list[str] = Field(description="What each edge carries beside its ends and weight.")
+
+
 class Dataset(BaseModel):
     id: str | None = Field(None, description="Null in a dry run.")
     name: str | None
@@ -32,6 +39,7 @@ class Dataset(BaseModel):
     classes: list[str]
     labeled: LabelCounts
     views: list[View]
+    relations: list[Relation]
     warnings: list[Notice]
     files: list[FileReport] = Field([], description="How each uploaded file was understood.")
     created_at: datetime | None = None
@@ -53,4 +61,17 @@ def stored_report(files: Sequence[FileReport]) -> dict[str, Any]:
 
 def _sizes(shape: DatasetShape) -> dict[str, Any]:
     sizes = shape.model_dump()
-    return sizes | {"labeled": sizes}
+    return sizes | {"labeled": sizes, "relations": describe_relations(shape)}
+
+
+def describe_relations(shape: DatasetShape) -> list[Relation]:
+    as_sent = {rows.relation: rows for rows in shape.edge_rows}
+    return [
+        Relation(
+            name=relation.name,
+            edges=relation.edges,
+            directed=relation.name in as_sent and as_sent[relation.name].directed,
+            columns=list(as_sent[relation.name].columns) if relation.name in as_sent else [],
+        )
+        for relation in shape.relation_shapes
+    ]

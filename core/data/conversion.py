@@ -8,8 +8,10 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from graphlabel.core.arrays import Floats, Matrix, Sparse
+from graphlabel.core.data.columns import EdgeColumn
 from graphlabel.core.data.dataset import Dataset, View
-from graphlabel.core.data.edges import build_adjacency
+from graphlabel.core.data.edge_attributes import edge_columns, edge_columns_like
+from graphlabel.core.data.edges import EdgeRows, build_adjacency, kept_edge_rows
 from graphlabel.core.data.labels import Labels, Split
 from graphlabel.core.data.new_nodes import NewEdges, NewNodes
 from graphlabel.core.errors import InvalidInputError
@@ -25,6 +27,8 @@ def from_arrays(
     features: Any = None,
     splits: ByNode | None = None,
     node_ids: Sequence[Any] | None = None,
+    directed: bool = False,
+    edge_attributes: Mapping[str, Any] | None = None,
 ) -> Dataset:
     """Make a dataset whose nodes are the rows 0 to n - 1.
 
@@ -34,8 +38,8 @@ def from_arrays(
         A class for each node, or a mapping from row to class. None, NaN and "" mean unlabelled,
         and -1 is a class like any other. Classes become text.
     edges : array of shape [m, 2] or scipy sparse matrix, optional
-        Pairs of rows, or an adjacency matrix. Edges are undirected. Without any, a job builds a
-        graph from the features.
+        Pairs of rows, or an adjacency matrix. Without any, a job builds a graph from the
+        features.
     weights : array of shape [m], optional
         A weight for each pair in `edges`. None may be negative.
     features : matrix or mapping, optional
@@ -45,6 +49,12 @@ def from_arrays(
         "train" (the default), "val" or "test", by node like `labels`.
     node_ids : sequence, optional
         A name for each row.
+    directed : bool, default=False
+        Whether an edge runs only from its first row to its second. The method `auto` uses the
+        direction, and the others see an undirected graph.
+    edge_attributes : mapping or data frame, optional
+        By name, a value for each pair in `edges`: numbers, booleans, dates, or texts that name
+        categories. None and NaN are missing. Only `auto` uses them.
 
     Returns
     -------
@@ -69,16 +79,26 @@ def from_arrays(
     if sparse.issparse(edges):
         if weights is not None:
             raise InvalidInputError("invalid_weight", "A matrix holds its own `weights`.")
+        if edge_attributes is not None:
+            detail = "`edge_attributes` go with `edges` that are pairs, not with a matrix."
+            raise InvalidInputError("invalid_attribute", detail)
         sizes["the adjacency's rows"], sizes["the adjacency's columns"] = edges.shape
         entries = edges.tocoo()
         edges, weights = np.c_[entries.row, entries.col], entries.data
     pairs = _pairs(edges)
     nodes = _agreed_size(sizes, default=int(pairs.max(initial=-1)) + 1)
     ids = _ids(range(nodes) if node_ids is None else node_ids)
+    columns = edge_columns(edge_attributes, len(pairs))
+    relations, edge_rows = {}, {}
+    if len(pairs):
+        relations["edges"] = _adjacency(pairs, weights, nodes)
+        if directed or columns:
+            edge_rows["edges"] = _edge_rows(pairs, weights, directed, columns)
     return Dataset(
         node_ids=ids,
         views=views,
-        relations={"edges": _adjacency(pairs, weights, nodes)} if len(pairs) else {},
+        relations=relations,
+        edge_rows=edge_rows,
         labels=Labels.from_names(
             [_class_name(value) for value in _by_node(labels, nodes)],
             np.array([_split(name) for name in _by_node({} if splits is None else splits, nodes)]),
@@ -92,9 +112,10 @@ def from_pyg(data: Any) -> Dataset:
     Parameters
     ----------
     data : torch_geometric.data.Data
-        Its `x`, `edge_index`, `edge_weight`, `y`, `train_mask`, `val_mask` and `test_mask` are
-        read, each if it is there. With masks, a node outside them is unlabelled. A node with a
-        negative `y` always is.
+        Its `x`, `edge_index`, `edge_weight`, `edge_attr`, `y`, `train_mask`, `val_mask` and
+        `test_mask` are read, each if it is there. With masks, a node outside them is unlabelled.
+        A node with a negative `y` always is. The graph is directed unless every edge has its
+        reverse. The columns of `edge_attr` are named `edge_attr_0`, `edge_attr_1` and so on.
 
     Returns
     -------
@@ -141,7 +162,16 @@ def from_pyg(data: Any) -> Dataset:
         features=array("x"),
         splits=splits,
         node_ids=range(data.num_nodes),
+        directed=edge_index is not None and data.is_directed(),
+        edge_attributes=None if edge_index is None else _by_column(array("edge_attr")),
     )
+
+
+def _by_column(edge_attr: Any) -> dict[str, Any] | None:
+    if not isinstance(edge_attr, np.ndarray) or not edge_attr.size:
+        return None
+    columns = edge_attr.reshape(len(edge_attr), -1).T
+    return {f"edge_attr_{index}": values for index, values in enumerate(columns)}
 
 
 def new_nodes(
@@ -151,6 +181,7 @@ def new_nodes(
     edges: Any = None,
     weights: ArrayLike | None = None,
     node_ids: Sequence[Any] | None = None,
+    edge_attributes: Mapping[str, Any] | None = None,
 ) -> NewNodes:
     """Describe nodes that a dataset does not have, for `Predictor.predict`.
 
@@ -168,6 +199,8 @@ def new_nodes(
         A weight for each pair in `edges`. None may be negative.
     node_ids : sequence, optional
         A name for each new node, by which warnings refer to it.
+    edge_attributes : mapping or data frame, optional
+        A value for each pair in `edges`, for any of the dataset's edge attributes.
 
     Returns
     -------
@@ -203,8 +236,16 @@ def new_nodes(
         detail = f"`edges` need a dataset with one relation, and this has {len(dataset.relations)}."
         raise InvalidInputError("unknown_relation", detail)
     (relation,) = dataset.relations
-    merged = sparse.tril(_adjacency(pairs, weights, nodes), format="coo")
-    return NewNodes(ids, views, {relation: NewEdges(merged.row, merged.col, merged.data)})
+    adjacency, old_rows = _adjacency(pairs, weights, nodes), dataset.edge_rows.get(relation)
+    columns = edge_columns_like(old_rows.columns if old_rows else (), edge_attributes, len(pairs))
+    if old_rows is None:
+        merged = sparse.tril(adjacency, format="coo")
+        return NewNodes(ids, views, {relation: NewEdges(merged.row, merged.col, merged.data)})
+    rows = _edge_rows(pairs, weights, old_rows.directed, columns)
+    kept = np.ones(len(rows.sources), np.float32) if rows.weights is None else rows.weights
+    return NewNodes(
+        ids, views, {relation: NewEdges(rows.sources, rows.targets, kept, rows.columns)}
+    )
 
 
 def _views(features: Any) -> dict[str, View]:
@@ -281,6 +322,14 @@ def _adjacency(pairs: Any, weights: ArrayLike | None, nodes: int) -> Sparse:
     if values is not None and values.shape != (len(pairs),):
         raise refusal
     return build_adjacency(pairs[:, 0], pairs[:, 1], values, nodes).matrix
+
+
+def _edge_rows(
+    pairs: Any, weights: ArrayLike | None, directed: bool, columns: tuple[EdgeColumn, ...]
+) -> EdgeRows:
+    values = None if weights is None else np.array(weights, np.float32)
+    sources, targets = np.array(pairs.T, np.int32, order="C")
+    return kept_edge_rows(EdgeRows(sources, targets, values, bool(directed), columns))
 
 
 def _check_rows(what: str, rows: Any, nodes: int) -> None:

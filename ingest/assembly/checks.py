@@ -38,8 +38,8 @@ def _label_faults(dataset: Dataset) -> Iterator[tuple[str, str]]:
     if not train.any():
         yield (
             "no_labels",
-            "No node has a train label, and a job needs some. Add labels, or name their column "
-            "in the option label_column.",
+            "No node has a train label. Add labels, or name their column in the option "
+            "label_column. If the nodes have text, a job's class_descriptions can stand in.",
         )
         return
     sizes = np.bincount(labels.targets[train], minlength=len(labels.classes))

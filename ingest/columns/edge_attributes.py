@@ -62,7 +62,7 @@ def read_edge_attributes(
             encoder, column, findings = outcome
             found.encoders.append(encoder)
             found.columns.append(column)
-            found.reports[name] = ColumnReport(name=name, role="feature", encoding=encoder.kind)
+            found.reports[name] = ColumnReport(name=name, role="attribute", encoding=encoder.kind)
             warnings.append(findings)
     return found, all_warnings(warnings)
 
@@ -82,7 +82,7 @@ def _read(column: Column, context: FileContext) -> tuple[EdgeEncoder, EdgeColumn
         if isinstance(encoder, str):
             return encoder
         if isinstance(encoder, CategoryEncoder):
-            category = encoder.typed(column)
+            category = encoder.categories(column)
             is_constant = len(category.codes) >= _FEW_ROWS and not category.codes.any()
             return _ALL_ALIKE if is_constant else (encoder, category, NO_FINDINGS)
         parsed = encoder.parse(column)

@@ -12,7 +12,7 @@ from graphlabel.core.arrays import Bools, Floats, Ints, Matrix, Sparse
 from graphlabel.core.data.columns import CategoryColumn, NumberColumn, TextColumn
 from graphlabel.ingest.columns.feature_matrices import NOT_FINITE, fill_values
 from graphlabel.ingest.columns.lists import list_items
-from graphlabel.ingest.content.cells import CodedCells, as_text, matches, positions
+from graphlabel.ingest.content.cells import UNSPACED, CodedCells, as_text, matches, positions
 from graphlabel.ingest.content.numerals import (
     FLOAT32_MAX,
     ParsedValues,
@@ -24,8 +24,6 @@ from graphlabel.ingest.content.tables import Cells, Column
 
 MAX_CATEGORIES = 1_000
 MAX_WORDS = 10_000
-# Chinese and Japanese put no spaces between words, so each character counts as one.
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]{{2,}}"
 
 
@@ -91,6 +89,8 @@ class CategoryEncoder(BaseModel):
     kind: Literal["category"] = "category"
     column: str
     values: list[str]
+    holds_text: bool = False
+    """Whether the values are phrases, which are kept as text for what they mean."""
 
     @classmethod
     def fit(cls, column: Column) -> Self:
@@ -102,13 +102,16 @@ class CategoryEncoder(BaseModel):
     def dimensions(self) -> int:
         return len(self.values)
 
-    def typed(self, column: Column) -> CategoryColumn:
+    def typed(self, column: Column) -> CategoryColumn | TextColumn:
+        return _text_column(column) if self.holds_text else self.categories(column)
+
+    def categories(self, column: Column) -> CategoryColumn:
         coded = CodedCells.of(column.cells)
         found = positions(folded_text(coded.distinct), pa.array(self.values, pa.string()))
         return CategoryColumn(self.column, tuple(self.values), found[coded.codes])
 
     def encode(self, column: Column) -> Matrix:
-        found = self.typed(column).codes
+        found = self.categories(column).codes
         return _indicators(np.arange(len(found)), found, (len(found), len(self.values)))
 
 
@@ -140,9 +143,7 @@ class TextEncoder(BaseModel):
         return len(self.words)
 
     def typed(self, column: Column) -> TextColumn:
-        text = as_text(column.cells).fill_null("")
-        is_missing = pa.array(matches(text, r"^[\s\p{Z}\x00]*(|null|nan|\\N)[\s\p{Z}\x00]*$"))
-        return TextColumn(self.column, pc.if_else(is_missing, "", text).to_pylist())
+        return _text_column(column)
 
     def encode(self, column: Column) -> Matrix:
         from sklearn.feature_extraction.text import CountVectorizer
@@ -226,6 +227,16 @@ def folded_text(cells: Cells) -> pa.Array:
     words = pc.replace_substring_regex(pc.utf8_normalize(coded.distinct, "NFKC"), r"[\s\x00]+", " ")
     plain = pc.utf8_lower(pc.utf8_trim_whitespace(words))
     return pc.if_else(pa.array(matches(plain, r"^(|null|nan|\\N)$")), None, plain).take(coded.codes)
+
+
+def holds_text(encoder: Encoder) -> bool:
+    return encoder.holds_text if isinstance(encoder, CategoryEncoder) else encoder.kind == "text"
+
+
+def _text_column(column: Column) -> TextColumn:
+    text = pc.utf8_trim_whitespace(as_text(column.cells).fill_null(""))
+    is_missing = pa.array(matches(text, r"^[\s\p{Z}\x00]*(|null|nan|\\N)[\s\p{Z}\x00]*$"))
+    return TextColumn(column.name, pc.if_else(is_missing, "", text).to_pylist())
 
 
 def _parse_vectors(column: Column, dimensions: int) -> ParsedValues:

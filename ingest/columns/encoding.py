@@ -15,6 +15,7 @@ from graphlabel.ingest.columns.encoders import (
     NumberEncoder,
     TextEncoder,
     ViewEncoding,
+    holds_text,
 )
 from graphlabel.ingest.columns.feature_matrices import dense_or_sparse, side_by_side
 from graphlabel.ingest.content.tables import Column, Table
@@ -84,7 +85,7 @@ def encode_table(
         view = View(
             view.values,
             columns=tuple(filter(None, columns)),
-            words={each.column: spans[each.column] for each in encoders if each.kind == "text"},
+            words={each.column: spans[each.column] for each in encoders if holds_text(each)},
             lists={e.column: spans[e.column] for e in encoders if e.kind in ("vector", "set")},
         )
     return EncodedTable(view, encoding, roles), all_warnings(warnings)

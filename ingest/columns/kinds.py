@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 
 from graphlabel.core.arrays import Bools
 from graphlabel.ingest.columns.encoders import (
-    UNSPACED,
     CategoryEncoder,
     NumberEncoder,
     SetEncoder,
@@ -17,7 +16,7 @@ from graphlabel.ingest.columns.encoders import (
 )
 from graphlabel.ingest.columns.lists import list_items
 from graphlabel.ingest.content import column_names
-from graphlabel.ingest.content.cells import as_text, matches
+from graphlabel.ingest.content.cells import UNSPACED, as_text, matches
 from graphlabel.ingest.content.numerals import (
     FALSE,
     MISSING,
@@ -41,6 +40,8 @@ _ITEM = r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?"
 _LIST = rf"(?s)^\s*(\[.*\]|[({{][\d\s,.e+-]*[)}}]|{_ITEM}((\s*[,;]\s*|\s+){_ITEM}){{2,}})\s*$"
 # Thai, Lao, Burmese and Khmer, whose words `TextEncoder` cannot tell apart.
 _RUNNING_SCRIPT = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{8}"
+_PHRASE = rf"\S\s+\S|[{UNSPACED}]{{4}}"
+_NAMES = ("name", "fullname", "displayname", "label", "username")
 EMPTY = "It is empty."
 CONSTANT = "Every node has the same value."
 ID_LIKE = "It is unique to each node, as an id or a name is. The option feature_columns uses it."
@@ -126,22 +127,29 @@ def as_category(column: Column) -> EncoderChoice:
 def choose_for_node_text(
     column: Column, values: pa.Array, filled: int, is_wanted: bool
 ) -> EncoderChoice:
-    is_wordy = matches(values, rf"\S\s+\S|[{UNSPACED}]{{4}}").mean() > 0.5
-    is_unique = len(values) > 0.9 * filled
-    is_name = column_names.plain(column.name) in (
-        "name",
-        "fullname",
-        "displayname",
-        "label",
-        "username",
-    )
+    phrases = matches(values, _PHRASE).mean()
+    is_wordy, is_unique = phrases > 0.5, len(values) > 0.9 * filled
+    is_name = column_names.plain(column.name) in _NAMES
+    is_named_as_text = column_names.is_named_as_text(column.name)
     if is_unique and not is_wanted and (is_name or (not is_wordy and filled >= 5)):
-        if not is_name and matches(values, _RUNNING_SCRIPT).mean() > 0.5:
-            return TextEncoder(column=column.name, words=[], weights=[])
-        return ID_LIKE
+        is_text = is_named_as_text or phrases > 0.2 or matches(values, _RUNNING_SCRIPT).mean() > 0.5
+        # Such short texts share too few words to count, but they still have a meaning.
+        uncounted = TextEncoder(column=column.name, words=[], weights=[])
+        return uncounted if is_text and not is_name else ID_LIKE
     if is_wordy and (len(values) > 50 or 2 * len(values) > filled):
         return TextEncoder.fit(column)
-    return as_category(column)
+    choice = as_category(column)
+    if isinstance(choice, CategoryEncoder) and is_named_as_text and (phrases or is_unique):
+        return choice.model_copy(update={"holds_text": True})
+    return choice
+
+
+def looks_like_text(column: Column) -> bool:
+    """Whether most cells are words, as codes, addresses and numbers are not."""
+    if not column.is_text:
+        return False
+    filled = column.cells.filter(pa.array(matches(column.cells, r"\S")))
+    return bool(2 * matches(filled, rf"{_PHRASE}|^[\pL\pM]{{3,}}[.!?]?$").sum() > len(filled))
 
 
 def _choose_for_lists(column: Column, context: FileContext) -> EncoderChoice:

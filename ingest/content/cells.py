@@ -11,6 +11,11 @@ import pyarrow.compute as pc
 from graphlabel.core.arrays import Bools, Ints
 from graphlabel.ingest.content.tables import Cells, to_mask
 
+# Chinese and Japanese put no spaces between words, so each character counts as one.
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+SENTENCE = rf"(\S+\s+){{3}}\S|[{UNSPACED}]{{8}}"
+"""More words than most names have."""
+
 
 def value_as_text(value: object) -> str | None:
     """A typed value as text: 7.0 as 7, True as true, and NaN as nothing."""

@@ -19,6 +19,10 @@ ID = ("nodeid", "id", "node", "vertexid", "vertex")
 LABEL = ("label", "class", "labels", "classlabel")
 SPLIT: tuple[str, ...] = ("split",)
 SPLIT_MASKS = ("trainmask", "valmask", "testmask")
+TEXT = (
+    *("text", "message", "body", "content", "description", "comment", "review", "sentence"),
+    *("utterance", "question", "query", "tweet", "abstract", "summary", "feedback"),
+)
 RESULT = ("rank", "score", "confidence", "probabilities")
 ROW_INDEX = ("", "unnamed0", "index", "indexlevel0", "rownames", "rowid", "row")
 
@@ -62,6 +66,12 @@ def starts_with_id(row: list[str]) -> bool:
 
 def is_row_index(name: str) -> bool:
     return plain(name) in ROW_INDEX or name.startswith("Unnamed: ")
+
+
+def is_named_as_text(name: str) -> bool:
+    """`Text`, `ticket_body` and `reviewText` are, by their last word."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", _TYPE_SUFFIX.sub("", name))
+    return bool(words) and words[-1].lower() in TEXT
 
 
 def looks_like_id(name: str) -> bool:

@@ -142,10 +142,26 @@ def days_come_first(column: Column) -> bool:
 
 def parse_dates(column: Column, day_first: bool) -> ParsedValues:
     """Days since 1970."""
+    if (plain := _plain_dates(column)) is not None:
+        return ParsedValues(plain, np.zeros(len(plain), bool))
     coded = CodedCells.of(column.cells)
     texts = pc.if_else(looks_like_dates(coded.distinct), coded.distinct, None).to_pylist()
     days = [_days(text.strip(), day_first) if text else np.nan for text in texts]
     return _spread(np.array(days, float), coded)
+
+
+def _plain_dates(column: Column) -> Floats | None:
+    """The quick way, for ISO 8601. Millions of edges may each have a time of their own."""
+    if column.is_text:
+        filled = pc.if_else(pc.is_in(column.cells, value_set=_USUAL_GAPS), None, column.cells)
+        for zone in (None, "UTC"):
+            with suppress(pa.ArrowInvalid):
+                # Arrow is slow to fail on every cell, so a few are tried first.
+                filled[:1000].cast(pa.timestamp("us", zone))
+                microseconds = filled.cast(pa.timestamp("us", zone)).cast(pa.int64())
+                days: Floats = np.asarray(microseconds.cast(pa.float64(), safe=False)) / 1e6 / 86400
+                return days
+    return None
 
 
 def _days(text: str, day_first: bool) -> float:

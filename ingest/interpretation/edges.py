@@ -62,7 +62,9 @@ def _read_edge_table(table: Table, context: FileContext) -> tuple[EdgeList, Find
         if (values < 0).any():
             columns = [NumberColumn(name, "number", np.array(values)), *columns]
             encoders = [NumberEncoder(kind="number", column=name), *encoders]
-            reports[name] = ColumnReport(name=name, role="feature", encoding="number")
+            reports[name] = ColumnReport(
+                name=name, role="weight", encoding="number", note="It has negative values."
+            )
             findings, has_more = findings + _signed_warning(name, values, context), True
         else:
             weights, weight_findings = as_weights(values, table[name], context)

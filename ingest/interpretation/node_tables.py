@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.columns.encoding import encode_table
-from graphlabel.ingest.columns.selection import choose_encoders
+from graphlabel.ingest.columns.selection import choose_encoders, unused_text_warnings
 from graphlabel.ingest.content.ids import read_ids, unique_ids
 from graphlabel.ingest.content.tables import Column, Table
 from graphlabel.ingest.context import FileContext
@@ -79,19 +79,25 @@ def _with_features(
 ) -> tuple[DatasetDraft, Findings]:
     table = id_column.table
     wanted = set(columns_named_by("feature_columns", table, context))
-    encoders, left_out = choose_encoders(table, roles, wanted, context)
+    texts = set(columns_named_by("text_columns", table, context))
+    encoders, left_out = choose_encoders(table, roles, wanted, texts, context)
     roles, findings = roles | left_out, NO_FINDINGS
     if encoders:
         encoded, findings = encode_table(table, encoders, context)
-        roles |= encoded.roles
+        roles |= {
+            name: report.model_copy(update={"role": "id"}) if name in roles else report
+            for name, report in encoded.roles.items()
+        }
         rows = ViewRows(context, ids, encoded.view, encoded.encoding, id_column)
         draft = draft.with_view(view, rows)
     elif context.part == "features":
         raise InvalidInputError(
             "no_features",
             f"{table.file} has no values that can be features in its columns "
-            f"{examples(table.cells)}. Add some, or name them in the option feature_columns.",
+            f"{examples(table.cells)}. Add some, or name them in the option feature_columns "
+            "or text_columns.",
         )
     attributes = (*draft.attributes, *readable_columns(table, ids, roles, context))
+    findings += unused_text_warnings(table, roles, context)
     findings += roles_of_columns(table.cells, roles, "The table has no rows.")
     return replace(draft, attributes=attributes), findings

@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from graphlabel.ingest.content import column_names
+from graphlabel.ingest.schemas.options import BodyOptions
 
 Name = Annotated[
     StrictStr | StrictInt | StrictFloat | StrictBool,
@@ -79,6 +80,10 @@ class DatasetBody(_Body):
     name: str | None = Field(None, max_length=200, pattern=r"^[^\x00]*$")
     nodes: list[Node] = []
     edges: Edges = []
+    directed: bool | dict[str, bool] | None = Field(
+        None, description="Whether edges run from source to target only: for all, or by relation."
+    )
+    options: BodyOptions = BodyOptions()
 
 
 class LabelChange(LabelRow):

@@ -1,10 +1,11 @@
 """The JSON form of a dataset, read as the files would be."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from graphlabel.core.data.dataset import View
+from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.assembly.dataset import assemble
 from graphlabel.ingest.columns.feature_matrices import matrix_features
 from graphlabel.ingest.content import column_names
@@ -17,6 +18,7 @@ from graphlabel.ingest.interpretation.draft import DatasetDraft, ViewRows
 from graphlabel.ingest.interpretation.edges import with_edges
 from graphlabel.ingest.interpretation.file_record import FileRecord
 from graphlabel.ingest.interpretation.node_tables import with_node_table
+from graphlabel.ingest.messages import examples
 from graphlabel.ingest.readers.bodies import DatasetBody, Node
 from graphlabel.ingest.readers.body_tables import (
     attribute_table,
@@ -26,30 +28,47 @@ from graphlabel.ingest.readers.body_tables import (
     lists_by_view,
     stack_vectors,
 )
-from graphlabel.ingest.roles.node_columns import NEVER_FEATURES
+from graphlabel.ingest.readers.file_options import check_options_matched
+from graphlabel.ingest.roles.chosen_columns import columns_named_by, search_for_options
+from graphlabel.ingest.roles.node_columns import NEVER_FEATURES, ignored_columns
 from graphlabel.ingest.schemas.limits import Limits
-from graphlabel.ingest.schemas.options import FileOptions
+from graphlabel.ingest.schemas.options import Options
 from graphlabel.ingest.schemas.report import column_report
 from graphlabel.ingest.schemas.upload import Ingested
 
 
 def read_json(body: DatasetBody, limits: Limits | None = None) -> Ingested:
     limits = limits or Limits()
-    draft, files = DatasetDraft(), []
+    draft, files, options = DatasetDraft(), [], Options(**body.options.model_dump())
     if body.nodes:
-        context = FileContext("nodes", "nodes", FileOptions(), limits)
+        context = FileContext("nodes", "nodes", options, limits)
         table = label_table(body.nodes, context.file)
         draft, labels = with_node_table(draft, "", table, label_roles(), context)
         draft, features = _with_feature_lists(draft, body.nodes, context)
         draft, attributes = _with_raw_columns(draft, body.nodes, context)
         findings = Findings(rows=len(table)) + labels + features + attributes
         files.append(FileRecord(context, "json", findings))
-    edges_context = FileContext("edges", "edges", FileOptions(), limits)
-    for name, table in edge_tables(body.edges, "edges", edges_context).items():
+    edges_context = FileContext("edges", "edges", options, limits)
+    tables, directed = edge_tables(body.edges, "edges", edges_context), _declared_directions(body)
+    for name, table in tables.items():
         context = replace(edges_context, file=table.file)
-        draft, findings = with_edges(draft, name, table, context)
+        declared = replace(table, directed=directed.get(name))
+        draft, findings = with_edges(draft, name, declared, context)
         files.append(FileRecord(context, "json", Findings(rows=len(table)) + findings))
+    check_options_matched(options, files)
     return assemble(draft, files, limits)
+
+
+def _declared_directions(body: DatasetBody) -> Mapping[str, bool | None]:
+    relations = list(body.edges) if isinstance(body.edges, dict) else ["edges"]
+    if not isinstance(body.directed, dict):
+        return dict.fromkeys(relations, body.directed)
+    if unknown := [name for name in body.directed if name not in relations]:
+        raise InvalidInputError(
+            "unknown_relation",
+            f"directed names {examples(unknown)}, and the relations are {examples(relations)}.",
+        )
+    return body.directed
 
 
 def _with_feature_lists(
@@ -79,6 +98,8 @@ def _with_raw_columns(
     table = attribute_table(described, context)
     given = column_names.find(table.cells, column_names.LABEL + column_names.SPLIT)
     roles = {name: column_report(name, "ignored", NEVER_FEATURES) for name in given}
+    roles |= ignored_columns(table, columns_named_by("ignore_columns", table, context))
     roles["id"] = column_report("id", "id")
     view = "attributes" if draft.views else "features"
-    return with_node_table(draft, view, table, roles, context)
+    draft, findings = with_node_table(draft, view, table, roles, context)
+    return draft, findings + search_for_options(("ignore_columns", "text_columns"), table, context)

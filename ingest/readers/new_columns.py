@@ -7,7 +7,7 @@ import numpy as np
 
 from graphlabel.core.arrays import Floats
 from graphlabel.core.data.columns import CategoryColumn, Column, NumberColumn, TextColumn
-from graphlabel.ingest.columns.encoders import CategoryEncoder, Encoder, NumberEncoder
+from graphlabel.ingest.columns.encoders import CategoryEncoder, Encoder, NumberEncoder, holds_text
 from graphlabel.ingest.columns.encoding import feature_spans
 
 
@@ -22,13 +22,13 @@ def columns_in_features(
             columns.append(
                 encoder.typed(block * encoder.scale + encoder.center if are_scaled else block)
             )
+        elif holds_text(encoder):
+            columns.append(TextColumn(encoder.column, [""] * len(features)))
         elif isinstance(encoder, CategoryEncoder):
             codes = np.where((block > 0).any(1), np.nan_to_num(block).argmax(1), -1)
             columns.append(
                 CategoryColumn(encoder.column, tuple(encoder.values), codes.astype(np.int32))
             )
-        elif encoder.kind == "text":
-            columns.append(TextColumn(encoder.column, [""] * len(features)))
     return list(filter(None, columns))
 
 

@@ -70,7 +70,7 @@ def _attribute(table: Table, name: str, encoding: RelationEncoding) -> Column:
 
 def _typed(encoder: EdgeEncoder, column: Column) -> EdgeColumn:
     if isinstance(encoder, CategoryEncoder):
-        return encoder.typed(column)
+        return encoder.categories(column)
     parsed = encoder.parse(column)
     column.refuse(parsed.unreadable, "invalid_feature", f"{{}} is not a {encoder.kind}.")
     numbers = encoder.typed(parsed.values)

@@ -35,7 +35,7 @@ _WARNINGS = {
     "missing_values": "filled in what {nodes} left out of {places}.",
     "unseen_values": "the dataset has nothing like the {places} of {nodes}, so that was left out. "
     "Check the spelling.",
-    "unseen_words": "no word in the {places} of {nodes} is among those that the dataset counts, "
+    "unseen_words": "the {places} of {nodes} matches nothing that was counted in the dataset, "
     "so only a sentence encoder can make use of that text.",
 }
 _CODES = {"unseen_words": "unseen_values"}

@@ -57,12 +57,11 @@ def assign_edge_roles(table: Table, context: FileContext) -> tuple[EdgeRoles, Fi
     return found, search_for_options(_EDGE_OPTIONS, table, context)
 
 
-def find_edge_columns(table: pa.Table, options: Mapping[str, str | None]) -> list[str]:
-    """The source, the target and any weight, as an upload of this table would take them."""
+def find_edge_columns(table: pa.Table, options: Mapping[str, str | None]) -> EdgeRoles:
+    """The roles that an upload of this table would give."""
     context = FileContext("edges", "edges", FileOptions.model_validate(options), Limits())
     cells = dict(zip(table.column_names, table.columns, strict=True))
-    roles, _ = assign_edge_roles(Table(context.file, cells), context)
-    return [name for name in (roles.source, roles.target, roles.weight) if name is not None]
+    return assign_edge_roles(Table(context.file, cells), context)[0]
 
 
 def _find_direction(table: Table, others: list[str]) -> tuple[str, bool] | None:

@@ -94,6 +94,10 @@ def _has_header(
         return True
     if column_names.starts_with_id(first) and context.part != "edges":
         return True
+    if context.part in ("nodes", "features") and column_names.find(first[:1], column_names.TEXT):
+        is_over_phrases = matches(sheet.cells["0"][1:_SAMPLE_ROWS], r"\S\s+\S")
+        if 2 * is_over_phrases.sum() > len(is_over_phrases):
+            return True
     columns = list(sheet.cells.values())
     if len(columns) > _SAMPLE_COLUMNS:
         columns = columns[: _SAMPLE_COLUMNS - 1] + columns[-1:]

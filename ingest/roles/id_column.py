@@ -5,12 +5,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphlabel.ingest.content import column_names
-from graphlabel.ingest.content.cells import CodedCells, as_text, matches
+from graphlabel.ingest.content.cells import SENTENCE, CodedCells, as_text, matches
 from graphlabel.ingest.content.numerals import is_number
 from graphlabel.ingest.content.tables import Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings
 from graphlabel.ingest.messages import quote
+from graphlabel.ingest.roles.chosen_columns import columns_named_by
 from graphlabel.ingest.roles.other_ids import OtherIds
 
 _ID_CANDIDATES = 30
@@ -67,6 +68,8 @@ def _holds_unnamed_ids(
 ) -> tuple[bool, Findings]:
     """Whether a first column holds ids, when neither its name nor the other files say so."""
     is_nodes = context.part == "nodes"
+    if not len(others.distinct) and _is_the_text_to_label(table, first, context):
+        return False, NO_FINDINGS
     if is_nodes and (len(table.cells) == 1 or column_names.is_row_index(first)):
         return True, NO_FINDINGS
     if not is_candidate:
@@ -83,6 +86,18 @@ def _holds_unnamed_ids(
         "id_guessed",
         f"no column is named id, so {quote(first)} was read as the ids. If it is a feature, "
         "add a column of ids. If not, name it in the option id_column.",
+    )
+
+
+def _is_the_text_to_label(table: Table, name: str, context: FileContext) -> bool:
+    """Texts differ from each other as ids do, but as ids they would say nothing of their class."""
+    if not table[name].is_text or not table.header:
+        return False
+    labels = columns_named_by("label_column", table, context)
+    labels += column_names.find(table.cells, column_names.LABEL + column_names.SPLIT)
+    is_alone = set(table.cells) <= {name, *labels}
+    return column_names.is_named_as_text(name) or (
+        is_alone and 2 * matches(table.cells[name], SENTENCE).sum() > len(table)
     )
 
 

@@ -24,17 +24,18 @@ def assign_node_roles(
         "label_column": context.part != "features",
         "id_column": not id_name,
         "feature_columns": context.part != "labels",
+        "text_columns": context.part != "labels",
     }
     findings = search_for_options(filter(applies.get, applies), table, context)
-    ignored, labels, ids, wanted = (
+    ignored, labels, ids, wanted, texts = (
         columns_named_by(option, table, context) if applies[option] else [] for option in applies
     )
     ids = [id_name] if id_name else ids
-    roles = _ignored_columns(table, ignored)
+    roles = ignored_columns(table, ignored)
     # A column named `label` can be a feature only once another is named as the label.
     reserved = column_names.SPLIT + column_names.SPLIT_MASKS
     reserved += () if labels else column_names.LABEL
-    features = [name for name in wanted if column_names.plain(name) not in reserved]
+    features = [name for name in wanted + texts if column_names.plain(name) not in reserved]
     taken = {*roles, *labels, *ids, *features}
     free = [name for name in table.cells if name not in taken]
     if not ids:
@@ -66,7 +67,7 @@ def assign_node_roles(
     return roles | {name: column_report(name, "label") for name in labels}, findings
 
 
-def _ignored_columns(table: Table, named_by_option: list[str]) -> ColumnRoles:
+def ignored_columns(table: Table, named_by_option: list[str]) -> ColumnRoles:
     reasons = dict.fromkeys(named_by_option, "The option ignore_columns names it.")
     reasons |= {
         name: "Its name says so." for name in table.cells if name.upper().endswith(":IGNORE")

@@ -26,6 +26,9 @@ class FileOptions(BaseModel):
     feature_columns: list[ColumnRef] | None = Field(
         None, description="The only columns that become features."
     )
+    text_columns: list[ColumnRef] | None = Field(
+        None, description="Columns to read as text, whatever they look like."
+    )
     ignore_columns: list[ColumnRef] | None = Field(None, description="Columns to leave out.")
     header: bool | None = Field(None, description="Whether the first row names the columns.")
     missing_labels: list[str] = Field(
@@ -62,6 +65,21 @@ class Options(FileOptions):
     def for_file(self, filename: str) -> Self:
         own = self.files.get(filename, FileOptions())
         return self.model_copy(update=own.model_dump(exclude_unset=True))
+
+
+class BodyOptions(BaseModel):
+    """The options that apply to a JSON body, whose ids and labels leave nothing to guess."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    directed: bool | None = Field(None, description="Overrules the body's own `directed`.")
+    text_columns: list[StrictStr] | None = Field(
+        None, description="Attributes of nodes to read as text, whatever they look like."
+    )
+    ignore_columns: list[StrictStr] | None = Field(None, description="Attributes to leave out.")
+    repeated_edges: RepeatedEdges = "sum"
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
 
 
 COLUMN_OPTIONS = tuple(name for name in FileOptions.model_fields if "_column" in name)

@@ -6,15 +6,24 @@ from pydantic import BaseModel, Field
 
 Part = Literal["edges", "features", "labels", "nodes", "graph"]
 Role = Literal[
-    "id", "source", "target", "weight", "label", "split", "label_source", "feature", "ignored"
+    "id",
+    "source",
+    "target",
+    "weight",
+    "label",
+    "split",
+    "label_source",
+    "feature",
+    "attribute",
+    "ignored",
 ]
 
 
 class ColumnReport(BaseModel):
     name: str = Field(description="The column's name, or its position if there is no header.")
-    role: Role
+    role: Role = Field(description="A `feature` describes a node, and an `attribute` an edge.")
     encoding: str | None = Field(
-        None, description="For a feature: number, boolean, date, category, text, vector or set."
+        None, description="For those two: number, boolean, date, category, text, vector or set."
     )
     dimensions: int | None = Field(None, description="How many features it became.")
     note: str | None = Field(None, description="Why it was ignored, or what was done to it.")

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
@@ -10,14 +12,20 @@ from pydantic import BaseModel, ConfigDict
 from sqlalchemy import Connection, delete, exists, func, insert, select
 
 from graphlabel.core.arrays import Ints, Sparse
-from graphlabel.core.data.dataset import Dataset, DatasetShape, View
+from graphlabel.core.data.dataset import Dataset, DatasetShape, RelationShape, View
 from graphlabel.core.data.labels import Labels
 from graphlabel.core.errors import Notice
 from graphlabel.store.attempts.leftovers import Leftovers, delete_jobs
 from graphlabel.store.datasets import layout
 from graphlabel.store.datasets.layout import GRAPHS, LABELS, NewDataset
 from graphlabel.store.datasets.vectors import StoredVectors
-from graphlabel.store.errors import ConflictError, SetupError, UnavailableError, not_found
+from graphlabel.store.errors import (
+    ConflictError,
+    NotFoundError,
+    SetupError,
+    UnavailableError,
+    not_found,
+)
 from graphlabel.store.files.folder import Folder, new_id
 from graphlabel.store.files.storage import Files
 from graphlabel.store.idempotency import Idempotency, recall, remember
@@ -46,6 +54,7 @@ class Datasets:
         self._database = database
         self._files = files
         self._leftovers = leftovers
+        self._relation_shapes = lru_cache(10_000)(self._read_relation_shapes)
 
     def create(self, new: NewDataset, idempotency: Idempotency | None = None) -> DatasetRecord:
         with self.staged(new) as row:
@@ -84,7 +93,8 @@ class Datasets:
 
     def get(self, dataset_id: str) -> DatasetRecord:
         with self._database.read() as connection:
-            return find_dataset(connection, dataset_id)
+            record = find_dataset(connection, dataset_id)
+        return self._with_relation_shapes(record)
 
     def delete(self, dataset_id: str, *, with_jobs: bool = False) -> None:
         """Failed and canceled jobs go with it. Succeeded ones do only `with_jobs`."""
@@ -155,7 +165,7 @@ class Datasets:
         return graph.read_parquet_rows("attributes", positions)
 
     def list(self, *, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[DatasetRecord]:
-        return fetch_page(
+        page = fetch_page(
             self._database,
             select(datasets),
             datasets.c.seq,
@@ -164,6 +174,19 @@ class Datasets:
             cursor=cursor,
             newest_first=True,
         )
+        return replace(page, items=[self._with_relation_shapes(each) for each in page.items])
+
+    def _with_relation_shapes(self, record: DatasetRecord) -> DatasetRecord:
+        """The rows that earlier releases wrote only count the relations. Their files name them."""
+        if len(record.shape.relation_shapes) < record.shape.relations:
+            # A dataset whose files are out of reach can still be listed and deleted.
+            with suppress(NotFoundError, UnavailableError):
+                found = {"relation_shapes": self._relation_shapes(record.graph_id)}
+                return record.model_copy(update={"shape": record.shape.model_copy(update=found)})
+        return record
+
+    def _read_relation_shapes(self, graph_id: str) -> tuple[RelationShape, ...]:
+        return layout.read_relation_shapes(self._folder(GRAPHS, graph_id))
 
     def _publish(self, row: dict[str, Any], idempotency: Idempotency | None) -> DatasetRecord:
         with self._database.write(exclusive=True) as connection:

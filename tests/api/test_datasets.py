@@ -113,3 +113,26 @@ def test_a_dataset_with_results_is_deleted_only_with_its_jobs(client):
     assert "cascade=true" in problem(client.delete(route), 409, "dataset_in_use")
     assert client.delete(route, params={"cascade": True}).status_code == 204
     problem(client.get(job["labels_url"]), 404, "job_not_found")
+
+
+def test_relations_are_described_in_every_answer(idle):
+    paid = {"source": "a", "target": "b", "attributes": {"sum": 5}}
+    body = {"edges": {"pays": [paid, ["b", "a"]], "knows": [["a", "b"], ["b", "c"]]}}
+    stored = idle.post("/v1/datasets", json=body).json()
+    labels, change = f"/v1/datasets/{stored['id']}/labels", {"labels": [{"id": "a", "label": "x"}]}
+
+    for dataset in (
+        stored,
+        idle.post("/v1/datasets?dry_run=true", json=body).json(),
+        idle.post(labels, json=change).json(),
+        idle.post(f"{labels}?dry_run=true", json=change).json(),
+    ):
+        assert dataset["relations"] == [
+            {"name": "pays", "edges": 1, "directed": True, "columns": ["sum"]},
+            {"name": "knows", "edges": 2, "directed": False, "columns": []},
+        ]
+
+
+def test_a_fault_in_an_edge_object_is_named(idle):
+    problem = idle.post("/v1/datasets", json={"edges": [{"source": "a", "to": "b"}]}).json()
+    assert "body.edges.0.target: Field required" in problem["detail"]

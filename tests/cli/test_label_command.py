@@ -196,3 +196,17 @@ def test_ctrl_c_stops_training_in_process(chains, tmp_path):
         assert process.wait(20) == 130
     assert log.read_text().endswith("Interrupted.\n")
     assert not output.exists()
+
+
+@pytest.mark.parametrize(
+    ("flag", "direction"), [((), "directed"), (("--undirected",), "undirected")]
+)
+def test_the_summary_shows_how_the_edges_were_read(graphlabel, tmp_path, flag, direction):
+    files = {"edges": tmp_path / "pays.csv", "nodes": tmp_path / "people.csv"}
+    files["edges"].write_text("source,target,sum\na,b,5\nc,d,7\n")
+    files["nodes"].write_text("id,name,label\na,Al Li,x\nb,Bo Ma,\nc,Cy Ng,y\nd,Di Oz,\n")
+    more = (*flag, "--text-column", "name", "-o", tmp_path / "out.csv")
+    ran = graphlabel("label", *flags(files), *PROPAGATE, *more)
+
+    assert f"The relation 'pays' is {direction}, with the columns 'sum'." in ran.stdout
+    assert "not used as text" not in ran.stderr

@@ -12,7 +12,7 @@ from tests.support.chains import EDGES, GIVEN
 
 def test_a_refusal_carries_the_services_code_and_detail(client):
     with pytest.raises(ApiError, match="weight is") as raised:
-        client.upload(edges=[("a", "b", -1)])
+        client.upload(edges=[("a", "b", "heavy")])
 
     error = pickle.loads(pickle.dumps(raised.value))
     assert (error.status, error.code, error.detail) == (422, "invalid_weight", str(raised.value))

@@ -69,7 +69,7 @@ def test_views_and_relations_by_name():
     ("body", "code"),
     [
         ({}, "empty_dataset"),
-        ({"edges": [["a", "b", -2]]}, "invalid_weight"),
+        ({"edges": [["a", "b", -1e39]]}, "invalid_weight"),
         ({"edges": [["a", "b", float("nan")]]}, "invalid_weight"),
         ({"edges": [["a", ""]]}, "missing_id"),
         ({"edges": {"": [["a", "b"]]}}, "invalid_name"),
@@ -128,7 +128,7 @@ def test_new_edges_count_old_nodes_first(pair):
         ({"attributes": {"x": "tall"}}, [], "invalid_feature"),
         ({}, [["c", "zz"]], "unknown_id"),
         ({}, [["a", "b"]], "invalid_edge"),
-        ({}, [["c", "a", 1e39]], "invalid_weight"),
+        ({}, [["c", "a", -1]], "invalid_weight"),
         ({}, {"other": [["c", "a"]]}, "unknown_relation"),
     ],
 )

@@ -146,6 +146,14 @@ def test_every_old_dataset_takes_a_new_job(upgraded):
             assert job["status"] == "succeeded", (name, job["error"])
 
 
+def test_old_datasets_describe_their_relations(upgraded):
+    listed = upgraded.without_later_rows(upgraded.get("/v1/datasets")["items"])
+    assert any(dataset["relations"] for dataset in listed)
+    for dataset in listed:
+        assert sum(each["edges"] for each in dataset["relations"]) == dataset["edges"]
+        assert not any(each["directed"] or each["columns"] for each in dataset["relations"])
+
+
 def test_an_old_spec_runs_again_to_the_same_labels(upgraded):
     old = upgraded.get(upgraded.job_url("label_propagation"))
     new = upgraded.post("/v1/jobs", {"dataset_id": old["dataset_id"], "spec": old["spec"]})

@@ -3,6 +3,7 @@ import pytest
 from graphlabel.core.data.labels import Labels
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.store import ConflictError, NewDataset, NotFoundError
+from tests.support.ingesting import cells_of, read
 from tests.support.stored import (
     SPEC,
     assert_same_dataset,
@@ -88,3 +89,22 @@ def test_any_text_is_a_name_or_an_unknown_id(store):
     for unknown in ("", "\0", "\ud800", "../x"):
         with pytest.raises(NotFoundError):
             store.datasets.get(unknown)
+
+
+def test_typed_columns_and_edge_rows_come_back_and_are_shared_when_relabelled(store):
+    sent = read(
+        nodes="id,kilos,sound,note\na,4.5,meow,Sleeps ALL día\nb,,woof,\nc,2,,Barks all day\n",
+        edges="source,target,weight,day,via\nb,a,2,2024-01-30,web\nb,c,1,,\n",
+    ).dataset
+    parent = store.datasets.create(NewDataset(sent))
+    child = store.datasets.relabel(parent, Labels.from_names(["x", "y", None]))
+    loaded = store.datasets.load(child)
+
+    view, sent_view = loaded.views["features"], sent.views["features"]
+    assert (cells_of(view.columns), view.words) == (cells_of(sent_view.columns), sent_view.words)
+    rows, sent_rows = loaded.edge_rows["edges"], sent.edge_rows["edges"]
+    assert (rows.sources.tolist(), rows.targets.tolist()) == ([1, 1], [0, 2])
+    assert (rows.weights.tolist(), rows.directed, rows.columns[0].kind) == ([2, 1], True, "date")
+    assert cells_of(rows.columns) == cells_of(sent_rows.columns)
+    assert child.shape == loaded.shape()
+    assert store.datasets.matrices(child)["features"].columns == ()

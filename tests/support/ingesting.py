@@ -6,6 +6,7 @@ import pytest
 from scipy import sparse
 
 from graphlabel.core.arrays import to_dense
+from graphlabel.core.data.columns import CategoryColumn, TextColumn
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest import Options, Upload, read_files
 
@@ -52,3 +53,16 @@ def warnings_of(ingested):
 def columns_of(ingested):
     """Each column's encoding if it is a feature, and otherwise its role."""
     return {c.name: c.encoding or c.role for file in ingested.report for c in file.columns}
+
+
+def cells_of(columns):
+    """Typed columns as lists by name, with None where a number or a category is missing."""
+
+    def cells(column):
+        if isinstance(column, CategoryColumn):
+            return [column.categories[code] if code >= 0 else None for code in column.codes]
+        if isinstance(column, TextColumn):
+            return list(column.texts)
+        return [None if value != value else value for value in column.values.tolist()]
+
+    return {column.name: cells(column) for column in columns}

@@ -14,12 +14,15 @@ HEAD_LENGTH = 1 << 20
 
 
 def _sample_lines(text: str) -> list[str]:
-    lines = re.finditer(rf"(?m)^(?!{_COMMENT})[^\S\n]*+\S.*", text)
+    """The first rows. One that has line breaks inside a quoted cell is still one row."""
+    cell = rf'(?<![^\n{_MARKS}])"(?:[^"]++|"")*+"(?=[\n{_MARKS}])'
+    lines = re.finditer(rf'(?m)^(?!{_COMMENT})[^\S\n]*+(?=\S)(?:{cell}|[^\n"]++|")++', text)
     return [line[0][:HEAD_LENGTH] for line in islice(lines, SAMPLE_ROWS)]
 
 
 def detect_delimiter(text: str) -> str:
-    lines = [re.sub(r'"[^"]*"|[^\t;,|"]{99,}', "text", line)[:300] for line in _sample_lines(text)]
+    sample = _sample_lines(text)
+    lines = [re.sub(r'"[^"]*"|[^\t;,|"]{99,}', "text", line)[:300] for line in sample]
     if not lines or (
         column_names.plain(lines[0]) in column_names.ID and lines[0].replace("_", "").isalpha()
     ):
@@ -33,6 +36,8 @@ def detect_delimiter(text: str) -> str:
     # Names hold spaces, so a space separates only where nothing else does.
     common = [mark for mark in _MARKS if 2 * sum(mark in line for line in lines) > len(lines)]
     named = [mark for mark in _MARKS if titles_between(mark) > (mark not in common)]
+    if not named and _is_one_column_of_text(sample[0].strip(' "'), lines[1:]):
+        return "\t" if any("," in line for line in lines) else ","
     marks = named or common or [" "]
     if len(marks) == 1:
         return marks[0]
@@ -44,6 +49,15 @@ def detect_delimiter(text: str) -> str:
     shapes = re.sub(r"[^\d\s;,|.-]+", "a", "\n".join(lines))
     dialect = Detector().detect(shapes, delimiters=marks)
     return str(dialect.delimiter) if dialect and dialect.delimiter in marks else marks[0]
+
+
+def _is_one_column_of_text(title: str, rows: list[str]) -> bool:
+    if not re.fullmatch(r"\w{1,50}", title) or not column_names.is_named_as_text(title):
+        return False
+    # Under a title, a table has as many separators in every row.
+    counts = ({row.count(mark) for row in rows} for mark in _MARKS)
+    has_separator = any(len(each) == 1 and 0 not in each for each in counts)
+    return not has_separator and all(re.search(r"[^\W\d]", row) for row in rows[:3])
 
 
 def _quoted(delimiter: str) -> str:

@@ -10,9 +10,11 @@ import pyarrow as pa
 
 from graphlabel import core, ingest
 from graphlabel.api.errors.validation import parse_json
+from graphlabel.api.schemas.datasets import describe_relations
 from graphlabel.api.serving.downloads import FORMATS
 from graphlabel.cli.summary import Summary
 from graphlabel.client.output import format_of, replacing
+from graphlabel.client.records import Relation
 from graphlabel.client.uploads import files_of
 from graphlabel.core.admission.checks import check_job, check_memory
 from graphlabel.core.resources import usable_memory
@@ -51,8 +53,9 @@ def label_in_process(
     labels = arrow_tables.label_table(arrow_tables.node_id_array(read.dataset), result)
     with replacing(output) as file:
         _write(file, output, labels, result, probabilities)
+    relations = [Relation(**dict(each)) for each in describe_relations(shape)]
     warnings = [*read.warnings, *result.warnings]
-    return Summary(parsed.method, labels, result.metrics, warnings, result.text_encoder)
+    return Summary(parsed.method, labels, result.metrics, warnings, result.text_encoder, relations)
 
 
 def _write(

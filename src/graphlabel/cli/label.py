@@ -28,6 +28,16 @@ def label(
     labels: Annotated[Path | None, _data("A table of id, label and any split.")] = None,
     nodes: Annotated[Path | None, _data("One table of ids, labels and features.")] = None,
     graph: Annotated[Path | None, _data("A whole graph in one file.")] = None,
+    directed: Annotated[
+        bool | None,
+        typer.Option(
+            "--directed/--undirected",
+            help="Whether edges run one way.",
+            show_default="as the file shows",
+            rich_help_panel="Data",
+        ),
+    ] = None,
+    text_column: Annotated[list[str] | None, _data("A column to read as text. May repeat.")] = None,
     options: Annotated[str, _data('How to read the files, as in {"label_column": "club"}.')] = "{}",
     name: Annotated[str | None, _data("The dataset's name on the service.")] = None,
     method: Annotated[str | None, _job("The method.", show_default="auto")] = None,
@@ -48,7 +58,9 @@ def label(
     parts = {part: paths for part, paths in parts.items() if paths}
     flags = {"method": method, "effort": effort, "seed": seed, "text_encoder": text_encoder}
     job_spec = _json_object("--spec", spec) | {k: v for k, v in flags.items() if v is not None}
+    read_flags = {"directed": directed, "text_columns": text_column or None}
     read_options = _json_object("--options", options)
+    read_options |= {name: value for name, value in read_flags.items() if value is not None}
     if server and device:
         fail("A service trains on its own device. Leave out --device or --server.", Exit.BAD_INPUT)
     # Schedulers stop a command with SIGTERM, and its job should not outlive it.

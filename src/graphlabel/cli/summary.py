@@ -8,8 +8,9 @@ import pyarrow as pa
 from rich.table import Column, Table
 
 from graphlabel.client import Result
+from graphlabel.client.records import Relation
 from graphlabel.client.terminal import plain_console, printable
-from graphlabel.core.errors import Notice
+from graphlabel.core.errors import Notice, list_names
 from graphlabel.core.results.metrics import Metrics
 from graphlabel.core.results.result import TextEncoding
 
@@ -24,13 +25,20 @@ class Summary:
     metrics: Metrics
     warnings: Sequence[Notice]
     text_encoder: TextEncoding | None
+    relations: Sequence[Relation]
     job_id: str | None = None
 
     @classmethod
     def of(cls, result: Result) -> Self:
         job, labels = result.job, result.labels().to_arrow()
         return cls(
-            job.spec["method"], labels, result.metrics, result.warnings, job.text_encoder, job.id
+            job.spec["method"],
+            labels,
+            result.metrics,
+            result.warnings,
+            job.text_encoder,
+            result.dataset.relations,
+            job.id,
         )
 
     def show(self, *, quiet: bool) -> None:
@@ -59,6 +67,7 @@ class Summary:
     def _facts(self) -> list[str]:
         job = f", as the job {self.job_id}" if self.job_id else ""
         facts = [f"Labelled {len(self.labels):,} nodes with {self.method}{job}."]
+        facts += [_describe(each) for each in self.relations if each.directed or each.columns]
         if encoder := self.text_encoder:
             facts.append(f"Text encoder: {encoder.model}, revision {encoder.revision}.")
         if estimate := self.metrics.estimate:
@@ -69,3 +78,9 @@ class Summary:
             for score in self.metrics.stages
             if score.stage == "final" and score.split in ("val", "test")
         ]
+
+
+def _describe(relation: Relation) -> str:
+    direction = "directed" if relation.directed else "undirected"
+    columns = f", with the columns {list_names(relation.columns)}" if relation.columns else ""
+    return f"The relation {relation.name!r} is {direction}{columns}."

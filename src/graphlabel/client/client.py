@@ -101,7 +101,7 @@ class Client:
 
         Parameters
         ----------
-        graph : path, networkx graph, PyG Data or Dataset, optional
+        graph : path, networkx or igraph graph, PyG Data or Dataset, optional
             A whole graph to upload, or a `Dataset` that the service already has.
         edges, features, labels, splits, nodes, name, options : optional
             The data to upload, as for `upload`. Leave them out if `graph` is a `Dataset`.
@@ -167,11 +167,12 @@ class Client:
 
         Parameters
         ----------
-        graph : path, networkx graph or PyG Data, optional
+        graph : path, networkx or igraph graph, or PyG Data, optional
             A whole graph, with any features and labels.
         edges : optional
-            Pairs of ids with optional weights, a mapping from id to neighbours, an adjacency
-            matrix or an `edge_index`. Several relations are a mapping by name.
+            Pairs of ids, each with an optional weight or mapping of attributes; a mapping from id
+            to neighbours; an adjacency matrix; or an `edge_index`. Several relations are a mapping
+            by name.
         features : optional
             A matrix, or a mapping from id to row. Several views are a mapping by name.
         labels : optional
@@ -183,7 +184,7 @@ class Client:
         name : str, optional
             A name for the dataset.
         options : mapping, optional
-            How to read the columns, as in {"label_column": "club"}.
+            How to read the columns, as in {"label_column": "club"} or {"directed": True}.
 
         Returns
         -------

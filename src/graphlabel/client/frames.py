@@ -36,8 +36,15 @@ class Columns:
         plain: dict[str, Any] = values.plain(kept)
         return plain
 
-    def weight(self, attributes: Mapping[str, Any]) -> Any:
-        return attributes.get(_first(self._weights, attributes) or "weight")
+    def edge_attributes(self, cells: Mapping[str, Any]) -> dict[str, Any]:
+        """With the weight under the title `weight`, whatever its title was in the upload."""
+        weight = _first(self._weights, cells) or "weight"
+        others = {title: cell for title, cell in cells.items() if title != weight}
+        return others | {"weight": cells.get(weight)}
+
+    def has_edge_columns(self, relation: str | None) -> bool:
+        relations = self._dataset().relations
+        return any(each.columns for each in relations if relation in (None, each.name))
 
     def split_ids(self, frame: Any) -> tuple[list[str | None] | None, pa.Table]:
         """The ids, if a column or pandas' index holds any, and the other columns."""
@@ -80,8 +87,13 @@ class Columns:
         table = edge_frame(frame)
         titles = table.column_names
         earlier = {f"{role}_column": _first(self._titles(role), titles) for role in EDGE_COLUMNS}
-        chosen = find_edge_columns(table, earlier)
-        return zip(*(table[title].to_pylist() for title in chosen), strict=True)
+        roles = find_edge_columns(table, earlier)
+        named = {title: title for title in roles.others}
+        named |= {} if roles.weight is None else {"weight": roles.weight}
+        return (
+            (row[roles.source], row[roles.target], {name: row[at] for name, at in named.items()})
+            for row in table.to_pylist()
+        )
 
 
 def _first(wanted: Iterable[str], present: Iterable[str]) -> str | None:

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from graphlabel.client import values
+from graphlabel.client import graphs, values
 from graphlabel.client.frames import Columns
-from graphlabel.client.uploads import edge_table
+from graphlabel.client.uploads import EDGE_COLUMNS, edge_table
+from graphlabel.core.arrays import Ints
 from graphlabel.core.data.conversion import from_pyg
+from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.errors import InvalidInputError
 
 Node = dict[str, Any]
@@ -28,37 +30,44 @@ def new_nodes_body(nodes: Any, features: Any, edges: Any, columns: Columns) -> d
         for name, view in features.items():
             _add_view(records, str(name), view, columns)
     if isinstance(edges, dict) and not sparse.issparse(edges):
-        by_name = {str(name): _edges(rows, columns) for name, rows in edges.items()}
+        by_name = {str(name): _edges(rows, str(name), columns) for name, rows in edges.items()}
         return {"nodes": records, "edges": by_name}
-    return {"nodes": records, "edges": [] if edges is None else _edges(edges, columns)}
+    return {"nodes": records, "edges": [] if edges is None else _edges(edges, None, columns)}
 
 
 def is_graph(value: object) -> bool:
-    is_networkx = values.is_a(value, "networkx", "Graph")
-    return is_networkx or values.is_a(value, "torch_geometric.data", "Data")
+    return graphs.has_named_attributes(value) or values.is_a(value, "torch_geometric.data", "Data")
 
 
 def grown_graph_body(graph: Any, old: set[str], columns: Columns) -> dict[str, Any]:
-    """The nodes of a networkx graph or a PyG `Data` that the dataset lacks, and their edges."""
-    if values.is_a(graph, "networkx", "Graph"):
-        new = [node for node in graph if values.name_text(node) not in old]
-        nodes = [{"id": node, "attributes": columns.features(graph.nodes[node])} for node in new]
-        features, is_new = None, set(new)
+    """The nodes of a networkx, igraph or PyG graph that the dataset lacks, and their edges."""
+    edges: Any
+    if graphs.has_named_attributes(graph):
+        new = {n: cells for n, cells in graphs.nodes_of(graph) if values.name_text(n) not in old}
+        nodes = [{"id": node, "attributes": columns.features(cells)} for node, cells in new.items()]
+        features = None
         edges = [
-            (source, target, columns.weight(attributes))
-            for source, target, attributes in graph.edges(data=True)
-            if source in is_new or target in is_new
+            (source, target, columns.edge_attributes(attributes))
+            for source, target, attributes in graphs.edges_of(graph)
+            if source in new or target in new
         ]
     else:
         dataset = from_pyg(graph)
         rows = np.flatnonzero([node not in old for node in dataset.node_ids])
         nodes = [{"id": row} for row in rows]
         features = next((view.values[rows] for view in dataset.views.values()), None)
-        links = [sparse.coo_array(each[rows]) for each in dataset.relations.values()]
-        edges = [e for each in links for e in zip(rows[each.row], each.col, each.data, strict=True)]
+        edges = _edges_of_rows(dataset, rows)
     if not nodes:
         raise InvalidInputError("no_new_nodes", "The dataset already has every node of this graph.")
     return new_nodes_body(nodes, features, edges, columns)
+
+
+def _edges_of_rows(dataset: Dataset, rows: Ints) -> Any:
+    if as_sent := dataset.edge_rows.get("edges"):
+        is_new = np.isin(as_sent.sources, rows) | np.isin(as_sent.targets, rows)
+        return graphs.edge_rows_table(as_sent).filter(is_new).drop_columns("Type").to_pylist()
+    links = [sparse.coo_array(each[rows]) for each in dataset.relations.values()]
+    return [e for each in links for e in zip(rows[each.row], each.col, each.data, strict=True)]
 
 
 def _listed_nodes(nodes: Any) -> list[Node]:
@@ -114,7 +123,8 @@ def _vectors(view: Any, nodes: int) -> list[Any]:
     return vectors
 
 
-def _edges(edges: Any, columns: Columns) -> list[list[Any]]:
+def _edges(edges: Any, relation: str | None, columns: Columns) -> list[Any]:
+    is_spelled_out = values.is_list_of(edges, Mapping) and any("attributes" in e for e in edges)
     if values.is_frame(edges):
         edges = columns.edges(edges)
     elif sparse.issparse(edges) or is_graph(edges):
@@ -123,10 +133,19 @@ def _edges(edges: Any, columns: Columns) -> list[list[Any]]:
         )
     elif _is_edge_index(edges):
         edges = edges.T
-    return [
-        [row["source"], row["target"], *([] if row["weight"] is None else [float(row["weight"])])]
-        for row in edge_table(values.without_torch(edges)).to_pylist()
-    ]
+    table = edge_table(values.without_torch(edges))
+    # A frame or a graph may hold more than the dataset took from it.
+    if table.num_columns > 3 and not (is_spelled_out or columns.has_edge_columns(relation)):
+        table = table.select(EDGE_COLUMNS)
+    return [_edge_json(row) for row in table.to_pylist()]
+
+
+def _edge_json(row: dict[str, Any]) -> Any:
+    source, target, weight = (row.pop(name) for name in EDGE_COLUMNS)
+    number = None if weight is None else float(weight)
+    if row:
+        return {"source": source, "target": target, "weight": number, "attributes": row}
+    return [source, target] if number is None else [source, target, number]
 
 
 def _is_edge_index(edges: Any) -> bool:

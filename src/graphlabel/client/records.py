@@ -24,6 +24,13 @@ class View(Record):
     dimensions: int
 
 
+class Relation(Record):
+    name: str
+    edges: int
+    directed: bool
+    columns: list[str]
+
+
 class Dataset(Record):
     """The description of a dataset that the service has stored. `Client.upload` returns one.
 
@@ -43,6 +50,8 @@ class Dataset(Record):
         How many `train`, `val` and `test` labels it has.
     views : list of View
         The `name` and the number of `dimensions` of each feature matrix.
+    relations : list of Relation
+        For each set of edges: its `name`, its `edges`, whether it is `directed`, and its `columns`.
     warnings : list of Notice
         What was odd about the data, each with a `code` and a `detail`.
     files : list of dict
@@ -67,6 +76,7 @@ class Dataset(Record):
     classes: list[str]
     labeled: LabelCounts
     views: list[View]
+    relations: list[Relation] = []
     warnings: list[Notice]
     files: list[dict[str, Any]] = Field(repr=False)
     created_at: datetime

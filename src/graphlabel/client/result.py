@@ -239,13 +239,14 @@ class Result:
 
         Parameters
         ----------
-        nodes : id, list, data frame, networkx graph or PyG Data
+        nodes : id, list, data frame, networkx or igraph graph, or PyG Data
             The new nodes: ids, dicts of `id` and `features` or `attributes`, or a frame like the
             one that was uploaded. Or the grown graph, whose new nodes bring features and edges.
         features : optional
             A matrix or a frame with a row for each new node, or a mapping by view or by id.
         edges : optional
-            Pairs of new or old ids, or a mapping from a relation's name to them.
+            Pairs of new or old ids, each with an optional weight or mapping of attributes, or a
+            frame like the one that was uploaded. Several relations are a mapping by name.
         probabilities : bool, default=False
             Whether each row also has the `probabilities` of all classes.
 

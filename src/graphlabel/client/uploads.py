@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from scipy import sparse
 
-from graphlabel.client import values
+from graphlabel.client import graphs, values
 from graphlabel.client.records import Record
 from graphlabel.client.rows import Rows
 from graphlabel.core.data.conversion import from_pyg
@@ -54,7 +54,7 @@ def files_of(**given: Any) -> Iterator[list[File]]:
 
 
 def edge_table(edges: Any) -> pa.Table:
-    """From (source, target) and (source, target, weight) rows."""
+    """From rows of source, target, and optionally a weight or a mapping of attributes."""
     rows = [_edge_cells(edge) for edge in edges]
     for number, row in enumerate(rows):
         if len(row) not in (2, 3):
@@ -63,15 +63,23 @@ def edge_table(edges: Any) -> pa.Table:
                 f"edges[{number}] must be (source, target) or (source, target, weight).",
             )
     # networkx gives an edge's attributes in place of a weight.
-    thirds = ((*row, None)[2] for row in rows)
+    thirds = [(*row, None)[2] for row in rows]
     weights = [each.get("weight") if isinstance(each, Mapping) else each for each in thirds]
     columns = [row[0] for row in rows], [row[1] for row in rows], weights
-    return pa.table([values.name_column(column) for column in columns], names=EDGE_COLUMNS)
+    table = dict(zip(EDGE_COLUMNS, map(values.name_column, columns), strict=True))
+    names = {name: None for each in thirds if isinstance(each, Mapping) for name in each}
+    for name in names:
+        if name not in EDGE_COLUMNS:
+            cells = (each.get(name) if isinstance(each, Mapping) else None for each in thirds)
+            table[str(name)] = values.cell_column(cells)
+    return pa.table(table)
 
 
 def _edge_cells(edge: Any) -> tuple[Any, ...]:
     if isinstance(edge, Mapping):
-        return tuple(edge[name] for name in EDGE_COLUMNS if name in edge)
+        ends = [edge[name] for name in EDGE_COLUMNS[:2] if name in edge]
+        others = {name: value for name, value in edge.items() if name != "attributes"}
+        return (*ends, {**others, **(edge.get("attributes") or {})}) if len(ends) == 2 else ()
     return tuple(edge) if np.iterable(edge) and not isinstance(edge, str) else ()
 
 
@@ -100,7 +108,7 @@ def _is_by_name(value: Any) -> bool:
 
 
 def _holds_rows(value: Any) -> bool:
-    if _is_whole(value) or values.is_a(value, "networkx", "Graph") or isinstance(value, Iterator):
+    if _is_whole(value) or graphs.has_named_attributes(value) or isinstance(value, Iterator):
         return True
     first = next(iter(value), None) if np.iterable(value) else None
     return np.iterable(first) and not isinstance(first, str)
@@ -133,8 +141,8 @@ def _file(part: str, name: str | None, value: Any, opened: ExitStack) -> File:
 def _sendable(part: str, value: Any) -> Any:
     """A table, a matrix, or JSON: records, or a graph in node-link form."""
     value = values.without_torch(value)
-    if part in ("graph", "edges") and values.is_a(value, "networkx", "Graph"):
-        return _node_link(value)
+    if part in ("graph", "edges") and graphs.has_named_attributes(value):
+        return graphs.node_link(value)
     if values.is_frame(value):
         return (
             edge_frame(value)
@@ -144,8 +152,8 @@ def _sendable(part: str, value: Any) -> Any:
     if part == "graph" or not np.iterable(value):
         raise InvalidInputError(
             "invalid_input",
-            f"`{part}` cannot be a {type(value).__name__}. `graph` takes a path, a networkx graph "
-            "or a PyG Data. The other parts take paths, data frames or arrays.",
+            f"`{part}` cannot be a {type(value).__name__}. `graph` takes a path, a PyG Data, "
+            "or a graph of networkx or igraph. The other parts take paths, data frames or arrays.",
         )
     if values.is_list_of(value, Mapping):
         return values.plain(value)
@@ -250,24 +258,13 @@ def _by_node(column: Any) -> tuple[pa.Array | None, pa.Array]:
     return None, values.name_column(column)
 
 
-def _node_link(graph: Any) -> dict[str, Any]:
-    nodes = [
-        {"attributes": values.plain(attributes), "id": values.name_text(node)}
-        for node, attributes in graph.nodes(data=True)
-    ]
-    links = [
-        values.plain(attributes) | {"source": values.name_text(u), "target": values.name_text(v)}
-        for u, v, attributes in graph.edges(data=True)
-    ]
-    return {"nodes": nodes, "links": links}
-
-
 def _pyg_parts(data: Any, with_labels: bool) -> dict[str, Any]:
     dataset = from_pyg(data)
     labels = dataset.labels
     parts: dict[str, Any] = {
         "nodes": dataset.node_ids,
-        "edges": dict(dataset.relations),
+        "edges": dict(dataset.relations)
+        | {name: graphs.edge_rows_table(rows) for name, rows in dataset.edge_rows.items()},
         "features": {name: view.values for name, view in dataset.views.items()},
     }
     if with_labels:

@@ -6,6 +6,7 @@ They are known by what they can do, so that none of those libraries has to be im
 import json
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -97,6 +98,16 @@ def name_text(value: Any) -> str | None:
 
 def name_column(values: Iterable[Any]) -> pa.Array:
     return pa.array([name_text(value) for value in without_torch(values)], pa.string())
+
+
+def cell_column(values: Iterable[Any]) -> pa.Array:
+    """Numbers and booleans keep their type. Anything else, and a mixture, becomes text."""
+    cells = list(map(plain, values))
+    if set(map(type, cells)) - {type(None)} in ({bool}, {int}, {float}, {int, float}):
+        with suppress(pa.ArrowException, OverflowError):
+            return pa.array(cells)
+    texts = [each if each is None or isinstance(each, str) else json.dumps(each) for each in cells]
+    return pa.array(texts, pa.string())
 
 
 def frame_table(frame: Any) -> pa.Table:

@@ -6,12 +6,14 @@ import { words } from "../../shared/format.js";
 import { field, select, text } from "../../shared/widgets.js";
 
 const PARTS = {
-  edges: { name: "Edges", roles: ["source", "target", "weight"] },
+  edges: { name: "Edges", roles: ["source", "target", "weight", "attribute"] },
   labels: { name: "Labels", roles: ["id", "label"] },
   features: { name: "Features", roles: ["id", "feature"] },
   nodes: { name: "Nodes, with labels or features", roles: ["id", "label", "feature"] },
   graph: { name: "A whole graph", roles: ["label", "feature"] },
 };
+// A column has these roles when no option gives it another.
+const DEFAULT_ROLES = ["feature", "attribute"];
 const HEADERS = [
   ["", "Detect a header"],
   ["true", "Has a header"],
@@ -47,7 +49,7 @@ export function fileEditor(upload, changed, discard) {
 
   // A file that could not be read has no columns to pick from, so they are named instead.
   function columnNames() {
-    const roles = PARTS[upload.part].roles.filter((role) => role !== "feature");
+    const roles = PARTS[upload.part].roles.filter((role) => !DEFAULT_ROLES.includes(role));
     return roles.map((role) => {
       const [option, label] = [`${role}_column`, `${words(role)} column`];
       const change = (name) => ({ options: { ...upload.options, [option]: name || undefined } });
@@ -94,7 +96,8 @@ function chosenRole(options, name) {
 function offeredRoles({ part, options, report }, column) {
   const isUndoing = chosenRole(options, column.name) !== undefined;
   const canList = !report.columns.some((each) => isRun(each) && each.role === "feature");
-  return PARTS[part].roles.filter((role) => role !== "feature" || isUndoing || canList);
+  const isOffered = { feature: isUndoing || canList, attribute: isUndoing };
+  return PARTS[part].roles.filter((role) => isOffered[role] ?? true);
 }
 
 function withRole({ options, report }, name, role) {
@@ -103,6 +106,7 @@ function withRole({ options, report }, name, role) {
   const next = Object.fromEntries(kept.map(([option, value]) => [option, without(value)]));
   if (role === "ignored")
     return { ...next, ignore_columns: [...(next.ignore_columns ?? []), name] };
+  if (role === "attribute") return next;
   if (role !== "feature") return { ...next, [`${role}_column`]: name };
   if (chosenRole(options, name) && !next.feature_columns) return next;
   const features = report.columns.filter((column) => column.role === "feature");
