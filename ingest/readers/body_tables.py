@@ -59,18 +59,30 @@ def edge_tables(edges: Edges, default_name: str, context: FileContext) -> dict[s
 
 
 def _edge_table(edges: Sequence[Edge], context: FileContext) -> Table:
-    rows = [(e.source, e.target, e.weight) if isinstance(e, EdgeObject) else e for e in edges]
+    rows = [_ends_and_weight(e) if isinstance(e, EdgeObject) else e for e in edges]
     cells = {
         "source": name_cells([row[0] for row in rows]),
         "target": name_cells([row[1] for row in rows]),
-        "weight": pa.array([(*row, None)[2] for row in rows], pa.float64()),
+        "weight": to_cells([(*row, None)[2] for row in rows]),
     }
-    records = [getattr(edge, "attributes", None) or {} for edge in edges]
-    table = to_table(list(map(flatten_record, records)) if any(records) else [], context)
-    # networkx keeps the weight among the attributes.
-    if "weight" in table.cells and cells["weight"].null_count == len(rows):
-        del cells["weight"]
+    has_objects = any(isinstance(edge, EdgeObject) for edge in edges)
+    table = to_table(list(map(_other_attributes, edges)) if has_objects else [], context)
     return replace(table, cells=with_attributes(cells, dict(table.cells)))
+
+
+def _ends_and_weight(edge: EdgeObject) -> tuple[Any, Any, Any]:
+    """networkx keeps the weight among the attributes."""
+    weight = (edge.attributes or {}).get("weight") if edge.weight is None else edge.weight
+    return edge.source, edge.target, weight
+
+
+def _other_attributes(edge: Edge) -> Record:
+    if not isinstance(edge, EdgeObject) or not edge.attributes:
+        return {}
+    record = flatten_record(edge.attributes)
+    if edge.weight is None:
+        record.pop("weight", None)
+    return record
 
 
 def lists_by_view(nodes: Sequence[Node | NewNode], default: str) -> dict[str, FeatureLists]:

@@ -144,8 +144,11 @@ def test_a_full_disk_is_named_and_a_bug_gives_nothing_away():
     ("body", "detail"),
     [
         ({"edges": None}, "body.edges: Input should be a valid array or an object"),
-        ({"edges": [[1, 2], {"source": 1}]}, "body.edges.1: Input should be a valid array"),
-        ({"edges": {"cites": [3]}}, "body.edges.cites.0: Input should be a valid array"),
+        ({"edges": [[1, 2], {"source": 1}]}, "body.edges.1.target: Field required"),
+        (
+            {"edges": {"cites": [3]}},
+            "body.edges.cites.0: Input should be a valid array or an object",
+        ),
         ({"nodes": [{"id": 1, "str": 2}]}, "body.nodes.0.str: Extra inputs are not permitted"),
         (
             {"nodes": [{"id": 1, "features": [0, [1]]}]},

@@ -133,6 +133,8 @@ def test_relations_are_described_in_every_answer(idle):
         ]
 
 
-def test_a_fault_in_an_edge_object_is_named(idle):
-    problem = idle.post("/v1/datasets", json={"edges": [{"source": "a", "to": "b"}]}).json()
-    assert "body.edges.0.target: Field required" in problem["detail"]
+def test_a_dataset_needs_no_labels_until_a_job_is_admitted(idle):
+    files = {"nodes": ("tickets.csv", "text\nI lost my card\nWhere is my money\n")}
+    dataset = idle.post("/v1/datasets", files=files).json()
+    assert (dataset["nodes"], dataset["classes"], len(dataset["views"])) == (2, [], 1)
+    assert idle.post("/v1/label", files=files).json()["code"] == "too_few_classes"

@@ -160,11 +160,11 @@ def test_a_rarely_filled_column_of_a_long_table_is_found():
 def test_json_edges_may_be_objects():
     edges = [
         {"source": "a", "target": "b", "weight": 2, "attributes": {"rating": -1}},
-        {"source": "c", "target": "b"},
+        {"source": "c", "target": "b", "attributes": {"weight": 4}},
         ["c", "a", 3],
     ]
     rows = rows_of(read_json(DatasetBody(edges=edges)))
-    assert (rows.directed, rows.weights.tolist()) == (True, [2, 1, 3])
+    assert (rows.directed, rows.weights.tolist()) == (True, [2, 4, 3])
     assert cells_of(rows.columns) == {"rating": [-1, None, None]}
 
 
