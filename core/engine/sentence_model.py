@@ -1,5 +1,6 @@
 """A sentence-transformers model, run in batches that waste little on padding."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -28,6 +29,11 @@ _PROBES = (
 )
 _LEAST_AGREEMENT = 0.9997
 
+# oneDNN, and torch around it, keep a kernel for each of 1,024 shapes: 300 MB on texts of all
+# lengths. Batches come sorted, so a few are as fast.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+
 
 class SentenceModel:
     """Threads may share one."""
@@ -39,8 +45,6 @@ class SentenceModel:
         prompts = self._model.prompts
         names = (self._model.default_prompt_name, *_PROMPT_NAMES)
         self._prompt = next((prompts[name] for name in names if name and prompts.get(name)), None)
-        self._most_tokens = min(self._model.max_seq_length or _MOST_TOKENS, _MOST_TOKENS)
-        self._model.max_seq_length = self._most_tokens
         exact = self._forward(_PROBES)
         self.dimensions: int = exact.shape[1]
         if half := _fast_half_precision(self._device):
@@ -48,7 +52,6 @@ class SentenceModel:
             # Vectors from different machines are mixed, so a model must bear the rounding.
             if not (self._forward(_PROBES) * exact).sum(1).min() >= _LEAST_AGREEMENT:
                 self._model = _load(folder, device)
-                self._model.max_seq_length = self._most_tokens
 
     @property
     def weight_bytes(self) -> int:
@@ -57,7 +60,7 @@ class SentenceModel:
     @property
     def most_characters(self) -> int:
         """A text may be cut to this length before it is given to `encode`."""
-        return _CHARACTERS_FOR_A_TOKEN * self._most_tokens
+        return _CHARACTERS_FOR_A_TOKEN * int(self._model.max_seq_length)
 
     def encode(self, texts: Sequence[str], threads: int, done: Callable[[int], None]) -> Floats:
         """Unit rows. `done` hears the characters of each batch, and may raise to stop the rest."""
@@ -82,7 +85,7 @@ class SentenceModel:
             tokens = self._model.tokenizer(
                 list(texts),
                 truncation=True,
-                max_length=self._most_tokens,
+                max_length=self._model.max_seq_length,
                 return_attention_mask=False,
                 return_token_type_ids=False,
             )
@@ -106,6 +109,7 @@ def _load(folder: Path, device: str) -> SentenceTransformer:
         trust_remote_code=False,
         model_kwargs={"use_safetensors": True, "dtype": torch.float32},
     )
+    model.max_seq_length = min(model.max_seq_length or _MOST_TOKENS, _MOST_TOKENS)
     return model.eval()
 
 

@@ -3,10 +3,11 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Self
+from weakref import WeakSet
 
 import numpy as np
-from cachetools import LRUCache
 
 from graphlabel.core.arrays import Floats
 from graphlabel.core.errors import GraphLabelError
@@ -16,7 +17,7 @@ from graphlabel.core.text.model_files import ModelFiles, find_model
 if TYPE_CHECKING:
     from graphlabel.core.engine.sentence_model import SentenceModel
 
-_loaded: "LRUCache[tuple[ModelFiles, str], SentenceModel]" = LRUCache(2)
+_loaded: "WeakSet[SentenceModel]" = WeakSet()
 _loading = threading.Lock()
 
 
@@ -39,7 +40,8 @@ class TextEncoder:
         """`name` is a folder, or a model on the hub. Without a `revision`, any one will do."""
         try:
             files = find_model(name, revision)
-            return cls(name, files.revision, _load_once(files, device), threads)
+            with _loading:
+                return cls(name, files.revision, _load_once(files, device), threads)
         except MemoryError:
             raise
         except Exception as error:  # The hub, the disk and the model's own files can each fail.
@@ -76,16 +78,15 @@ class TextEncoder:
 def memory_of_loaded_encoders() -> int:
     """The bytes that this process keeps between jobs on purpose."""
     with _loading:
-        weights = sum(model.weight_bytes for model in _loaded.values())
+        weights = sum(model.weight_bytes for model in _loaded)
     # Weights in half precision were read in full precision, and the allocator may keep both.
     return LIBRARY_BYTES + 3 * weights if weights else 0
 
 
+@lru_cache(maxsize=2)
 def _load_once(files: ModelFiles, device: str) -> "SentenceModel":
-    with _loading:
-        # Imported here because it takes seconds, which a job without text should not wait.
-        from graphlabel.core.engine.sentence_model import SentenceModel
+    # Imported here because it takes seconds, which a job without text should not wait.
+    from graphlabel.core.engine.sentence_model import SentenceModel
 
-        if (files, device) not in _loaded:
-            _loaded[files, device] = SentenceModel(files.folder, device)
-        return _loaded[files, device]
+    _loaded.add(model := SentenceModel(files.folder, device))
+    return model
