@@ -70,6 +70,17 @@ def test_a_dataset_is_not_named_after_one_view(api, visit):
     expect(name).to_have_attribute("placeholder", "edges.csv, word_features.csv")
 
 
+def test_a_column_of_edges_can_be_left_out_and_taken_back(api, visit):
+    page = visit(api.url, "new")
+    drop(page, "edges.csv", "source,target,via\na,b,web\nb,c,shop\n")
+    role, edges = page.get_by_label("Role of via"), page.get_by_role("region", name="edges.csv")
+    expect(role).to_have_value("attribute")
+    role.select_option("ignored")
+    expect(edges).to_contain_text("ignore_columns names it")
+    role.select_option("attribute")
+    expect(edges).to_contain_text("category", ignore_case=True)
+
+
 def test_a_file_that_is_refused_can_be_mended_in_place(api, visit):
     page = visit(api.url, "new", refusals=[422])
     drop(page, "people.csv", "id,age,town\na,30,Oslo\nb,40,Oslo\nc,35,Rome\nd,20,Rome\n")
