@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, ClassVar
 from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.data.dataset import DatasetShape
 from graphlabel.core.data.task import Task
-from graphlabel.core.methods.auto.spaces import Spaces
+from graphlabel.core.methods.auto.inputs.spaces import Spaces
 from graphlabel.core.results.metrics import TrainingCurve
 from graphlabel.core.saved.arrivals import Arrivals, TrainingData
 from graphlabel.core.saved.records import Record

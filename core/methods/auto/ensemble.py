@@ -12,8 +12,8 @@ from graphlabel.core.engine.devices import ops_for
 from graphlabel.core.engine.diffusion import Diffusion
 from graphlabel.core.methods.auto.candidate import SavedCandidate, Vicinity
 from graphlabel.core.methods.auto.candidates import REGISTRY
+from graphlabel.core.methods.auto.inputs.spaces import Encoder, Geometry, Spaces
 from graphlabel.core.methods.auto.scores import softmax
-from graphlabel.core.methods.auto.spaces import Encoder, Geometry, Spaces
 from graphlabel.core.saved.arrivals import Arrivals, TrainingData
 from graphlabel.core.saved.model import Answerer, SavedMethod, read_kind
 from graphlabel.core.saved.records import Array, Record

@@ -15,15 +15,10 @@ from graphlabel.core.data.task import Task
 from graphlabel.core.engine.diffusion import Diffusion
 from graphlabel.core.errors import Notice
 from graphlabel.core.features.joining import graph_and_rule
-from graphlabel.core.methods.auto.assessment import Assessment
 from graphlabel.core.methods.auto.candidate import Candidate, SavedCandidate, Workbench
 from graphlabel.core.methods.auto.ensemble import SavedEnsemble, SavedMember
-from graphlabel.core.methods.auto.evidence import Evidence
 from graphlabel.core.methods.auto.folds import Folds
-from graphlabel.core.methods.auto.plan import Plan, make_plan
-from graphlabel.core.methods.auto.review import review
-from graphlabel.core.methods.auto.scores import center, label_counts, softmax, spread
-from graphlabel.core.methods.auto.spaces import (
+from graphlabel.core.methods.auto.inputs.spaces import (
     GEOMETRY,
     Encoder,
     Spaces,
@@ -31,6 +26,11 @@ from graphlabel.core.methods.auto.spaces import (
     positions,
     principal_axes,
 )
+from graphlabel.core.methods.auto.plan import Plan, make_plan
+from graphlabel.core.methods.auto.reporting.assessment import Assessment
+from graphlabel.core.methods.auto.reporting.evidence import Evidence
+from graphlabel.core.methods.auto.reporting.review import review
+from graphlabel.core.methods.auto.scores import center, label_counts, softmax, spread
 from graphlabel.core.methods.auto.stacking import Stack, Stacker, size_correction
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome

@@ -8,7 +8,7 @@ from graphlabel.core import Predictor, label
 from graphlabel.core.features import normalization
 from graphlabel.core.methods.auto import method
 from graphlabel.core.methods.auto.candidates import label_propagation
-from graphlabel.core.methods.auto.spaces import Geometry
+from graphlabel.core.methods.auto.inputs.spaces import Geometry
 from graphlabel.core.saved import model as saved_model
 from graphlabel.core.saved.records import JoiningRules
 from tests.support.graphs import planted_dataset

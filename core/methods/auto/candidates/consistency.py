@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from graphlabel.core.methods.auto.candidate import Workbench
-from graphlabel.core.methods.auto.candidates.network import NetworkCandidate, loss_on_labels
+from graphlabel.core.methods.auto.learners.network import NetworkCandidate, loss_on_labels
 from graphlabel.core.methods.auto.scores import softmax
 from graphlabel.core.specs.networks import APPNP
 

@@ -13,8 +13,8 @@ from graphlabel.core.methods.auto.candidate import (
     Vicinity,
     Workbench,
 )
-from graphlabel.core.methods.auto.candidates.linear import Linear, ridge
-from graphlabel.core.methods.auto.spaces import Space, Spaces
+from graphlabel.core.methods.auto.inputs.spaces import Space, Spaces
+from graphlabel.core.methods.auto.learners.ridge import Linear, ridge
 from graphlabel.core.saved.records import Array
 from graphlabel.core.specs.footprint import Footprint
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from graphlabel.core.arrays import Ints, Matrix
-from graphlabel.core.methods.auto.candidates.linear import Examples, Linear, ridge, solver
 from graphlabel.core.methods.auto.candidates.ridge import SmoothedRidge
+from graphlabel.core.methods.auto.learners.ridge import Examples, Linear, ridge, solver
 from graphlabel.core.methods.auto.scores import softmax, standardize
 
 _ROUNDS = 10

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from graphlabel.core.methods.auto.candidate import Workbench
-from graphlabel.core.methods.auto.candidates.network import NetworkCandidate, loss_on_labels
+from graphlabel.core.methods.auto.learners.network import NetworkCandidate, loss_on_labels
 from graphlabel.core.specs.networks import APPNP
 
 if TYPE_CHECKING:

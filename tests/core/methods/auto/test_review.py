@@ -6,7 +6,7 @@ import pytest
 from graphlabel.core import from_arrays, review
 from graphlabel.core.data.labels import Labels
 from graphlabel.core.data.task import Task
-from graphlabel.core.methods.auto import review as rules
+from graphlabel.core.methods.auto.reporting import review as rules
 from tests.support.graphs import planted_dataset
 
 

@@ -10,7 +10,7 @@ from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.data.task import Task
 from graphlabel.core.errors import Notice, list_names
-from graphlabel.core.methods.auto.evidence import Evidence, Rate
+from graphlabel.core.methods.auto.reporting.evidence import Evidence, Rate
 from graphlabel.core.methods.ranking import expand_by_class
 from graphlabel.core.results.auto_metrics import (
     ClassEstimate,

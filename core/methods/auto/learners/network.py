@@ -12,8 +12,8 @@ from graphlabel.core.methods.auto.candidate import (
     Vicinity,
     Workbench,
 )
+from graphlabel.core.methods.auto.inputs.spaces import Space
 from graphlabel.core.methods.auto.scores import class_weights
-from graphlabel.core.methods.auto.spaces import Space
 from graphlabel.core.saved.records import Array
 from graphlabel.core.specs.footprint import Footprint, runs_at_once
 from graphlabel.core.specs.networks import APPNP

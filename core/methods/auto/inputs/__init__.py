@@ -1,0 +1,1 @@
+"""The descriptions of the nodes that candidates learn from."""

@@ -1,0 +1,1 @@
+"""What `auto` says of its own labels, judged by the labels that it held out."""
