@@ -1,6 +1,6 @@
 """What the routes share: the store, the settings, and this process's parsers and caches."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Annotated
 
 import anyio
@@ -34,10 +34,10 @@ class Service:
         self._memory_per_job = settings.memory_per_job(usable_memory())
         self.cache = MemoryCache(store, settings.model_cache_bytes)
 
-    def admit(self, shape: DatasetShape, spec: Spec) -> None:
+    def admit(self, shape: DatasetShape, spec: Spec, classes: Collection[str]) -> None:
         check_offered(spec, self._settings.offered_text_encoders)
         spec = with_default_encoder(spec, self._settings.text_encoder)
-        check_job(shape, spec)
+        check_job(shape, spec, classes)
         check_memory(shape, spec, self._memory_per_job)
 
 

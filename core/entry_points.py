@@ -69,12 +69,12 @@ def label(
     # Imported here because they load torch, which takes seconds.
     from graphlabel.core.engine.devices import ops_for, releasing_memory
     from graphlabel.core.methods.context import Context
-    from graphlabel.core.methods.delivery import deliver
     from graphlabel.core.methods.dispatch import run_method
+    from graphlabel.core.methods.final_result import deliver
 
     parsed = parse_spec(spec)
-    task = Task.of(dataset)
-    check_job(task.shape, parsed)
+    task = Task.of(dataset, parsed.described_classes)
+    check_job(dataset.shape(), parsed, dataset.labels.classes)
     ops, threads, progress = ops_for(device), threads or usable_cores(), progress or _unheard
     encoder = encoder_name(task.shape, parsed)
     with releasing_memory(ops), threadpool_limits(threads):
@@ -130,7 +130,9 @@ def review(
     >>> int(found.suspects[0]), found.suggestions.tolist()
     (2, [9])
     """
-    quick = parse_spec(spec).preparation() | {"method": "auto", "effort": "fast"}
+    parsed = parse_spec(spec)
+    of_text = parsed.model_dump(include={"text_encoder", "class_descriptions"})
+    quick = parsed.preparation() | of_text | {"method": "auto", "effort": "fast"}
     found = label(dataset, quick, device=device, threads=threads, vector_cache=vector_cache).review
     assert found is not None
     return found

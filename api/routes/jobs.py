@@ -43,7 +43,8 @@ async def create_job(
     spec = parse_spec(body.spec)
 
     def submit() -> str:
-        service.admit(service.store.datasets.get(body.dataset_id).shape, spec)
+        dataset = service.store.datasets.get(body.dataset_id)
+        service.admit(dataset.shape, spec, dataset.classes)
         job = service.store.jobs.submit(body.dataset_id, spec, repeat_check.idempotency)
         service.wake()
         return job.id

@@ -9,6 +9,16 @@ from graphlabel.core.data.dataset import Dataset, View
 from graphlabel.core.data.new_nodes import NewEdges, NewNodes
 
 
+def _only(rows, kept):
+    return replace(
+        rows,
+        sources=rows.sources[kept],
+        targets=rows.targets[kept],
+        weights=None if rows.weights is None else rows.weights[kept],
+        columns=tuple(column.take(np.flatnonzero(kept)) for column in rows.columns),
+    )
+
+
 def hold_back(dataset, late):
     """The dataset without the `late` nodes, and those nodes with all their edges."""
     early = np.setdiff1d(np.arange(dataset.nodes), late)
@@ -34,4 +44,12 @@ def hold_back(dataset, late):
         ),
     )
     edges = {name: late_edges(adjacency) for name, adjacency in dataset.relations.items()}
+    edge_rows, position = {}, np.argsort(order)
+    for name, rows in dataset.edge_rows.items():
+        rows = replace(rows, sources=position[rows.sources], targets=position[rows.targets])
+        is_late = np.maximum(rows.sources, rows.targets) >= len(early)
+        edge_rows[name], later = _only(rows, ~is_late), _only(rows, is_late)
+        weights = np.ones(len(later.sources), np.float32) if rows.weights is None else later.weights
+        edges[name] = NewEdges(later.sources, later.targets, weights, later.columns)
+    trained_on = replace(trained_on, edge_rows=edge_rows)
     return trained_on, NewNodes([dataset.node_ids[node] for node in late], views(late), edges)

@@ -20,6 +20,8 @@ _LIBRARIES = 500 * 2**20
 
 def estimate_memory(shape: DatasetShape, spec: specs.Spec) -> int:
     """Bytes."""
+    classes = max(shape.train_classes, len(spec.described_classes))
+    shape = shape.model_copy(update={"train_classes": classes})
     sizes = Footprint.of(shape, spec)
     dataset = 120 * shape.nodes + 16 * shape.edges + sizes.features
     searches = shape.views and (not shape.edges or isinstance(spec, specs.MultiView))
@@ -47,7 +49,8 @@ def _method(sizes: Footprint, spec: specs.Spec) -> int:
         case specs.LabelPropagation():
             return 28 * sizes.entries + 6 * sizes.probabilities
         case specs.Auto():
-            return make_plan(sizes.shape, spec).memory(sizes)
+            has_text = any(view.text_columns for view in sizes.shape.views)
+            return make_plan(sizes.shape, spec, has_text).memory(sizes)
 
 
 def _stages(sizes: Footprint, stages: Sequence[Sequence[ModelSpec]], runs: int) -> int:

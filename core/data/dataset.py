@@ -31,6 +31,15 @@ class View:
     def texts(self) -> list[TextColumn]:
         return [column for column in self.columns if isinstance(column, TextColumn)]
 
+    def word_counts(self, column: TextColumn) -> Matrix:
+        words = self.words.get(column.name, range(0))
+        return self.values[:, words.start : words.stop]
+
+    def columns_without_words(self) -> Ints:
+        """Positions among the columns of `values`."""
+        counted = [position for words in self.words.values() for position in words]
+        return np.delete(np.arange(self.values.shape[1]), np.array(counted, int))
+
     def described(self) -> Bools:
         """The nodes of which this view says something: their row, or a text's vector, is not 0."""
         described: Bools = np.asarray((self.values != 0).sum(1) > 0)
@@ -47,6 +56,8 @@ class ViewShape(BaseModel):
     name: str
     dimensions: int
     nonzeros: int
+    columns: int = 0
+    """Typed ones. A matrix has none."""
     text_columns: int = 0
     words: int = 0
     """The dimensions that count the words of those columns."""
@@ -157,6 +168,7 @@ class Dataset:
                     name=name,
                     dimensions=view.values.shape[1],
                     nonzeros=count_nonzero(view.values),
+                    columns=len(view.columns),
                     text_columns=len(view.texts),
                     words=sum(map(len, view.words.values())),
                 )

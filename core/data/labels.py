@@ -57,6 +57,9 @@ class Labels:
         mask: Bools = (self.targets != UNLABELED) & (self.splits == split)
         return mask
 
+    def train_classes(self) -> list[str]:
+        return [self.classes[each] for each in np.unique(self.targets[self.in_split(Split.TRAIN)])]
+
     def trusted(self, split: Split) -> Bools:
         """The nodes of a split whose labels did not come from a model."""
         return self.in_split(split) & ~self.machine_made

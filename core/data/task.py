@@ -1,6 +1,6 @@
 """A dataset as a method sees it. Test labels are not in it, so no method can use them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -19,7 +19,7 @@ class Task:
     """Only those that have edges."""
     edge_rows: Mapping[str, EdgeRows]
     classes: tuple[str, ...]
-    """Those of the train labels: even the number of classes must not come from test labels."""
+    """Of the train labels and the spec: even their number must not come from test labels."""
     train: Ints
     """Each node's position in `classes`, or UNLABELED."""
     val: Ints
@@ -32,24 +32,27 @@ class Task:
     shape: DatasetShape
 
     @classmethod
-    def of(cls, dataset: Dataset) -> Self:
+    def of(cls, dataset: Dataset, described_classes: Collection[str] = ()) -> Self:
         labels = dataset.labels
         train = labels.in_split(Split.TRAIN)
-        learned = np.unique(labels.targets[train])
-        renumbered = np.full(len(labels.classes), UNLABELED, np.int32)
-        renumbered[learned] = np.arange(len(learned))
+        classes = tuple(sorted({*labels.train_classes(), *described_classes}))
+        positions = {name: position for position, name in enumerate(classes)}
+        # The last entry is where UNLABELED points.
+        renumbered = np.array(
+            [positions.get(name, UNLABELED) for name in labels.classes] + [UNLABELED], np.int32
+        )
         targets = renumbered[labels.targets]
         return cls(
             views=dataset.views,
             relations={name: edges for name, edges in dataset.relations.items() if edges.nnz},
             edge_rows={name: rows for name, rows in dataset.edge_rows.items() if len(rows.sources)},
-            classes=tuple(labels.classes[position] for position in learned),
+            classes=classes,
             train=np.where(train, targets, UNLABELED),
             val=np.where(labels.trusted(Split.VAL), targets, UNLABELED),
             val_of_other_classes=labels.trusted(Split.VAL) & (targets == UNLABELED),
             given=labels.trusted(Split.TRAIN),
             askable=(labels.targets == UNLABELED) | labels.machine_made,
-            shape=dataset.shape().model_copy(update={"test": 0}),
+            shape=dataset.shape().model_copy(update={"test": 0, "train_classes": len(classes)}),
         )
 
     @property

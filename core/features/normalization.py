@@ -1,5 +1,6 @@
 """Bringing a view's values to a scale that a network can learn from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -51,11 +52,13 @@ class Scaler:
     spread: Floats | None = None
 
     @classmethod
-    def fit(cls, view: View, mode: Normalize) -> Self:
+    def fit(
+        cls, view: View, mode: Normalize, should_standardize: Callable[[Matrix], bool] | None = None
+    ) -> Self:
         present = view.values
         if len(view.missing):
             present = present[np.delete(np.arange(present.shape[0]), view.missing)]
-        if mode != "auto" or not is_measured(present):
+        if mode != "auto" or not (should_standardize or is_measured)(present):
             return cls(mode)
         dense = to_dense(present)
         mean = dense.mean(0, np.float64)

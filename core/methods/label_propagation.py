@@ -1,5 +1,7 @@
 """Personalised PageRank from each class's labelled nodes, with every class given equal mass.
 
+Zhou et al., "Learning with Local and Global Consistency", 2003.
+
     Z ← (1 − α) Â Z + α Y
 
 Shapes: Â is [nodes, nodes]. Y, which holds a 1 for each given label, and Z are [nodes, classes].

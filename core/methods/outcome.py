@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from graphlabel.core.arrays import Floats
+from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.engine.training.recipe import Trained
 from graphlabel.core.errors import Notice
 from graphlabel.core.results.metrics import Stage, TrainingCurve
@@ -30,6 +30,8 @@ class Outcome:
     warnings: Sequence[Notice] = ()
     trained_model: TrainedModel | None = None
     review: Review | None = None
+    targets: Ints | None = None
+    """The answers, if they are not simply the likeliest classes."""
 
 
 @dataclass(frozen=True, eq=False)

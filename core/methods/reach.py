@@ -11,12 +11,19 @@ from graphlabel.core.features.joining import summed_relations
 
 
 class Reach:
-    def __init__(self, task: Task, adjacency: Sparse | None = None) -> None:
-        """`adjacency` is the graph that the method used, if that is not the uploaded one."""
+    def __init__(
+        self, task: Task, adjacency: Sparse | None = None, edges_describe: bool = False
+    ) -> None:
+        """`adjacency` is the graph that the method used, if that is not the uploaded one.
+
+        With `edges_describe`, the method learns from a node's own edges as it does from features.
+        """
         self._task = task
         self._described: Bools = np.zeros(task.nodes, bool)
         for view in task.views.values():
             self._described |= view.described()
+        for edges in task.relations.values() if edges_describe else ():
+            self._described |= np.diff(edges.indptr) > 0
         self._components: Ints = np.zeros(task.nodes, np.int32)
         if not self._described.all() and (adjacency is not None or task.relations):
             graph = summed_relations(task) if adjacency is None else adjacency

@@ -12,9 +12,10 @@ from graphlabel.core.data.new_nodes import NewNodes, Prediction
 from graphlabel.core.data.task import Task
 from graphlabel.core.engine.inference import on_cores
 from graphlabel.core.errors import Notice, list_names
-from graphlabel.core.features.normalization import Scaler, unit_rows
+from graphlabel.core.features.normalization import unit_rows
 from graphlabel.core.methods.auto.ensemble import SavedEnsemble
 from graphlabel.core.results.result import TrainedModel
+from graphlabel.core.saved import format_1
 from graphlabel.core.saved.arrivals import TrainingData
 from graphlabel.core.saved.envelope import Envelope
 from graphlabel.core.saved.model import SavedEncoder, SavedModel
@@ -39,13 +40,18 @@ class RestoredModel:
             dataset = replace(dataset, views=with_vectors(dataset.views, self._encoder, cache)[0])
         views = dataset.views
         if saved.scalers is None or saved.envelopes is None:
-            scalers = [Scaler.fit(view, saved.normalize) for view in views.values()]
-            envelopes = [Envelope.around(view) for view in views.values()]
+            scalers = [format_1.scaler_for(view, saved.normalize) for view in views.values()]
+            envelopes = [
+                Envelope.around(view, format_1.scaler_for(view, "auto")) for view in views.values()
+            ]
         else:
             scalers, envelopes = [each.restore() for each in saved.scalers], list(saved.envelopes)
         self._envelopes = dict(zip(views, envelopes, strict=True))
+        task = Task.of(dataset, saved.classes)
+        if saved.seeds is not None:
+            task.train[saved.seeds[0]] = saved.seeds[1]
         self._data = TrainingData(
-            Task.of(dataset), dict(zip(views, scalers, strict=True)), saved.graph, saved.joining
+            task, dict(zip(views, scalers, strict=True)), saved.graph, saved.joining
         )
         self._probabilities = saved.method.restore(self._data)
 
@@ -60,15 +66,19 @@ class RestoredModel:
             unlike |= outside
         arrivals = self._data.admit(replace(new, views=views))
         probabilities = on_cores(1, lambda: self._probabilities(arrivals))
-        unknown = ~(self._data.informed(arrivals) & probabilities.any(1)) & ~unlike
+        is_auto = isinstance(self._saved.method, SavedEnsemble)
+        informed = self._data.informed(arrivals, is_auto and bool(self._data.task.edge_rows))
+        unknown = ~(informed & probabilities.any(1)) & ~unlike
         doubtful, classes = unlike | unknown, tuple(self._saved.classes)
         # A blind guess, tilted just enough to name the model's own choice.
         probabilities[doubtful] = unit_rows(probabilities[doubtful] + 99 / len(classes), order=1)
         found = zip(_WARNINGS, (unlike, unknown), strict=True)
+        costs = self._saved.costs
+        targets = (probabilities if costs is None else probabilities * costs).argmax(1)
         return Prediction(
             classes=classes,
-            targets=probabilities.argmax(1),
-            confidence=np.minimum(probabilities.max(1), 1),
+            targets=targets,
+            confidence=np.minimum(probabilities[np.arange(len(targets)), targets], 1),
             probabilities=probabilities,
             warnings=tuple(_warn(code, new.node_ids, rows) for code, rows in found if rows.any()),
         )

@@ -66,3 +66,18 @@ class ExpansionEstimate(Figures):
     low: float | None
     per_class: list[ClassPrecision]
     curve: list[PrecisionPoint] = Field(description="From the surest nodes to all of them.")
+
+
+class RankingPoint(Figures):
+    threshold: float = Field(description="The least probability of the class that is accepted.")
+    count: int = Field(description="The nodes without a train label that reach it.")
+    precision: float
+    recall: float
+
+
+class ClassRanking(Figures):
+    """How well sorting the nodes by one class's probability finds that class."""
+
+    label: str
+    average_precision: float
+    curve: list[RankingPoint] = Field(description="From the highest threshold to the lowest.")

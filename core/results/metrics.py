@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from graphlabel.core.results.auto_metrics import (
     CandidateScore,
+    ClassRanking,
     Estimate,
     ExpansionEstimate,
     Figures,
@@ -90,3 +91,7 @@ class Metrics(BaseModel):
     candidates: list[CandidateScore] = []
     self_training: SelfTrainingGain | None = None
     expansion: ExpansionEstimate | None = None
+    baseline: float | None = Field(
+        default=None, description="The estimated accuracy of always answering the largest class."
+    )
+    ranking: list[ClassRanking] = []

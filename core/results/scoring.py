@@ -1,7 +1,7 @@
 """Answers against labels. The only step that sees test labels, and it runs after training."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,9 @@ class Answers:
 
 def score(all_answers: Iterable[Answers], classes: tuple[str, ...], labels: Labels) -> Metrics:
     """`classes` names the answers. The labels may hold more, which are then always missed."""
+    # A class that only the spec names comes last, so that the labels keep their numbers.
+    only_answered = sorted(set(classes) - set(labels.classes))
+    labels = replace(labels, classes=(*labels.classes, *only_answered))
     position = {name: index for index, name in enumerate(labels.classes)}
     renumbered = np.array([position[name] for name in classes])
     stages, per_class, confusion = [], [], []

@@ -13,7 +13,7 @@ from graphlabel.core.arrays import Bools, Sparse
 from graphlabel.core.data.dataset import View
 from graphlabel.core.data.edges import build_adjacency, mean_weight
 from graphlabel.core.data.labels import UNLABELED
-from graphlabel.core.data.new_nodes import NewNodes
+from graphlabel.core.data.new_nodes import NewEdges, NewNodes
 from graphlabel.core.data.task import Task
 from graphlabel.core.features.joining import joined_points, summed_relations
 from graphlabel.core.features.normalization import Scaler
@@ -30,6 +30,8 @@ class Arrivals:
     views: Mapping[str, View]
     """Normalised."""
     relations: Mapping[str, GrownGraph]
+    edges: Mapping[str, NewEdges]
+    """As they were sent."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +78,13 @@ class TrainingData:
             informative |= view.described()
         return _joined_to(informative, self.adjacency)
 
-    def informed(self, new: Arrivals) -> Bools:
+    def informed(self, new: Arrivals, edges_describe: bool) -> Bools:
         """The new nodes that have features, or a path to a label or to features."""
         informative = np.zeros(new.count, bool)
         for view in new.raw_views.values():
             informative |= view.described()
+        for grown in new.relations.values() if edges_describe else ():
+            informative |= np.diff(grown.to_old.indptr) + np.diff(grown.among_new.indptr) > 0
         if informative.all() or not new.relations:
             return informative
         grown = self.joined_graph(new)
@@ -97,7 +101,7 @@ class TrainingData:
                 grown = build_adjacency(edges.sources, edges.targets, weights, nodes + count)
                 rows = grown.matrix[nodes:]
             relations[name] = GrownGraph(old, rows[:, :nodes], rows[:, nodes:])
-        return Arrivals(count, new.views, self._normalized(new.views), relations)
+        return Arrivals(count, new.views, self._normalized(new.views), relations, new.edges)
 
     def joined_graph(self, new: Arrivals) -> GrownGraph:
         if self.built:

@@ -27,8 +27,7 @@ class Envelope(Record):
     """The length of the dataset's longest scaled row."""
 
     @classmethod
-    def around(cls, view: View) -> Self:
-        scaler = Scaler.fit(view, "auto")
+    def around(cls, view: View, scaler: Scaler) -> Self:
         return cls(scaler=SavedScaler.of(scaler), farthest=_lengths(scaler.apply(view)).max())
 
     def outside(self, view: View, times_the_farthest: float) -> Bools:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import SerializeAsAny
 
-from graphlabel.core.arrays import Floats, Sparse
+from graphlabel.core.arrays import Floats, Ints, Sparse
 from graphlabel.core.data.task import Task
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.core.features.neighbors import NeighborRule
@@ -16,7 +16,14 @@ from graphlabel.core.features.normalization import Scaler
 from graphlabel.core.results.result import TrainedModel
 from graphlabel.core.saved.arrivals import Arrivals, TrainingData
 from graphlabel.core.saved.envelope import Envelope
-from graphlabel.core.saved.records import JOINING, BuiltGraph, JoiningRules, Record, SavedScaler
+from graphlabel.core.saved.records import (
+    JOINING,
+    Array,
+    BuiltGraph,
+    JoiningRules,
+    Record,
+    SavedScaler,
+)
 from graphlabel.core.specs.methods import Normalize
 
 FORMAT_VERSION = 2
@@ -55,6 +62,10 @@ class SavedModel(Record):
     """Likewise."""
     text_encoder: SavedEncoder | None = None
     """What made the vectors of the text columns, and so must make those of new nodes."""
+    costs: Array | None = None
+    """What each class's probability is multiplied by, before the greatest is the answer."""
+    seeds: Array | None = None
+    """[2, count]: the nodes that stood in for classes without labels, and their classes."""
 
     def pack(self) -> TrainedModel:
         arrays: dict[str, Any] = {}
@@ -89,10 +100,12 @@ def save_model(
     task: Task,
     normalize: Normalize,
     graph: tuple[Sparse, NeighborRule | None] | None = None,
+    costs: Floats | None = None,
+    seeds: Ints | None = None,
 ) -> TrainedModel:
     """`graph` is what `graph_and_rule` gave. An uploaded one stays with the dataset."""
     views = task.views.values()
-    envelopes = [Envelope.around(view) for view in views]
+    envelopes = [Envelope.around(view, Scaler.fit(view, "auto")) for view in views]
     return SavedModel(
         format_version=FORMAT_VERSION,
         classes=task.classes,
@@ -105,6 +118,8 @@ def save_model(
             for view, envelope in zip(views, envelopes, strict=True)
         ],
         envelopes=envelopes,
+        costs=costs,
+        seeds=seeds,
     ).pack()
 
 

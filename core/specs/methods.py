@@ -1,6 +1,6 @@
 """Job specs: which method to run, and how. A dumped spec can be parsed again."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, model_validator
@@ -15,6 +15,8 @@ _ALPHA = 0.4
 Runs = Annotated[
     int, Field(ge=1, le=1000, description="Networks trained from different random weights.")
 ]
+ClassName = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")]
+Description = Annotated[str, Field(max_length=2000, pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
 Effort = Literal["fast", "balanced", "best"]
 Normalize = Literal["none", "rows", "auto"]
 Metric = Literal["cosine", "euclidean", "auto"]
@@ -42,10 +44,14 @@ class MethodSpec(Strict):
         "auto", description="A built edge weighs exp(-distance / sigma²). `auto` fits the data."
     )
 
+    @property
+    def described_classes(self) -> Collection[str]:
+        """The classes that the spec itself names, with or without labels."""
+        return getattr(self, "class_descriptions", ())
+
     def preparation(self) -> dict[str, Any]:
         """The fields that another method needs to see the data as this one does."""
-        fields = {"seed", "normalize", "neighbors", "metric", "sigma", "text_encoder"}
-        return self.model_dump(include=fields)
+        return self.model_dump(include={"seed", "normalize", "neighbors", "metric", "sigma"})
 
 
 class Auto(MethodSpec):
@@ -67,6 +73,17 @@ class Auto(MethodSpec):
         default=_ALPHA,
         description="The share of each class ranked into the expanded set. "
         "Not with `target_precision`.",
+    )
+    class_descriptions: dict[ClassName, Description] = Field(
+        default_factory=dict,
+        max_length=10_000,
+        description="A phrase for each class that needs one. It counts as an example of the "
+        "class, so a class may be named here alone, and a job on text needs no labels.",
+    )
+    class_costs: dict[ClassName, Annotated[float, Field(gt=0, le=1e9)]] = Field(
+        default_factory=dict,
+        description="The cost of missing a node of each class, by default 1. A costlier class is "
+        "answered more readily. The probabilities stay as they are.",
     )
 
     @model_validator(mode="before")

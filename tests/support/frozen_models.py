@@ -30,6 +30,7 @@ CASES = [
     ("edges", {"effort": "fast"}),
     ("views", {"method": "label_propagation", "neighbors": 3}),
     ("views", {"neighbors": 3}),
+    ("directed", {"effort": "fast", "class_costs": {"1": 2}}),
 ]
 
 
@@ -44,6 +45,7 @@ def _graphs():
     graphs = {
         "words": {"edges": edges, "features": {"words": words}},
         "edges": {"edges": edges, "features": {}},
+        "directed": {"edges": edges, "features": {"a": first.tolist()}, "directed": True},
         "views": {"edges": [], "features": {"a": first.tolist(), "b": second.tolist()}},
     }
     labels = [*truth[:9].tolist(), *[None] * (NODES - 9)]
@@ -53,7 +55,12 @@ def _graphs():
 def _split(graph, late):
     features = {name: np.array(rows, np.float32) for name, rows in graph["features"].items()}
     edges = np.array(graph["edges"]) if graph["edges"] else None
-    dataset = from_arrays(edges=edges, features=features or None, labels=graph["labels"])
+    dataset = from_arrays(
+        edges=edges,
+        features=features or None,
+        labels=graph["labels"],
+        directed=graph.get("directed", False),
+    )
     return hold_back(dataset, np.array(late))
 
 

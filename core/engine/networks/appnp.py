@@ -1,4 +1,11 @@
-"""APPNP: H = mlp(X), then K times Z ← (1 - α) Â Z + α H, starting from Z = H."""
+"""APPNP: a perceptron whose answers are spread by personalised PageRank.
+
+Gasteiger, Bojchevski and Günnemann, "Predict then Propagate", 2019.
+
+    H = mlp(X),  then K times Z ← (1 - α) Â Z + α H,  starting from Z = H
+
+Shapes: Â is [nodes, nodes], X is [nodes, columns], and H and Z are [nodes, classes].
+"""
 
 from numpy.random import Generator
 from torch import Tensor

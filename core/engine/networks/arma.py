@@ -1,4 +1,10 @@
-"""ARMA: each of two layers is the mean over stacks of L X W + dropout(X) V + b.
+"""ARMA: two layers of parallel filters with skip connections.
+
+Bianchi et al., "Graph Neural Networks with Convolutional ARMA Filters", 2021.
+
+    layer(X) = the mean over stacks of L X W + dropout(X) V + b
+
+Shapes: L is [nodes, nodes], X is [nodes, inputs], and each stack's W and V are [inputs, outputs].
 
 L is the normalised adjacency without self-loops. The hidden layer's stacks pass through a ReLU.
 The output layer's do not, since a class whose logits all fell below zero could never recover.

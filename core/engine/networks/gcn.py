@@ -1,4 +1,12 @@
-"""GCN: Z = Â relu(Â X W₀ + b₀) W₁ + b₁, with dropout on the hidden layer."""
+"""GCN, with dropout on the hidden layer.
+
+Kipf and Welling, "Semi-Supervised Classification with Graph Convolutional Networks", 2017.
+
+    Z = Â relu(Â X W₀ + b₀) W₁ + b₁
+
+Shapes: Â is [nodes, nodes], X is [nodes, columns], W₀ is [columns, hidden], and W₁ is
+[hidden, classes].
+"""
 
 from numpy.random import Generator
 from torch import Tensor

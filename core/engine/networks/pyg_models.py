@@ -7,6 +7,7 @@ from torch_geometric.utils import scatter
 
 from graphlabel.core.specs.networks import GAT, SAGE, Backbone, Training
 
+# Part of what the name `gat` means, as its two layers are. Stored weights have this shape.
 _HEADS = 8
 
 

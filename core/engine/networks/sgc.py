@@ -1,4 +1,11 @@
-"""SGC: Z = Â^K X W + b."""
+"""SGC: a linear model on smoothed features.
+
+Wu et al., "Simplifying Graph Convolutional Networks", 2019.
+
+    Z = Â^K X W + b
+
+Shapes: Â is [nodes, nodes], X is [nodes, columns], and W is [columns, classes].
+"""
 
 from numpy.random import Generator
 from torch import Tensor

@@ -1,7 +1,7 @@
 """From nearest rows to weighted edges."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -30,10 +30,13 @@ class NeighborRule:
     neighbors: int
     metric: Distance
     sigma: float
+    # The defaults are those of the models that were stored without these two.
+    right_angle: float = 1 - 1e-6
+    lightest_edge: float = 1e-8
 
     def link(self, new: View, old: View, threads: int | None = None) -> Sparse:
         """[new rows, old rows]: the edges from each new row to its nearest old ones."""
-        return _weigh(_distances(new, old, self.neighbors, self.metric, threads), self.sigma)
+        return _weigh(_distances(new, old, self, threads), self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +52,14 @@ def build_graph(view: View, spec: MethodSpec, threads: int | None = None) -> Nei
     Rows that are missing or all zero say nothing of their node, and get no edges.
     """
     metric = _suitable_metric(view) if spec.metric == "auto" else spec.metric
-    distances = _distances(None, view, spec.neighbors, metric, threads)
-    sigma = _fitted_sigma(distances.data) if spec.sigma == "auto" else spec.sigma
-    directed = _weigh(distances, sigma)
+    rule = NeighborRule(spec.neighbors, metric, 1, _RIGHT_ANGLE, _LIGHTEST_EDGE)
+    distances = _distances(None, view, rule, threads)
+    rule = replace(
+        rule, sigma=_fitted_sigma(distances.data) if spec.sigma == "auto" else spec.sigma
+    )
+    directed = _weigh(distances, rule)
     adjacency = sparse.csr_array(directed.maximum(directed.T))
-    return NeighborGraph(NeighborRule(spec.neighbors, metric, sigma), adjacency)
+    return NeighborGraph(rule, adjacency)
 
 
 def _suitable_metric(view: View) -> Distance:
@@ -73,10 +79,10 @@ def _informative(view: View) -> tuple[Ints, Matrix]:
 
 
 def _distances(
-    new: View | None, old: View, neighbors: int, metric: Distance, threads: int | None
+    new: View | None, old: View, rule: NeighborRule, threads: int | None
 ) -> sparse.coo_array:
     """From each new row, or without any from each old row, to its nearest old rows."""
-    targets, points = _informative(old)
+    metric, (targets, points) = rule.metric, _informative(old)
     # The values decide, not their storage, so that a file's format cannot change a graph.
     as_searched = to_dense if density(points) >= _DENSE_FROM else sparse.csr_array
 
@@ -85,19 +91,19 @@ def _distances(
 
     sources, queries = (targets, None) if new is None else _informative(new)
     queries = None if queries is None else prepared(queries)
-    found, distances = nearest(queries, prepared(points), neighbors, threads)
+    found, distances = nearest(queries, prepared(points), rule.neighbors, threads)
     if metric == "cosine":
         distances = distances**2 / 2  # Between unit rows, this is 1 - cos.
-    rows, ranks = np.nonzero(distances < (_RIGHT_ANGLE if metric == "cosine" else np.inf))
+    rows, ranks = np.nonzero(distances < (rule.right_angle if metric == "cosine" else np.inf))
     return sparse.coo_array(
         (distances[rows, ranks], (sources[rows], targets[found[rows, ranks]])),
         shape=((new or old).values.shape[0], old.values.shape[0]),
     )
 
 
-def _weigh(distances: sparse.coo_array, sigma: float) -> Sparse:
+def _weigh(distances: sparse.coo_array, rule: NeighborRule) -> Sparse:
     with np.errstate(over="ignore"):
-        weights = np.exp(-distances.data / sigma / sigma).astype(np.float32)
-    kept = weights >= _LIGHTEST_EDGE
+        weights = np.exp(-distances.data / rule.sigma / rule.sigma).astype(np.float32)
+    kept = weights >= rule.lightest_edge
     ends = distances.row[kept], distances.col[kept]
     return sparse.csr_array((weights[kept], ends), shape=distances.shape)

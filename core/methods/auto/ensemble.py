@@ -1,23 +1,29 @@
 """A stored `auto` model, run on the surroundings of new nodes."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BeforeValidator, SerializeAsAny
 
-from graphlabel.core.arrays import Floats, Matrix
+from graphlabel.core.arrays import Floats, Matrix, Sparse
+from graphlabel.core.data.dataset import View
 from graphlabel.core.data.edges import in_unit
 from graphlabel.core.engine.devices import ops_for
 from graphlabel.core.engine.diffusion import Diffusion
 from graphlabel.core.methods.auto.candidate import SavedCandidate, Vicinity
 from graphlabel.core.methods.auto.candidates import REGISTRY
-from graphlabel.core.methods.auto.inputs.spaces import Encoder, Geometry, Spaces
+from graphlabel.core.methods.auto.inputs.features import FeatureEncoder, TextLayout
+from graphlabel.core.methods.auto.inputs.profiles import ProfileLayout, Profiles
+from graphlabel.core.methods.auto.inputs.sides import sides_of, sides_of_new_nodes
+from graphlabel.core.methods.auto.inputs.similar_nodes import SimilarNodes
+from graphlabel.core.methods.auto.inputs.spaces import Geometry, Spaces
 from graphlabel.core.methods.auto.scores import softmax
-from graphlabel.core.saved.arrivals import Arrivals, TrainingData
+from graphlabel.core.saved.arrivals import Arrivals, TrainingData, link
 from graphlabel.core.saved.model import Answerer, SavedMethod, read_kind
 from graphlabel.core.saved.records import Array, Record
-from graphlabel.core.saved.surroundings import nearby, settle, stack_rows
+from graphlabel.core.saved.surroundings import GrownGraph, nearby, settle, stack_rows
 
 
 def _read_candidate(stored: Any) -> Any:
@@ -43,32 +49,83 @@ class SavedEnsemble(SavedMethod):
     positions: Array | None
     centers: Mapping[str, Array]
     geometry: Geometry = Geometry()
+    text: TextLayout | None = None
+    similar_nodes: SimilarNodes | None = None
+    profile_layout: ProfileLayout | None = None
 
     def restore(self, data: TrainingData) -> Answerer:
-        old_features = Encoder(data.scalers).apply(data.task.views) if data.task.views else None
+        return _RestoredEnsemble(self, data).probabilities
 
-        def probabilities(new: Arrivals) -> Floats:
-            vicinity = self._vicinity(data, old_features, new)
-            scores = (member.weight * member.candidate.scores(vicinity) for member in self.members)
-            return softmax(self.bias + sum(scores)).astype(np.float32)
 
-        return probabilities
+class _RestoredEnsemble:
+    def __init__(self, saved: SavedEnsemble, data: TrainingData) -> None:
+        self._saved, self._data = saved, data
+        self._encoder = FeatureEncoder(data.scalers, saved.text)
+        self._features = self._encoder.apply(data.task.views) if data.task.views else None
 
-    def _vicinity(self, data: TrainingData, old_features: Matrix | None, new: Arrivals) -> Vicinity:
-        grown = data.joined_graph(new)
-        nodes = nearby([grown], self.geometry.hops, data.rules)
-        adjacency = in_unit(grown.cut(nodes), self.edge_unit)
-        features = None
-        if old_features is not None:
-            features = stack_rows(Encoder(data.scalers).apply(new.raw_views), old_features[nodes])
+    def probabilities(self, new: Arrivals) -> Floats:
+        saved, vicinity = self._saved, self._vicinity(new)
+        scores = (member.weight * member.candidate.scores(vicinity) for member in saved.members)
+        return softmax(saved.bias + sum(scores)).astype(np.float32)
+
+    def _vicinity(self, new: Arrivals) -> Vicinity:
+        saved, data = self._saved, self._data
+        features = None if self._features is None else self._encoder.apply(new.raw_views)
+        grown = self._grown_graph(new, features)
+        nodes = nearby([grown], saved.geometry.hops, data.rules)
+        adjacency = in_unit(grown.cut(nodes), saved.edge_unit)
+        if features is not None and self._features is not None:
+            features = stack_rows(features, self._features[nodes])
 
         def positions() -> Floats:
-            assert self.positions is not None
-            old = self.positions[nodes]
+            assert saved.positions is not None
+            old = saved.positions[nodes]
             return np.vstack([settle(adjacency, old, data.rules), old])
 
-        diffuse, centers = Diffusion(adjacency, ops_for("cpu"), threads=1), dict(self.centers)
         spaces = Spaces(
-            features, self.axes, positions, adjacency, diffuse, self.geometry, centers, new.count
+            new.raw_views,
+            features,
+            saved.axes,
+            positions,
+            adjacency,
+            Diffusion(adjacency, ops_for("cpu"), threads=1),
+            saved.geometry,
+            dict(saved.centers),
+            first_rows=new.count,
         )
-        return Vicinity(data, new, nodes, spaces)
+        return Vicinity(data, new, nodes, spaces, lambda: self._profiles(new))
+
+    def _grown_graph(self, new: Arrivals, features: Matrix | None) -> GrownGraph:
+        similar = self._saved.similar_nodes
+        if similar is None:
+            return self._data.joined_graph(new)
+        grown = link(similar.graph, self._points(features), self._old_points)
+        if not new.relations:
+            return grown
+        edges, weight = self._data.joined_graph(new), np.float32(similar.weight)
+        return GrownGraph(self._adjacency, edges.to_old + weight * grown.to_old, edges.among_new)
+
+    def _points(self, features: Matrix | None) -> View:
+        assert features is not None
+        assert self._saved.axes is not None
+        return View(features @ self._saved.axes)
+
+    @cached_property
+    def _old_points(self) -> View:
+        return self._points(self._features)
+
+    @cached_property
+    def _adjacency(self) -> Sparse:
+        assert self._saved.similar_nodes is not None
+        return self._saved.similar_nodes.beside(self._data.adjacency)
+
+    @cached_property
+    def _old_profiles(self) -> Profiles:
+        task, layout = self._data.task, self._saved.profile_layout
+        assert layout is not None
+        return Profiles(layout, task.views, sides_of(task))
+
+    def _profiles(self, new: Arrivals) -> Profiles:
+        sides, reached = sides_of_new_nodes(self._data.task, new)
+        old = self._old_profiles
+        return Profiles(old.layout, new.raw_views, sides, (old, reached))

@@ -42,3 +42,15 @@ def class_weights(targets: Ints, classes: int) -> Floats:
     """Halfway to balance: a rare class is learned, yet not taken to be as common as the rest."""
     weights: Floats = np.maximum(label_counts(targets, classes), 1).astype(np.float32) ** -0.5
     return weights
+
+
+def one_hot(targets: Ints, classes: int) -> Floats:
+    """An unlabelled node gets a row of zeros."""
+    rows: Floats = (targets[:, None] == np.arange(classes)).astype(np.float32)
+    return rows
+
+
+def decide(probabilities: Floats, costs: Floats | None) -> tuple[Ints, Floats]:
+    """The answers that cost the least, if missing each class costs this, and their chances."""
+    answers = (probabilities if costs is None else probabilities * costs).argmax(1)
+    return answers, probabilities[np.arange(len(answers)), answers]

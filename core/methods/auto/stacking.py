@@ -1,24 +1,42 @@
 """Weighing the candidates: probabilities = softmax(Σ weight × scores + bias).
 
 The weights' sum acts as a temperature, so one fit both chooses and calibrates. A handful of labels
-cannot choose among ten models, so every weight starts from a prior and moves as evidence grows.
+cannot choose among twenty models, so every weight starts from a prior and moves as evidence grows.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
 
-from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.methods.auto.candidate import Candidate
-from graphlabel.core.methods.auto.scores import softmax
+from graphlabel.core.methods.auto.folds import Folds
+from graphlabel.core.methods.auto.members import Member
+from graphlabel.core.methods.auto.scores import label_counts, softmax
 
 # How far, as standard deviations of a logarithm, a data set is expected to stray from the prior.
-_ALL_WEIGHTS, _GRAPH_OR_NOT, _SELF_TRAINED_OR_NOT, _ONE_WEIGHT, _BIAS = 0.7, 1.5, 0.7, 0.7, 0.3
+_ALL_WEIGHTS = 0.7
+_SMOOTHED_OR_NOT = 1.2
+_SELF_TRAINED_OR_NOT = 0.7
+_PROFILES_OR_NOT = 1.5
+_ONE_WEIGHT = 0.6
+_LEAN = 0.5
+_BIAS = 0.15
+
 _TOTAL_WEIGHT = 1.5
+_USUAL_LEAN = 1.0
+_MERIT = 2
+_SHORTFALL_BY_CHANCE = 1
+_LEAST_MERIT = -6
+_TEMPERATURES = (0.25, 0.5, 1, 1.5, 2.5)
 _PARTS = 5
 _LABELS_FOR_HALF_TRUST = 3
+_SHARPENING = 0.3
+_MOST_CHECKS = 30_000
+_MOST_RIVALS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +44,116 @@ class Stack:
     weights: Floats
     bias: Floats
 
-    def probabilities(self, scores: Sequence[Floats] | Floats) -> Floats:
+    def logits(self, scores: Sequence[Floats] | Floats) -> Floats:
         """From each candidate's standardised [nodes, classes]."""
         logits = np.broadcast_to(self.bias, scores[0].shape).astype(np.float32)
         for weight, candidate in zip(self.weights, scores, strict=True):
             logits += np.float32(weight) * candidate
-        return softmax(logits)
+        return logits
+
+    def probabilities(self, scores: Sequence[Floats] | Floats) -> Floats:
+        return softmax(self.logits(scores))
+
+
+@dataclass(frozen=True, eq=False)
+class Checks:
+    """For each held-out label, the scores of its class and then of the rivals that matter."""
+
+    classes: Ints
+    """[labels, places]."""
+    scores: Floats
+    """[candidates, labels, places]."""
+    alone: Floats
+    """[temperatures, candidates, labels]: each label's log-likelihood under one candidate."""
+
+    @classmethod
+    def of(cls, held_out: Sequence[Floats] | Floats, truth: Ints, start: Stack) -> Self:
+        """Among hundreds of classes, all but a few have next to no probability."""
+        places = min(len(start.bias), 1 + _MOST_RIVALS)
+        rows, logits = np.arange(len(truth))[:, None], start.logits(held_out)
+        logits[rows[:, 0], truth] = -np.inf
+        rivals = np.argpartition(-logits, places - 2, axis=1)[:, : places - 1]
+        classes = np.c_[truth, rivals]
+        scores = np.stack([each[rows, classes] for each in held_out])
+        bias = start.bias[classes].astype(np.float32)
+        alone = np.log([softmax(t * scores + bias)[:, :, 0] + 1e-30 for t in _TEMPERATURES])
+        return cls(classes, scores.astype(np.float64), alone)
+
+    def only(self, labels: Bools | slice) -> Self:
+        return type(self)(self.classes[labels], self.scores[:, labels], self.alone[:, :, labels])
+
+    def merits(self) -> Floats:
+        """How far each candidate alone falls short of the best, in units that grow as noise does.
+
+        A joint fit lowers a poor candidate's weight only as far as it must. With a few labels,
+        ten of those together would still outvote one that is good.
+        """
+        likelihoods = self.alone.sum(2, np.float64).max(0)
+        shortfalls = (likelihoods - likelihoods.max()) / np.sqrt(max(1, len(self.classes)))
+        merits: Floats = np.clip(_MERIT * (shortfalls + _SHORTFALL_BY_CHANCE), _LEAST_MERIT, 0)
+        return merits
+
+
+class Stacker:
+    def __init__(self, candidates: Sequence[Candidate], label_counts: Ints) -> None:
+        priors = np.array([candidate.prior for candidate in candidates])
+        self._log_priors = np.log(priors / priors.sum())
+        kinds = [
+            (
+                _SMOOTHED_OR_NOT * (each.uses_graph and not each.reads_profiles),
+                _SELF_TRAINED_OR_NOT * each.self_trained,
+                _PROFILES_OR_NOT * each.reads_profiles,
+            )
+            for each in candidates
+        ]
+        # Candidates of one kind rise and fall together, which takes less evidence.
+        self._moves = np.hstack([kinds, _ONE_WEIGHT * np.eye(len(candidates))])
+        self._sizes = np.log(label_counts) - np.log(label_counts).mean()
+        self._start = np.zeros(2 + self._moves.shape[1] + len(label_counts))
+        self.prior = self._stack(self._start, np.zeros(len(candidates)))
+
+    def _stack(self, parameters: Floats, merits: Floats) -> Stack:
+        total, lean, moves, bias = np.split(parameters, [1, 2, 2 + self._moves.shape[1]])
+        return Stack(
+            _TOTAL_WEIGHT
+            * np.exp(_ALL_WEIGHTS * total)
+            * softmax(self._log_priors + merits + self._moves @ moves),
+            (_USUAL_LEAN + _LEAN * lean) * self._sizes + _BIAS * bias,
+        )
+
+    def fit(self, checks: Checks) -> Stack:
+        """The likeliest stack, given the checks."""
+        checks = checks.only(slice(None, None, 1 + len(checks.classes) // _MOST_CHECKS))
+        classes, scores, merits = (
+            checks.classes,
+            np.ascontiguousarray(checks.scores),
+            checks.merits(),
+        )
+
+        def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
+            stack = self._stack(parameters, merits)
+            errors = softmax(np.tensordot(stack.weights, scores, 1) + stack.bias[classes])
+            loss = -np.log(errors[:, 0] + 1e-300).sum()
+            errors[:, 0] -= 1
+            for_logs = stack.weights * np.tensordot(scores, errors, 2)
+            for_shares = for_logs - for_logs.sum() * stack.weights / stack.weights.sum()
+            for_bias = np.bincount(classes.ravel(), errors.ravel(), len(self._sizes))
+            first = [_ALL_WEIGHTS * for_logs.sum(), _LEAN * for_bias @ self._sizes]
+            gradient = np.concatenate([first, for_shares @ self._moves, _BIAS * for_bias])
+            return loss + parameters @ parameters / 2, gradient + parameters
+
+        bounds, options = [(-20, 20)] * len(self._start), {"ftol": 1e-6}
+        found = minimize(loss_and_gradient, self._start, jac=True, bounds=bounds, options=options)
+        return self._stack(found.x, merits)
+
+    def cross_fit(self, checks: Checks, held_out: Sequence[Floats]) -> Floats:
+        """Logits for each label from a stack that did not see it either."""
+        logits: Floats = np.empty_like(held_out[0])
+        parts = np.arange(len(logits)) % _PARTS
+        for part in np.unique(parts):
+            stack = self.fit(checks.only(parts != part))
+            logits[parts == part] = stack.logits([each[parts == part] for each in held_out])
+        return logits
 
 
 def size_correction(probabilities: Floats, label_counts: Ints) -> Floats:
@@ -46,48 +168,27 @@ def size_correction(probabilities: Floats, label_counts: Ints) -> Floats:
     return correction
 
 
-class Stacker:
-    def __init__(self, candidates: Sequence[Candidate], label_counts: Ints) -> None:
-        priors = np.array([candidate.prior for candidate in candidates])
-        self._log_priors = np.log(priors / priors.sum())
-        kinds = [
-            (_GRAPH_OR_NOT * c.uses_graph, _SELF_TRAINED_OR_NOT * c.self_trained)
-            for c in candidates
-        ]
-        # Candidates of one kind rise and fall together, which takes less evidence.
-        self._moves = np.hstack([kinds, _ONE_WEIGHT * np.eye(len(candidates))])
-        self._bias = 0.5 * np.log(label_counts / label_counts.mean())
+@dataclass(frozen=True, eq=False)
+class Weighed:
+    stack: Stack
+    probabilities: Floats
+    held_out: Floats
+    """Probabilities for the checked labels, from models and weights that never saw them."""
 
-    def _stack(self, parameters: Floats) -> Stack:
-        total, moves, bias = np.split(parameters, [1, 1 + self._moves.shape[1]])
-        shares = softmax(self._log_priors + self._moves @ moves)
-        return Stack(
-            _TOTAL_WEIGHT * np.exp(_ALL_WEIGHTS * total) * shares, self._bias + _BIAS * bias
-        )
 
-    def fit(self, held_out: Floats, truth: Ints) -> Stack:
-        """The likeliest stack, given held-out scores of [candidates, labels, classes]."""
-        rows, scores = np.arange(len(truth)), held_out.astype(np.float64)
-
-        def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
-            stack = self._stack(parameters)
-            errors = softmax(np.tensordot(stack.weights, scores, 1) + stack.bias)
-            loss = -np.log(errors[rows, truth] + 1e-300).sum()
-            errors[rows, truth] -= 1
-            for_logs = stack.weights * np.tensordot(scores, errors, 2)
-            for_shares = for_logs - for_logs.sum() * stack.weights / stack.weights.sum()
-            parts = [_ALL_WEIGHTS * for_logs.sum()], for_shares @ self._moves, _BIAS * errors.sum(0)
-            return loss + parameters @ parameters / 2, np.concatenate(parts) + parameters
-
-        start = np.zeros(1 + self._moves.shape[1] + len(self._bias))
-        bounds = [(-20, 20)] * len(start)
-        return self._stack(minimize(loss_and_gradient, start, jac=True, bounds=bounds).x)
-
-    def cross_fit(self, held_out: Floats, truth: Ints) -> Floats:
-        """Probabilities for each label from a stack that did not see it either."""
-        probabilities: Floats = np.empty_like(held_out[0])
-        parts = np.arange(len(truth)) % _PARTS
-        for part in np.unique(parts):
-            stack = self.fit(held_out[:, parts != part], truth[parts != part])
-            probabilities[parts == part] = stack.probabilities(held_out[:, parts == part])
-        return probabilities
+def weigh(members: Sequence[Member], folds: Folds, known: Bools) -> Weighed:
+    """`known` marks the nodes about which the data says anything."""
+    scores, held_out = [each.scores for each in members], [each.held_out for each in members]
+    counts = label_counts(folds.targets[0], scores[0].shape[1])
+    stacker = Stacker([member.candidate for member in members], counts)
+    checks = Checks.of(held_out, folds.truth, stacker.prior)
+    stack = stacker.fit(checks)
+    # The folds' models lacked some labels, which with a few a class makes them much worse.
+    stack = replace(stack, weights=stack.weights * (1 + _SHARPENING / counts.mean()))
+    logits = stack.logits(scores)
+    correction = size_correction(softmax(logits), counts).astype(np.float32)
+    probabilities = softmax(logits + correction)
+    # A blind guess, tilted just enough to name the commonest class.
+    probabilities[~known] = 0.99 / len(counts) + 0.01 * probabilities.mean(0, np.float64)
+    checked = softmax(stacker.cross_fit(checks, held_out) + correction)
+    return Weighed(replace(stack, bias=stack.bias + correction), probabilities, checked)

@@ -47,7 +47,7 @@ def label_in_process(
             ingest.Limits(**settings.upload_limits),
         )
     shape = read.dataset.shape()
-    check_job(shape, parsed)
+    check_job(shape, parsed, read.dataset.labels.classes)
     check_memory(shape, parsed, settings.memory_limit_bytes or usable_memory())
     result = core.label(read.dataset, parsed, device=settings.device, progress=progress)
     labels = arrow_tables.label_table(arrow_tables.node_id_array(read.dataset), result)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 class Consistency(NetworkCandidate):
     name = "consistency"
-    usual_prior = 2
+    usual_prior = 3.0
     self_trained = True
     cost = 10
 
@@ -27,17 +27,17 @@ class Consistency(NetworkCandidate):
     def objective(self, bench: Workbench) -> "Objective":
         from graphlabel.core.engine.training import consistency
 
-        teachers = bench.teachers
+        teachers = zip(bench.teachers["ridge_smoothed"], bench.teachers["ridge"], strict=True)
         # The supervised models say how large each class is: self-trained ones even sizes out.
-        shares = softmax(2 * teachers["ridge_smoothed"] + teachers["ridge"]).mean(1, np.float64)
-        shares = np.maximum(shares, 1e-4).astype(np.float32)
-        return consistency.Consistency(loss_on_labels(bench), shares, bench.context.ops)
+        shares = [softmax(2 * smoothed + own).mean(0, np.float64) for smoothed, own in teachers]
+        floored = np.maximum(shares, 1e-4).astype(np.float32)
+        return consistency.Consistency(loss_on_labels(bench), floored, bench.context.ops)
 
 
 class ConsistencyWithoutGraph(Consistency):
     name = "consistency_mlp"
     uses_graph = False
-    usual_prior = 1
+    usual_prior = 1.5
     cost = 6
 
     @property

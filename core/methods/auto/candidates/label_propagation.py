@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.arrays import Floats
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.methods.auto.candidate import (
     Candidate,
@@ -13,6 +13,7 @@ from graphlabel.core.methods.auto.candidate import (
     Vicinity,
     Workbench,
 )
+from graphlabel.core.methods.auto.scores import one_hot
 from graphlabel.core.saved.records import Array
 
 _STEPS, _TELEPORT = 30, 0.1
@@ -29,7 +30,7 @@ class SavedSeeds(SavedCandidate):
     def scores(self, vicinity: Vicinity) -> Floats:
         count = vicinity.new.count
         targets = np.r_[np.full(count, UNLABELED), vicinity.data.task.train[vicinity.old_nodes]]
-        seeds = _seeds(targets, vicinity.classes)
+        seeds = one_hot(targets, vicinity.classes)
         mass = vicinity.spaces.diffuse(seeds, self.steps, self.teleport)
         return _scores(mass[:count] / self.class_mass)
 
@@ -40,19 +41,13 @@ class LabelPropagation(Candidate):
     usual_prior = 0.3
 
     def fit(self, bench: Workbench) -> Fit:
-        scores = np.empty((*bench.targets.shape, bench.classes), np.float32)
-        totals = []
+        scores, totals = [], []
         for run, targets in enumerate(bench.targets):
-            mass = bench.spaces.diffuse(_seeds(targets, bench.classes), _STEPS, _TELEPORT)
+            mass = bench.spaces.diffuse(one_hot(targets, bench.classes), _STEPS, _TELEPORT)
             totals.append(mass.sum(0, np.float64).astype(np.float32))
-            scores[run] = _scores(mass / totals[-1])
-            bench.context.progress(self.name, (run + 1) / len(scores))
+            scores.append(_scores(mass[bench.nodes_to_score(run)] / totals[-1]))
+            bench.context.progress(self.name, (run + 1) / len(bench.targets))
         return Fit(scores, SavedSeeds(class_mass=totals[0], steps=_STEPS, teleport=_TELEPORT))
-
-
-def _seeds(targets: Ints, classes: int) -> Floats:
-    seeds: Floats = (targets[:, None] == np.arange(classes)).astype(np.float32)
-    return seeds
 
 
 def _scores(mass: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphlabel.core.arrays import Ints, Matrix
+from graphlabel.core.arrays import Matrix
 from graphlabel.core.methods.auto.candidates.ridge import SmoothedRidge
 from graphlabel.core.methods.auto.learners.ridge import Examples, Linear, ridge, solver
 from graphlabel.core.methods.auto.scores import softmax, standardize
@@ -21,18 +21,18 @@ class SelfTrainedRidge(SmoothedRidge):
     self_trained = True
     cost = 2
 
-    def solve(self, values: Matrix, targets: Ints, classes: int) -> Linear:
-        examples = Examples(values, targets, classes)
+    def solve(self, examples: Examples, values: Matrix) -> Linear:
+        classes = len(examples.mean_target)
         given_weight = _GIVEN_WEIGHT * len(values) / len(examples.nodes)
         scatter = values.T @ values + given_weight * examples.scatter()
         solve = solver(scatter, 0.1 * np.trace(scatter) / classes)
         covariance = given_weight * examples.covariance()
-        model = ridge(values, targets, classes)
+        model = ridge(examples)
         first = standardize(model(values))
         for _ in range(_ROUNDS):
             scores = (1 - _ANCHOR) * standardize(model(values)) + _ANCHOR * first
             soft_labels = softmax(scores / _TEMPERATURE)
-            soft_labels[examples.nodes] = examples.one_hot
+            soft_labels[examples.nodes] = examples.one_hot[-len(examples.nodes) :]
             soft_labels -= soft_labels.mean(0, np.float64)
             model = examples.through_mean(solve(values.T @ soft_labels + covariance))
         return model

@@ -13,13 +13,12 @@ if TYPE_CHECKING:
 class Supervised(NetworkCandidate):
     name = "supervised"
     model = APPNP(hidden=32, epochs=80, hops=2, teleport=0.1, learning_rate=0.02)
-    usual_prior = 3
     cost = 2
 
     @property
-    def applies(self) -> bool:
-        """Self-training repeats the mistakes of a built graph, so one network does without it."""
-        return super().applies and not self.job.shape.edges
+    def prior(self) -> float:
+        """Self-training repeats the mistakes of a built graph, which this network does not."""
+        return 1 if self.job.shape.edges else 3
 
     def objective(self, bench: Workbench) -> "Objective":
         return loss_on_labels(bench)

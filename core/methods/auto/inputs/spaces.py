@@ -1,27 +1,29 @@
 """The descriptions of the nodes that `auto`'s candidates learn from."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.random import Generator
-from scipy import linalg, sparse
+from scipy import linalg
 
-from graphlabel.core.arrays import Floats, Matrix, Sparse, count_nonzero, density, to_dense
+from graphlabel.core.arrays import Floats, Matrix, Sparse, count_nonzero, to_dense
 from graphlabel.core.data.dataset import View
 from graphlabel.core.data.edges import mean_weight
 from graphlabel.core.features.joining import side_by_side
-from graphlabel.core.features.normalization import Scaler, unit_rows
+from graphlabel.core.features.normalization import unit_rows
+from graphlabel.core.methods.auto.inputs.features import text_columns
 from graphlabel.core.saved.records import Record
-from graphlabel.core.specs.methods import Normalize
 
 if TYPE_CHECKING:
     from graphlabel.core.engine.diffusion import Diffusion
     from graphlabel.core.engine.graph import Graph
 
-Space = Literal["features", "compact", "smoothed", "convolved", "neighborhood", "position"]
+Space = Literal[
+    "features", "words", "compact", "blended", "smoothed", "convolved", "neighborhood", "position"
+]
 
 
 class Geometry(Record):
@@ -29,6 +31,7 @@ class Geometry(Record):
 
     hops: int = 10
     teleport: float = 0.1
+    blending_teleport: float = 0.3
     convolutions: int = 3
     degree_bins: Sequence[float] = tuple(step / 2 for step in range(15))
     """The centres of soft bins of log(1 + degree)."""
@@ -48,48 +51,6 @@ def edge_unit(adjacency: Sparse) -> float:
     return max(typical, 1e-30 * float(adjacency.data.max()), 1e-37)
 
 
-@dataclass(frozen=True, eq=False)
-class Encoder:
-    """All views as one matrix of unit rows, in which each view has the same say."""
-
-    scalers: Mapping[str, Scaler]
-
-    @classmethod
-    def fit(cls, views: Mapping[str, View], mode: Normalize) -> Self:
-        return cls({name: Scaler.fit(view, mode) for name, view in views.items()})
-
-    def apply(self, views: Mapping[str, View]) -> Matrix:
-        parts = [_directions(scaler, views[name]) for name, scaler in self.scalers.items()]
-        joined = parts[0] if len(parts) == 1 else unit_rows(side_by_side(parts))
-        # The values decide the storage, so that a file's format cannot change a result.
-        return to_dense(joined) if density(joined) >= 0.5 else sparse.csr_array(joined)
-
-
-def _directions(scaler: Scaler, view: View) -> Matrix:
-    values = scaler.apply(view)
-    if scaler.standardizes:
-        # With a constant beside them, measurements keep their size in their direction.
-        constant = np.ones((len(values), 1), np.float32)
-        constant[view.missing] = 0
-        values = np.hstack([values, constant])
-    return unit_rows(values)
-
-
-def principal_axes(features: Matrix, dimensions: int, random: Generator) -> Floats:
-    """[columns, dimensions], turned at random so that dropout never hits a whole axis."""
-    if features.shape[1] <= dimensions:
-        return np.eye(features.shape[1], dtype=np.float32)
-    # scikit-learn takes a second to import, and most other jobs never need it.
-    from sklearn.utils.extmath import randomized_svd
-
-    seed = int(random.integers(2**31))
-    rank = min(dimensions, *features.shape)
-    _, _, axes = randomized_svd(features, rank, n_iter=3, random_state=seed)
-    turn = np.linalg.qr(random.standard_normal((len(axes), len(axes))))[0]
-    turned: Floats = (axes.T @ turn).astype(np.float32)
-    return turned
-
-
 def positions(diffuse: "Diffusion", nodes: int, dimensions: int, random: Generator) -> Floats:
     """Coordinates in which well-connected nodes lie close: the graph's smoothest directions."""
     values: Floats = random.standard_normal((nodes, min(nodes, dimensions)), np.float32)
@@ -99,28 +60,24 @@ def positions(diffuse: "Diffusion", nodes: int, dimensions: int, random: Generat
     return diffuse(values, 3, 0)
 
 
+@dataclass(eq=False)
 class Spaces:
     """Each is made when it is first asked for, and kept if several candidates use it."""
 
-    def __init__(
-        self,
-        features: Matrix | None,
-        axes: Floats | None,
-        positions: Callable[[], Floats],
-        adjacency: Sparse,
-        diffuse: "Diffusion",
-        geometry: Geometry,
-        centers: dict[str, Floats],
-        first_rows: int | None = None,
-    ) -> None:
-        """`centers` holds the mean of each space, and gains those that it lacks.
-
-        With `first_rows`, the spaces that are drawn from a node's surroundings hold only those.
-        """
-        self._rows, self.geometry = first_rows, geometry
-        self._features, self.axes, self._positions = features, axes, positions
-        self.adjacency, self.diffuse, self.centers = adjacency, diffuse, centers
-        self._graphs: dict[Space, Graph] = {}
+    views: Mapping[str, View]
+    joined_views: Matrix | None
+    axes: Floats | None
+    find_positions: Callable[[], Floats]
+    adjacency: Sparse
+    diffuse: "Diffusion"
+    geometry: Geometry
+    centers: dict[str, Floats]
+    """The mean of each space. It gains those that it lacks."""
+    first_rows: int | None = None
+    """If set, `views` and the spaces that are drawn from a node's surroundings hold only those."""
+    class_names: Floats | None = None
+    """[classes, columns of `joined_views`]."""
+    _graphs: dict[Space, "Graph"] = field(default_factory=dict)
 
     def __getitem__(self, space: Space) -> Matrix:
         return getattr(self, space)
@@ -135,7 +92,7 @@ class Spaces:
 
     @cached_property
     def positions(self) -> Floats:
-        return self._positions()
+        return self.find_positions()
 
     @property
     def positions_if_used(self) -> Floats | None:
@@ -144,15 +101,31 @@ class Spaces:
     @cached_property
     def compact(self) -> Floats:
         """The features in few dimensions, or without features, the positions."""
-        if self._features is None or self.axes is None:
+        if self.joined_views is None or self.axes is None:
             return unit_rows(self.positions)
         if self.axes.shape[0] == self.axes.shape[1]:
-            return to_dense(self._features)
-        return self._features @ self.axes
+            return to_dense(self.joined_views)
+        return self.joined_views @ self.axes
 
     @property
     def features(self) -> Matrix:
-        return self.compact if self._features is None else self._features
+        return self.compact if self.joined_views is None else self.joined_views
+
+    @property
+    def words(self) -> Matrix:
+        return side_by_side([counts for _, counts in text_columns(self.views)])
+
+    def class_names_in(self, space: Space) -> Floats | None:
+        """Each class's name as a row of a space, if it has a place there."""
+        if self.class_names is None or space == "features":
+            return self.class_names
+        if space in ("words", "neighborhood", "position"):
+            return None
+        assert self.axes is not None
+        if space not in ("compact", *self.centers):
+            self[space]  # The space's centre must come from the nodes.
+        compact: Floats = self.class_names @ self.axes
+        return compact if space == "compact" else self._centered(space, compact)
 
     @property
     def for_networks(self) -> Space:
@@ -162,6 +135,12 @@ class Spaces:
     @cached_property
     def smoothed(self) -> Floats:
         return self._centered("smoothed", self._smooth(self.compact))
+
+    @cached_property
+    def blended(self) -> Floats:
+        """Smoothed less, so that a node keeps more of what sets it apart from its neighbours."""
+        hops, teleport = self.geometry.hops, self.geometry.blending_teleport
+        return self._centered("blended", self._spread(self.compact, hops, teleport))
 
     @property
     def convolved(self) -> Floats:
@@ -179,13 +158,13 @@ class Spaces:
 
         Smoothing assumes that neighbours are alike. This space leaves the model to find out.
         """
-        edges = self.adjacency if self._rows is None else self.adjacency[: self._rows]
+        edges = self.adjacency if self.first_rows is None else self.adjacency[: self.first_rows]
         sizes = np.log1p(np.diff(edges.indptr), dtype=np.float32)[:, None]
         bins = np.array(self.geometry.degree_bins, np.float32)
         distances = np.minimum(sizes, bins[-1]) - bins
         degrees = np.exp(-self.geometry.degree_sharpness * distances**2)
         parts: Sequence[Floats] = [
-            self._centered("own", self.compact[: self._rows]),
+            self._centered("own", self.compact[: self.first_rows]),
             self._centered("neighbors", edges @ self.compact),
             unit_rows(degrees) * self.geometry.degree_weight,
         ]
@@ -195,10 +174,10 @@ class Spaces:
         return self._spread(values, self.geometry.hops, self.geometry.teleport)
 
     def _spread(self, values: Floats, hops: int, teleport: float) -> Floats:
-        if self._rows is None or self._rows >= values.shape[1]:
-            return self.diffuse(values, hops, teleport)[: self._rows]
+        if self.first_rows is None or self.first_rows >= values.shape[1]:
+            return self.diffuse(values, hops, teleport)[: self.first_rows]
         # Propagation is symmetric, so what reaches a node is what would spread from it.
-        reach = self.diffuse(np.eye(len(values), self._rows, dtype=np.float32), hops, teleport)
+        reach = self.diffuse(np.eye(len(values), self.first_rows, dtype=np.float32), hops, teleport)
         spread: Floats = np.einsum("nr,nc->rc", reach, values)
         return spread
 

@@ -56,7 +56,7 @@ class NetworkCandidate(Candidate):
         return runs_at_once(per_run, self.job.runs)
 
     def fit(self, bench: Workbench) -> Fit:
-        from graphlabel.core.engine.networks.consistent import NodeDroppingNetwork
+        from graphlabel.core.engine.networks.node_dropping import NodeDroppingNetwork
         from graphlabel.core.engine.training.recipe import Recipe
         from graphlabel.core.methods.outcome import TrainedStage
 

@@ -9,7 +9,11 @@ from scipy import linalg
 
 from graphlabel.core.arrays import Floats, Ints, Matrix, to_dense
 from graphlabel.core.data.labels import UNLABELED
-from graphlabel.core.methods.auto.scores import class_weights
+from graphlabel.core.methods.auto.scores import class_weights, one_hot
+from graphlabel.core.saved.surroundings import stack_rows
+
+# A name is a surer example of its class than one label is.
+_NAME_WEIGHT = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +29,19 @@ class Linear:
 class Examples:
     """The labelled rows. Each weighs 1 on average, and those of a rare class weigh more."""
 
-    def __init__(self, values: Matrix, targets: Ints, classes: int) -> None:
+    def __init__(
+        self, values: Matrix, targets: Ints, classes: int, names: Floats | None = None
+    ) -> None:
+        """`names` has a row for each class, which is one more example unless it is all zeros."""
         self.nodes = np.flatnonzero(targets != UNLABELED)
-        self.rows = values[self.nodes].astype(np.float64)
-        self.one_hot = np.eye(classes)[targets[self.nodes]]
-        weights = class_weights(targets, classes)[targets[self.nodes]].astype(np.float64)
+        self.rows, answers = values[self.nodes].astype(np.float64), targets[self.nodes]
+        weights = class_weights(targets, classes)[answers].astype(np.float64)
+        if names is not None:
+            named = np.flatnonzero(names.any(1))
+            self.rows = stack_rows(names[named], self.rows)
+            weights = np.r_[_NAME_WEIGHT * class_weights(targets, classes)[named], weights]
+            answers = np.r_[named, answers]
+        self.one_hot = one_hot(answers, classes)
         self.weights = weights / weights.mean()
         self.mean_row = self.rows.T @ self.weights / len(weights)
         self.mean_target = self.weights @ self.one_hot / len(weights)
@@ -38,7 +50,7 @@ class Examples:
     def scatter(self) -> Floats:
         weighted = self.rows * self.weights[:, None]
         moments = to_dense(weighted.T @ self.rows)
-        scatter: Floats = moments - len(self.nodes) * np.outer(self.mean_row, self.mean_row)
+        scatter: Floats = moments - len(self.weights) * np.outer(self.mean_row, self.mean_row)
         return scatter
 
     def covariance(self) -> Floats:
@@ -57,11 +69,10 @@ def solver(matrix: Floats, penalty: float) -> Callable[[Floats], Floats]:
     return partial(linalg.cho_solve, linalg.cho_factor(matrix, overwrite_a=True))
 
 
-def ridge(values: Matrix, targets: Ints, classes: int) -> Linear:
+def ridge(examples: Examples) -> Linear:
     """The penalty is the labelled rows' mean variance, so it needs no tuning to their scale."""
-    examples = Examples(values, targets, classes)
-    count = len(examples.nodes)
-    if count >= values.shape[1]:
+    count, columns = examples.rows.shape
+    if count >= columns:
         scatter = examples.scatter()
         weights = solver(scatter, np.trace(scatter) / count)(examples.covariance())
         return examples.through_mean(weights)

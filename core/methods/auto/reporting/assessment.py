@@ -25,10 +25,12 @@ _CURVE_POINTS = 50
 
 
 class Assessment:
-    def __init__(self, task: Task, probabilities: Floats, known: Bools, evidence: Evidence) -> None:
+    def __init__(
+        self, task: Task, answers: Ints, confidence: Floats, known: Bools, evidence: Evidence
+    ) -> None:
         """`known` marks the nodes about which the data says anything."""
         self._task, self._known, self._evidence = task, known, evidence
-        self._answers, self._confidence = probabilities.argmax(1), probabilities.max(1)
+        self._answers, self._confidence = answers, confidence
         self._unchecked = ~np.isin(self._answers, evidence.truth)
         # An uploaded pseudo-label has to earn its place in the expanded set again.
         pool = np.flatnonzero(~task.given & known)

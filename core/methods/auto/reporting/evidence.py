@@ -8,6 +8,7 @@ from scipy.special import betaincinv
 
 from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.data.labels import UNLABELED
+from graphlabel.core.methods.auto.scores import decide
 
 
 @dataclass(frozen=True)
@@ -42,23 +43,25 @@ class Evidence:
     """Labels picked evenly by class are no random sample. These restore the classes' sizes."""
 
     @classmethod
-    def of(cls, probabilities: Floats, truth: Ints, class_shares: Floats) -> Self:
-        answers = probabilities.argmax(1)
+    def of(
+        cls, probabilities: Floats, truth: Ints, class_shares: Floats, costs: Floats | None = None
+    ) -> Self:
+        answers, confidence = decide(probabilities, costs)
         weights = class_shares[truth] / np.bincount(truth)[truth] + 1e-12
-        return cls(truth, answers, probabilities.max(1), answers == truth, weights)
+        return cls(truth, answers, confidence, answers == truth, weights)
 
-    def with_misses(self, probabilities: Floats, beside: int) -> Self:
+    def with_misses(self, probabilities: Floats, beside: int, costs: Floats | None) -> Self:
         """Adds the answers for val nodes of a class that was never learned, which are all wrong.
 
         They weigh what they do among the val labels, `beside` that many others. Val labels of such
         classes alone tell nothing of their share, so each then weighs as any other check does.
         """
-        count = len(probabilities)
+        count, (answers, confidence) = len(probabilities), decide(probabilities, costs)
         weight = self.weights.sum() / (beside or len(self.weights)) if len(self.weights) else 1
         return type(self)(
             np.r_[self.truth, np.full(count, UNLABELED)],
-            np.r_[self.answers, probabilities.argmax(1)],
-            np.r_[self.confidence, probabilities.max(1)],
+            np.r_[self.answers, answers],
+            np.r_[self.confidence, confidence],
             np.r_[self.right, np.zeros(count, bool)],
             np.r_[self.weights, np.full(count, weight)],
         )

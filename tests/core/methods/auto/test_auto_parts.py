@@ -10,9 +10,9 @@ from graphlabel.core import from_arrays
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.data.task import Task
 from graphlabel.core.methods.auto.folds import Folds
-from graphlabel.core.methods.auto.learners.ridge import ridge
+from graphlabel.core.methods.auto.learners.ridge import Examples, ridge
 from graphlabel.core.methods.auto.reporting.evidence import Evidence, Rate
-from graphlabel.core.methods.auto.stacking import Stacker
+from graphlabel.core.methods.auto.stacking import Checks, Stacker
 from graphlabel.core.methods.ranking import expand_by_class
 
 
@@ -23,7 +23,7 @@ def test_ridge_equals_scikit_learns(columns, storage):
     targets = np.r_[np.arange(12) % 3, np.full(18, UNLABELED)]
     penalty = values[:12].var(0).sum()
     expected = Ridge(penalty).fit(values[:12], np.eye(3)[targets[:12]]).predict(values)
-    assert ridge(storage(values), targets, 3)(values) == pytest.approx(expected, abs=1e-4)
+    assert ridge(Examples(storage(values), targets, 3))(values) == pytest.approx(expected, abs=1e-4)
 
 
 def test_no_run_sees_the_label_that_it_is_checked_on():
@@ -44,9 +44,13 @@ def test_the_stack_starts_at_its_prior_and_follows_the_evidence():
     truth = np.arange(600) % 2
     signal = np.where(truth, 1.0, -1.0) + random.standard_normal(600)
     held_out = np.stack([np.c_[-s, s] for s in (signal, random.standard_normal(600))])
-    candidates = [SimpleNamespace(prior=p, uses_graph=True, self_trained=False) for p in (1, 3)]
+    candidates = [
+        SimpleNamespace(prior=p, uses_graph=True, self_trained=False, reads_profiles=False)
+        for p in (1, 3)
+    ]
     stacker = Stacker(candidates, np.array([300, 300]))
-    blind, informed = stacker.fit(held_out[:, :0], truth[:0]), stacker.fit(held_out, truth)
+    checks = Checks.of(held_out, truth, stacker.prior)
+    blind, informed = stacker.fit(checks.only(slice(0))), stacker.fit(checks)
     assert blind.weights[1] / blind.weights[0] == pytest.approx(3)
     # Unit Gaussians at ±1 have log-odds of 2x, which is a weight of 1 on scores of ∓x.
     assert informed.weights == pytest.approx([1, 0], abs=0.2)

@@ -84,3 +84,9 @@ def test_a_model_with_an_unknown_candidate_asks_for_an_upgrade(registered):
 def test_the_registry_loads_without_torch():
     code = "import sys, graphlabel.core.methods.auto.candidates; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_no_two_candidates_share_a_name_and_no_two_saved_forms_a_kind():
+    assert len({candidate.name for candidate in REGISTRY}) == len(REGISTRY)
+    forms = {candidate.saved_form for candidate in REGISTRY}
+    assert len({form.model_fields["kind"].default for form in forms}) == len(forms)

@@ -12,7 +12,8 @@ from graphlabel.core.results.scoring import Answers, score
 
 
 def deliver(outcome: Outcome, task: Task, labels: Labels, device: str) -> Result:
-    targets = np.where(task.given, task.train, outcome.probabilities.argmax(1)).astype(np.int32)
+    answers = outcome.probabilities.argmax(1) if outcome.targets is None else outcome.targets
+    targets = np.where(task.given, task.train, answers).astype(np.int32)
     expansion = outcome.expansion
     if "expansion" not in outcome.figures:  # Figures that describe the set would no longer hold.
         expansion = _with_earlier_pseudo_labels(expansion, task, targets)

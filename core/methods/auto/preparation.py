@@ -1,0 +1,88 @@
+"""From a task to all that the candidates are fitted on."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from numpy.random import Generator
+
+from graphlabel.core.arrays import Sparse
+from graphlabel.core.data.edges import in_unit
+from graphlabel.core.data.task import Task
+from graphlabel.core.engine.diffusion import Diffusion
+from graphlabel.core.errors import Notice
+from graphlabel.core.features.joining import graph_and_rule, summed_relations
+from graphlabel.core.features.neighbors import NeighborRule
+from graphlabel.core.features.normalization import Scaler
+from graphlabel.core.methods.auto.candidate import Workload
+from graphlabel.core.methods.auto.inputs.class_names import (
+    ClassNames,
+    require_labels_or_names,
+    unused_descriptions,
+)
+from graphlabel.core.methods.auto.inputs.features import FeatureEncoder, TextLayout, principal_axes
+from graphlabel.core.methods.auto.inputs.profiles import ProfileLayout, Profiles
+from graphlabel.core.methods.auto.inputs.sides import sides_of
+from graphlabel.core.methods.auto.inputs.similar_nodes import SimilarNodes
+from graphlabel.core.methods.auto.inputs.spaces import GEOMETRY, Spaces, edge_unit, positions
+from graphlabel.core.methods.auto.scores import label_counts
+from graphlabel.core.methods.context import Context
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    task: Task
+    """Each class has a train label here: pseudo-labels stand in for those that had none."""
+    graph: tuple[Sparse, NeighborRule | None]
+    edge_unit: float
+    text: TextLayout | None
+    similar_nodes: SimilarNodes | None
+    spaces: Spaces
+    profiles: Profiles
+    warnings: list[Notice]
+
+    @classmethod
+    def of(cls, task: Task, job: Workload, context: Context, random: Generator) -> Self:
+        spec, views = job.spec, task.views
+        text, features, axes, names, similar = TextLayout.fit(views, random), None, None, None, None
+        if views:
+            scalers = {name: Scaler.fit(view, spec.normalize) for name, view in views.items()}
+            features = FeatureEncoder(scalers, text).apply(views)
+            axes = principal_axes(features, job.dimensions, random)
+            names = ClassNames.of(
+                task, spec.class_descriptions, features, text, context.encode_text
+            )
+        require_labels_or_names(task, names)
+
+        graph: tuple[Sparse, NeighborRule | None]
+        if text and not (task.relations and job.is_large):
+            assert features is not None
+            assert axes is not None
+            edges = summed_relations(task) if task.relations else None
+            similar = SimilarNodes.find(features @ axes, edges, spec, context.threads)
+            graph = similar.beside(edges), None
+        else:
+            graph = graph_and_rule(task, spec, context.threads)
+        # A node's own voice counts as one edge, so the weights' unit must not matter.
+        unit = edge_unit(graph[0])
+        adjacency = graph[0] if unit == 1 else in_unit(graph[0], unit)
+        diffuse = Diffusion(adjacency, context.ops, context.threads)
+        spaces = Spaces(
+            views,
+            features,
+            axes,
+            lambda: positions(diffuse, task.nodes, job.dimensions, random),
+            adjacency,
+            diffuse,
+            GEOMETRY,
+            centers={},
+            class_names=names.features if names else None,
+        )
+        if names and not label_counts(task.train, len(task.classes)).all():
+            named = spaces.class_names_in("blended")
+            assert named is not None
+            task = names.seeded(task, spaces.blended, named)
+
+        sides = sides_of(task)
+        profiles = Profiles(ProfileLayout.fit(views, job.tables, sides, job.is_large), views, sides)
+        warnings = unused_descriptions(task, spec.class_descriptions, names)
+        return cls(task, graph, unit, text, similar, spaces, profiles, warnings)
