@@ -12,9 +12,9 @@ A step is told about its file by a frozen `FileContext`, and returns what there 
 """
 
 from graphlabel.ingest.assembly.checks import LABEL_WARNINGS
-from graphlabel.ingest.readers.bodies import DatasetBody, LabelsBody, NewNodesBody
 from graphlabel.ingest.readers.files import read_files
-from graphlabel.ingest.readers.json_bodies import read_json
+from graphlabel.ingest.readers.json_datasets import read_json
+from graphlabel.ingest.readers.json_schemas import DatasetBody, LabelsBody, NewNodesBody
 from graphlabel.ingest.readers.label_changes import merge_labels
 from graphlabel.ingest.readers.new_nodes import read_new_nodes
 from graphlabel.ingest.schemas.limits import LimitExceededError, Limits

@@ -16,9 +16,9 @@ from graphlabel.ingest.interpretation.draft import DatasetDraft, RowOrder
 from graphlabel.ingest.interpretation.file_record import FileRecord
 from graphlabel.ingest.interpretation.node_tables import with_node_table
 from graphlabel.ingest.interpretation.uploads import interpret_lone_file
-from graphlabel.ingest.readers.bodies import LabelsBody
-from graphlabel.ingest.readers.body_tables import label_roles, label_table
 from graphlabel.ingest.readers.file_options import check_options_matched, file_contexts
+from graphlabel.ingest.readers.json_schemas import LabelsBody
+from graphlabel.ingest.readers.json_to_tables import label_roles, label_table
 from graphlabel.ingest.roles.other_ids import OtherIds
 from graphlabel.ingest.schemas.limits import Limits
 from graphlabel.ingest.schemas.options import Options

@@ -26,7 +26,7 @@ from graphlabel.ingest.content.tables import Column
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings
 from graphlabel.ingest.messages import examples
-from graphlabel.ingest.readers.body_tables import FeatureLists, attribute_table, stack_vectors
+from graphlabel.ingest.readers.json_to_tables import FeatureLists, attribute_table, stack_vectors
 from graphlabel.ingest.readers.new_attributes import AttributeRecords
 from graphlabel.ingest.readers.new_columns import columns_in_features, stacked
 

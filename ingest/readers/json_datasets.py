@@ -19,8 +19,9 @@ from graphlabel.ingest.interpretation.edges import with_edges
 from graphlabel.ingest.interpretation.file_record import FileRecord
 from graphlabel.ingest.interpretation.node_tables import with_node_table
 from graphlabel.ingest.messages import examples
-from graphlabel.ingest.readers.bodies import DatasetBody, Node
-from graphlabel.ingest.readers.body_tables import (
+from graphlabel.ingest.readers.file_options import check_options_matched
+from graphlabel.ingest.readers.json_schemas import DatasetBody, Node
+from graphlabel.ingest.readers.json_to_tables import (
     attribute_table,
     edge_tables,
     label_roles,
@@ -28,7 +29,6 @@ from graphlabel.ingest.readers.body_tables import (
     lists_by_view,
     stack_vectors,
 )
-from graphlabel.ingest.readers.file_options import check_options_matched
 from graphlabel.ingest.roles.chosen_columns import columns_named_by, search_for_options
 from graphlabel.ingest.roles.node_columns import NEVER_FEATURES, ignored_columns
 from graphlabel.ingest.schemas.limits import Limits

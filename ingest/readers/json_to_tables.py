@@ -22,7 +22,7 @@ from graphlabel.ingest.content.records import (
 from graphlabel.ingest.content.tables import Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.messages import count, quote
-from graphlabel.ingest.readers.bodies import Edge, EdgeObject, Edges, LabelRow, NewNode, Node
+from graphlabel.ingest.readers.json_schemas import Edge, EdgeObject, Edges, LabelRow, NewNode, Node
 from graphlabel.ingest.schemas.report import ColumnRoles, column_report
 
 FeatureLists = dict[int, Sequence[Any]]
