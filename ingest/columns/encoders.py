@@ -25,6 +25,7 @@ from graphlabel.ingest.content.tables import Cells, Column
 MAX_CATEGORIES = 1_000
 MAX_WORDS = 10_000
 _WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]{{2,}}"
+"""What a newly fitted encoder counts as a word."""
 
 
 class NumberEncoder(BaseModel):
@@ -115,13 +116,15 @@ class CategoryEncoder(BaseModel):
         return _indicators(np.arange(len(found)), found, (len(found), len(self.values)))
 
 
-class TextEncoder(BaseModel):
+class WordCountEncoder(BaseModel):
     """TF-IDF, each row of unit length. Without words, the text is kept and nothing is counted."""
 
     kind: Literal["text"] = "text"
     column: str
     words: list[str]
     weights: list[float]
+    word_pattern: str = "[\u3040-\u30ff\u3400-\u9fff]|[^\\W\u3040-\u30ff\u3400-\u9fff]{2,}"
+    """The default is that of encoders stored without this field, so it must never change."""
 
     @classmethod
     def fit(cls, column: Column, *, with_rare_words: bool = False) -> Self:
@@ -136,7 +139,7 @@ class TextEncoder(BaseModel):
         except ValueError:
             return cls(column=column.name, words=[], weights=[])
         words = model.get_feature_names_out().tolist()
-        return cls(column=column.name, words=words, weights=model.idf_.tolist())
+        return cls(column=column.name, words=words, weights=model.idf_.tolist(), word_pattern=_WORD)
 
     @property
     def dimensions(self) -> int:
@@ -151,7 +154,7 @@ class TextEncoder(BaseModel):
 
         if not self.words:
             return np.empty((len(column.cells), 0), np.float32)
-        counter = CountVectorizer(token_pattern=_WORD, vocabulary=self.words)
+        counter = CountVectorizer(token_pattern=self.word_pattern, vocabulary=self.words)
         counts = counter.transform(folded_text(column.cells).fill_null("").to_pylist())
         return sparse.csr_array(normalize(counts.multiply(self.weights)), dtype=np.float32)
 
@@ -192,7 +195,7 @@ class SetEncoder(BaseModel):
 
 
 Encoder = Annotated[
-    NumberEncoder | CategoryEncoder | TextEncoder | SetEncoder, Field(discriminator="kind")
+    NumberEncoder | CategoryEncoder | WordCountEncoder | SetEncoder, Field(discriminator="kind")
 ]
 
 

@@ -13,8 +13,8 @@ from graphlabel.ingest.columns.encoders import (
     CategoryEncoder,
     Encoder,
     NumberEncoder,
-    TextEncoder,
     ViewEncoding,
+    WordCountEncoder,
     holds_text,
 )
 from graphlabel.ingest.columns.feature_matrices import dense_or_sparse, side_by_side
@@ -60,7 +60,7 @@ def encode_table(
                 warnings.append(context.warning("unreadable_values", detail))
         else:
             block = encoder.encode(column)
-            if isinstance(encoder, CategoryEncoder | TextEncoder):
+            if isinstance(encoder, CategoryEncoder | WordCountEncoder):
                 columns.append(encoder.typed(column))
             if isinstance(encoder, CategoryEncoder):
                 gaps[column.name] = len(table) - count_nonzero(block)

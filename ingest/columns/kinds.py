@@ -11,7 +11,7 @@ from graphlabel.ingest.columns.encoders import (
     CategoryEncoder,
     NumberEncoder,
     SetEncoder,
-    TextEncoder,
+    WordCountEncoder,
     folded_text,
 )
 from graphlabel.ingest.columns.lists import list_items
@@ -31,14 +31,14 @@ from graphlabel.ingest.content.numerals import (
 from graphlabel.ingest.content.tables import Column
 from graphlabel.ingest.context import FileContext
 
-EncoderChoice = NumberEncoder | CategoryEncoder | TextEncoder | SetEncoder | str
+EncoderChoice = NumberEncoder | CategoryEncoder | WordCountEncoder | SetEncoder | str
 """An encoder, or the reason why the column is left out. `Numbers` is still to be fitted."""
 TextChoice = Callable[[Column, pa.Array, int, bool], EncoderChoice]
 """Given the distinct texts, the number of filled cells, and whether the user asked for it."""
 
 _ITEM = r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?"
 _LIST = rf"(?s)^\s*(\[.*\]|[({{][\d\s,.e+-]*[)}}]|{_ITEM}((\s*[,;]\s*|\s+){_ITEM}){{2,}})\s*$"
-# Thai, Lao, Burmese and Khmer, whose words `TextEncoder` cannot tell apart.
+# Thai, Lao, Burmese and Khmer, whose words `WordCountEncoder` cannot tell apart.
 _RUNNING_SCRIPT = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{8}"
 _PHRASE = rf"\S\s+\S|[{UNSPACED}]{{4}}"
 _NAMES = ("name", "fullname", "displayname", "label", "username")
@@ -134,10 +134,10 @@ def choose_for_node_text(
     if is_unique and not is_wanted and (is_name or (not is_wordy and filled >= 5)):
         is_text = is_named_as_text or phrases > 0.2 or matches(values, _RUNNING_SCRIPT).mean() > 0.5
         # Such short texts share too few words to count, but they still have a meaning.
-        uncounted = TextEncoder(column=column.name, words=[], weights=[])
+        uncounted = WordCountEncoder(column=column.name, words=[], weights=[])
         return uncounted if is_text and not is_name else ID_LIKE
     if is_wordy and (len(values) > 50 or 2 * len(values) > filled):
-        return TextEncoder.fit(column)
+        return WordCountEncoder.fit(column)
     choice = as_category(column)
     if isinstance(choice, CategoryEncoder) and is_named_as_text and (phrases or is_unique):
         return choice.model_copy(update={"holds_text": True})

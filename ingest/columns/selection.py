@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import pyarrow as pa
 
-from graphlabel.ingest.columns.encoders import CategoryEncoder, Encoder, TextEncoder
+from graphlabel.ingest.columns.encoders import CategoryEncoder, Encoder, WordCountEncoder
 from graphlabel.ingest.columns.kinds import (
     ID_LIKE,
     choose_encoder,
@@ -59,13 +59,13 @@ def choose_encoders(
     encoders: list[Encoder] = []
     for name in free:
         if name in texts:
-            encoders.append(TextEncoder.fit(table[name]))
+            encoders.append(WordCountEncoder.fit(table[name]))
             continue
         choice = quick[name] or choose_encoder(
             table[name], context, name in wanted, choose_for_node_text
         )
         # In a tiny table, or among hundreds of columns, numbers equal the labels by chance.
-        could_be_copy = isinstance(choice, CategoryEncoder | TextEncoder) or (
+        could_be_copy = isinstance(choice, CategoryEncoder | WordCountEncoder) or (
             len(table) > 20 and len(table.cells) < 200
         )
         if could_be_copy and name not in wanted:
@@ -74,9 +74,11 @@ def choose_encoders(
             reasons[name] = choice
         else:
             encoders.append(choice)
-    if all(isinstance(each, TextEncoder) and not each.words for each in encoders):
+    if all(isinstance(each, WordCountEncoder) and not each.words for each in encoders):
         # A view needs a feature, so words count even if only one text has them.
-        encoders = [TextEncoder.fit(table[each.column], with_rare_words=True) for each in encoders]
+        encoders = [
+            WordCountEncoder.fit(table[each.column], with_rare_words=True) for each in encoders
+        ]
         if not any(each.dimensions for each in encoders):
             reasons |= {each.column: _NO_WORDS for each in encoders if each.column not in roles}
             encoders = []
