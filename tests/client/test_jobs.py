@@ -108,3 +108,10 @@ def test_the_address_comes_from_the_environment_and_shows_no_password(service, r
     with Client() as client:
         assert client.job(result.job.id) == result.job
         assert repr(client) == f"Client('{service.url}')"
+
+
+def test_a_specs_classes_are_spelled_as_labels_are(idle):
+    with Client(idle.url) as client:
+        dataset = client.upload(edges=[(0, 1), (2, 3)], labels={0: True, 2: False})
+        job = client.submit(dataset, class_costs={True: np.int64(5)})
+    assert job.spec["class_costs"] == {"true": 5}

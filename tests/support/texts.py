@@ -25,13 +25,17 @@ TICKETS = {
         "I am thrown out as soon as I enter my credentials",
     ],
 }
+DESCRIPTIONS = {
+    "billing": "charged a fee, refund or invoice",
+    "login": "password or locked account",
+}
 TEXTS = [text for texts in TICKETS.values() for text in texts]
 LABELS = [name if row < 2 else None for name, texts in TICKETS.items() for row in range(len(texts))]
 
 
-def tickets_body():
+def tickets_body(labeled=True):
     """The tickets as the HTTP API takes them."""
-    rows = enumerate(zip(TEXTS, LABELS, strict=True))
+    rows = enumerate(zip(TEXTS, LABELS if labeled else [None] * len(TEXTS), strict=True))
     return {
         "nodes": [
             {"id": f"t{row}", "label": label, "attributes": {"ticket": text}}

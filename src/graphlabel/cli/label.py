@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from graphlabel.cli.class_flags import with_class_flags
 from graphlabel.cli.exit_status import Exit, explaining_errors
 from graphlabel.cli.options import ApiKey, Output, Probabilities, Quiet, Server
 from graphlabel.cli.service import Device
@@ -19,6 +20,11 @@ def _data(description: str) -> Any:
 
 def _job(description: str, **more: Any) -> Any:
     return typer.Option(help=description, rich_help_panel="Job", **more)
+
+
+def _by_class(flag: str, metavar: str, description: str) -> Any:
+    described = f"{description} May repeat."
+    return typer.Option(flag, metavar=metavar, help=described, rich_help_panel="Classes")
 
 
 def label(
@@ -46,6 +52,15 @@ def label(
     text_encoder: Annotated[
         str | None, _job("The model that reads text columns, or none.", show_default="auto")
     ] = None,
+    classes: Annotated[
+        list[str] | None, _by_class("--class", "NAME", "A class to find in text, by its name.")
+    ] = None,
+    descriptions: Annotated[
+        list[str] | None, _by_class("--describe", "CLASS=PHRASE", "A class, and what it means.")
+    ] = None,
+    costs: Annotated[
+        list[str] | None, _by_class("--cost", "CLASS=N", "The cost of missing one, by default 1.")
+    ] = None,
     spec: Annotated[str, _job('Any other fields, as in {"alpha": 0.2}.')] = "{}",
     probabilities: Probabilities = False,
     server: Server = None,
@@ -58,6 +73,7 @@ def label(
     parts = {part: paths for part, paths in parts.items() if paths}
     flags = {"method": method, "effort": effort, "seed": seed, "text_encoder": text_encoder}
     job_spec = _json_object("--spec", spec) | {k: v for k, v in flags.items() if v is not None}
+    job_spec = with_class_flags(job_spec, classes or (), descriptions or (), costs or ())
     read_flags = {"directed": directed, "text_columns": text_column or None}
     read_options = _json_object("--options", options)
     read_options |= {name: value for name, value in read_flags.items() if value is not None}

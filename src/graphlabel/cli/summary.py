@@ -42,7 +42,9 @@ class Summary:
         )
 
     def show(self, *, quiet: bool) -> None:
-        for warning in self.warnings:
+        # The upload's advice to describe the classes is stale once the job has its own warning.
+        stale = [warning for warning in self.warnings if warning.code == "no_labels"][:-1]
+        for warning in (warning for warning in self.warnings if warning not in stale):
             plain_console(stderr=True).out(f"Warning: {printable(warning.detail)}")
         if not quiet:
             console = plain_console()
@@ -73,11 +75,22 @@ class Summary:
         if estimate := self.metrics.estimate:
             interval = f"{estimate.low:.1%} to {estimate.high:.1%}"
             facts.append(f"Estimated accuracy: {estimate.accuracy:.1%} ({interval}).")
+        if (baseline := self.metrics.baseline) is not None:
+            facts.append(f"Always answering the largest class would score about {baseline:.1%}.")
+        facts += [
+            f"Estimated average precision for {ranking.label!r}: {ranking.average_precision:.1%}."
+            for ranking in self.metrics.ranking
+            if self._is_called_rare(ranking.label)
+        ]
         return facts + [
             f"Accuracy on {score.support:,} {score.split} labels: {score.accuracy:.1%}."
             for score in self.metrics.stages
             if score.stage == "final" and score.split in ("val", "test")
         ]
+
+    def _is_called_rare(self, label: str) -> bool:
+        rare = (warning for warning in self.warnings if warning.code == "rare_class")
+        return any(f"class {label!r} " in warning.detail for warning in rare)
 
 
 def _describe(relation: Relation) -> str:

@@ -111,7 +111,8 @@ class Client:
             True shows progress on standard error, and False is silent. A function is called with
             the stage's name and the fraction that is done.
         **spec_fields
-            Fields such as `method`, `effort` or `text_encoder`, which replace those of `spec`.
+            Fields such as `method`, `effort`, `class_descriptions` or `class_costs`, which
+            replace those of `spec`.
 
         Returns
         -------
@@ -313,7 +314,8 @@ class Client:
         spec : mapping, optional
             The job's spec. The default is the method `auto`.
         **spec_fields
-            Fields such as `method`, `effort` or `text_encoder`, which replace those of `spec`.
+            Fields such as `method`, `effort`, `class_descriptions` or `class_costs`, which
+            replace those of `spec`.
 
         Returns
         -------
@@ -508,7 +510,7 @@ class Client:
         key: dict[str, str],
         retry_seconds: float | None = None,
     ) -> Job:
-        body = {"dataset_id": _id(dataset), "spec": values.plain(spec)}
+        body = {"dataset_id": _id(dataset), "spec": values.plain_spec(spec)}
         return self._connection.fetch(
             Job, "POST", "/v1/jobs", json=body, headers=key, retry_seconds=retry_seconds
         )

@@ -96,6 +96,16 @@ def name_text(value: Any) -> str | None:
     return name if name is None or isinstance(name, str) else json.dumps(name)
 
 
+def plain_spec(spec: Mapping[str, Any]) -> Any:
+    """Its classes are spelled as labels are, so that `{True: 5}` finds the class "true"."""
+    by_class = {
+        field: {name_text(name): value for name, value in spec[field].items()}
+        for field in ("class_descriptions", "class_costs")
+        if hasattr(spec.get(field), "items")
+    }
+    return plain({**spec, **by_class})
+
+
 def name_column(values: Iterable[Any]) -> pa.Array:
     return pa.array([name_text(value) for value in without_torch(values)], pa.string())
 
