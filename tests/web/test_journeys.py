@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.api import PROPAGATE, WAIT, answer, form, succeeded_job, two_chains
 from tests.support.browser import click, expect_drawn, fact
+from tests.support.texts import DESCRIPTIONS, tickets_body
 
 MARKUP = "<img src=x onerror=alert(1)>"
 TABS = ("Overview", "Labels", "Map", "Training", "Review")
@@ -48,6 +49,7 @@ def test_from_files_to_a_corrected_download(service, visit, books):
     click(page, "Run")
 
     expect(page.locator(".headline")).to_contain_text("estimated accuracy")
+    expect(page.locator(".headline")).to_contain_text("Always answering the largest class")
     expect(page.get_by_role("heading", level=1)).to_have_text("political-books")
     expect_drawn(page, "Precision against coverage")
     expect_drawn(page, "Accuracy by stage")
@@ -186,3 +188,13 @@ def test_figures_are_compared_as_they_are_shown(service, visit):
     assert page.locator(".best").count() == 0
     page.goto(f"{service.url}/#/jobs/{first['id']}")
     expect(page.get_by_text("The second stage gained 2.7 points")).to_be_visible()
+
+
+def test_a_job_without_labels_claims_no_accuracy_and_offers_its_classes(service, visit):
+    spec = {"effort": "fast", "class_descriptions": DESCRIPTIONS}
+    job = succeeded_job(service.client, tickets_body(labeled=False) | {"spec": spec})
+    page = visit(service.url, f"jobs/{job['id']}")
+    expect(page.locator(".headline")).to_contain_text("label a few nodes under Review")
+    expect(fact(page, "Classes")).to_have_text("2")
+    open_tab(page, "Review")
+    expect(page.locator("button.choice")).to_contain_text(list(DESCRIPTIONS))

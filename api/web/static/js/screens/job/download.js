@@ -10,7 +10,7 @@ import { action, awaited, card, field } from "../../shared/widgets.js";
 const MOST_ROWS_READ = 10_000;
 const STEPS = 50;
 
-export function downloadCard({ path, dataset }, metrics) {
+export function downloadCard({ path, dataset, job }, metrics) {
   const { expansion } = metrics;
   const unlabeled = dataset.nodes - givenLabels(metrics);
   const title = "Take the labels";
@@ -20,7 +20,9 @@ export function downloadCard({ path, dataset }, metrics) {
     return card(title, about, chooser(path, unlabeled, expansion.curve, expansion));
   }
   const about =
-    "Keep all, or only the surest. This method does not estimate their precision; the automatic one does.";
+    job.spec.method === "auto"
+      ? "Keep all, or only the surest. This job has no estimate of their precision."
+      : "Keep all, or only the surest. This method does not estimate their precision; the automatic one does.";
   return card(
     title,
     about,

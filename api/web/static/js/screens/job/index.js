@@ -97,7 +97,10 @@ function results(job, tab, query) {
   const content = awaited(async () => {
     const dataset = await get(`datasets/${job.dataset_id}`);
     const [, draw] = TABS.get(current);
-    return draw({ job, dataset, path: `jobs/${job.id}`, ...classStyles(dataset.classes) }, query);
+    // Described classes come last, so that the others keep the colours they have on every screen.
+    const described = Object.keys(job.spec.class_descriptions ?? {});
+    const classes = [...new Set([...dataset.classes, ...described])];
+    return draw({ job, dataset, classes, path: `jobs/${job.id}`, ...classStyles(classes) }, query);
   });
   return [tabs("Results", links), content];
 }

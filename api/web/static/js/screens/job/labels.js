@@ -9,9 +9,9 @@ const ROWS_IN_A_PAGE = 50;
 const TYPING_SECONDS = 0.2;
 const SOURCES = { given: "Given", pseudo: "Pseudo-label", predicted: "Predicted" };
 
-export async function labelsTab({ path, dataset, chip }) {
+export async function labelsTab({ path, classes, chip }) {
   const [rows, problem] = [h("div.stack"), h("div")];
-  const classes = dataset.classes.map((name) => [name, name]);
+  const choices = classes.map((name) => [name, name]);
   const filters = h(
     "form.row.fields",
     { role: "search", oninput: () => show([], TYPING_SECONDS) },
@@ -19,7 +19,7 @@ export async function labelsTab({ path, dataset, chip }) {
       "Search",
       h("input", { type: "search", name: "q", maxlength: 1000, placeholder: "Id or label" }),
     ),
-    field("Class", select([["", "All"], ...classes], "", { name: "label" })),
+    field("Class", select([["", "All"], ...choices], "", { name: "label" })),
     field("Source", select([["", "All"], ...Object.entries(SOURCES)], "", { name: "source" })),
   );
   filters.addEventListener("submit", (event) => event.preventDefault());

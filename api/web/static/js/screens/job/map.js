@@ -8,7 +8,7 @@ import { awaited, card } from "../../shared/widgets.js";
 
 const MOST_IN_LEGEND = 40;
 
-export async function mapTab({ path, dataset, color, chip }) {
+export async function mapTab({ path, dataset, classes, color, chip }) {
   const { stages } = await get(`${path}/metrics`);
   const charts = [];
   const sampled = h("small");
@@ -30,7 +30,7 @@ export async function mapTab({ path, dataset, color, chip }) {
     return h("figure.stack.tight.map", h("h3", title), awaited(draw, waiting));
   }
 
-  const names = dataset.classes.slice(0, MOST_IN_LEGEND);
+  const names = classes.slice(0, MOST_IN_LEGEND);
   const buttons = names.map((name) =>
     h("button.quiet", { "aria-pressed": "false", onclick: () => singleOut(name) }, chip(name)),
   );

@@ -20,8 +20,9 @@ export async function overviewTab(result) {
   ];
 }
 
-function headline({ job, dataset }, metrics) {
-  const [figure, name, ...details] = verdict(metrics, dataset.nodes - givenLabels(metrics));
+function headline({ job, dataset, classes }, metrics) {
+  const unlabeled = dataset.nodes - givenLabels(metrics);
+  const [figure, name, ...details] = verdict(metrics, unlabeled, job.spec.method);
   return h(
     "section.card.headline",
     h(
@@ -32,20 +33,24 @@ function headline({ job, dataset }, metrics) {
     facts([
       ["Labels given", number(givenLabels(metrics))],
       ["Nodes", number(dataset.nodes)],
-      ["Classes", number(dataset.classes.length)],
+      ["Classes", number(classes.length)],
       ["Time", duration(job)],
     ]),
   );
 }
 
-function verdict({ stages, estimate }, unlabeled) {
+function verdict({ stages, estimate, baseline }, unlabeled, method) {
   const score = leadingScore(stages);
+  const toBeat =
+    Number.isFinite(baseline) &&
+    `Always answering the largest class would score about ${percent(baseline)}.`;
   if (estimate && score?.split !== "test") {
     const range = `The 90% interval is ${interval(estimate)}`;
     return [
       percent(estimate.accuracy),
       "estimated accuracy",
       `${range}, if your labels resemble the other nodes.`,
+      toBeat,
     ];
   }
   if (!score) {
@@ -53,7 +58,9 @@ function verdict({ stages, estimate }, unlabeled) {
       number(unlabeled),
       "nodes labelled",
       "Their accuracy is unknown. Upload some labels with the split “test” to measure it, " +
-        "or run the automatic method, which estimates it.",
+        (method === "auto"
+          ? "or label a few nodes under Review for an estimate."
+          : "or run the automatic method, which estimates it."),
     ];
   }
   const measured = `Measured on ${count(score.support, `${splitName(score.split)} label`)}`;
@@ -64,5 +71,6 @@ function verdict({ stages, estimate }, unlabeled) {
       ? `${measured} that training never saw.`
       : `${measured}. They also guided training, so it may flatter.`,
     estimate && `The job’s own estimate was ${percent(estimate.accuracy)} (${interval(estimate)}).`,
+    toBeat,
   ];
 }

@@ -37,8 +37,9 @@ function candidatesCard(candidates) {
     return [[title, " ", h("small", untold.join(", "))], percent(held_out_accuracy), share(weight)];
   };
   const rows = candidates.toSorted((a, b) => b.weight - a.weight).map(row);
-  const about =
-    "Each was scored on given labels that it had not seen. The final labels blend their answers.";
+  const about = candidates.some((candidate) => candidate.held_out_accuracy !== null)
+    ? "Each was scored on given labels that it had not seen. The final labels blend their answers."
+    : "No label could be held out to score them. The final labels blend their answers.";
   return card(
     "The methods that were tried",
     about,

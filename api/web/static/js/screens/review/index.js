@@ -17,7 +17,9 @@ const QUEUES = [
 export function reviewTab(result, query) {
   const changes = new Changes(result.job);
   const node = query.get("node");
-  const queue = query.get("queue") === "suggestions" ? "suggestions" : "suspects";
+  // Without given labels, there is nothing to doubt.
+  const asked = query.get("queue") ?? (result.dataset.labeled.train ? "suspects" : "suggestions");
+  const queue = asked === "suggestions" ? "suggestions" : "suspects";
   const [pending, problem] = [h("div.row"), h("div")];
   let redraw = () => {};
 

@@ -27,7 +27,7 @@ export function nodePanel(result, node, row, change, decide) {
   };
 
   const probabilities = new Map(Object.entries(node.probabilities));
-  const classes = offered(result.dataset.classes, probabilities, row);
+  const classes = offered(result.classes, probabilities, row);
   const areDigits = classes.every((label) => /^\d$/.test(label));
   const classButton = (label, index) =>
     button(
@@ -46,7 +46,7 @@ export function nodePanel(result, node, row, change, decide) {
     onkeydown: ({ key }) => key === "Escape" && other.blur(),
   });
   // Offered as the user types, so that a slip of the finger does not found a new class.
-  const known = result.dataset.classes.map((value) => h("option", { value }));
+  const known = result.classes.map((value) => h("option", { value }));
   const onsubmit = (event) => {
     event.preventDefault();
     if (other.value.trim()) choose(other.value.trim());
