@@ -1,9 +1,12 @@
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
+from graphlabel.core.data.labels import Labels
+from graphlabel.core.results.metrics import Metrics
 from graphlabel.settings import Settings
 from graphlabel.store import ConflictError, LabelFilter
 from tests.support.stored import (
@@ -12,6 +15,7 @@ from tests.support.stored import (
     query,
     result_for,
     ring,
+    running_job,
     succeeded_job,
 )
 
@@ -129,3 +133,15 @@ def test_scores_across_jobs(store):
     assert jobs_of(split="test", since=elsewhere) == [second.id]
     assert jobs_of(since=datetime.max.replace(tzinfo=UTC)) == []
     assert len(jobs_of(since=datetime.min.replace(tzinfo=elsewhere.tzinfo))) == 4
+
+
+def test_the_views_hold_a_job_without_labels_or_scores(store):
+    labeled = ring()
+    dataset = replace(labeled, labels=Labels.from_names([None] * labeled.nodes))
+    attempt = running_job(store, dataset)
+    result = replace(result_for(labeled, with_extras=False), metrics=Metrics())
+    assert store.queue.publish(attempt, store.results.save(attempt, dataset, result, "auto"), 1)
+    assert query(store, "SELECT status FROM report_jobs") == [("succeeded",)]
+    assert query(store, "SELECT * FROM report_metrics") == []
+    assert query(store, "SELECT * FROM report_class_metrics") == []
+    assert {*query(store, "SELECT label FROM report_labels")} == {(name,) for name in CLASSES}
