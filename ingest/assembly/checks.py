@@ -45,7 +45,7 @@ def _label_faults(dataset: Dataset) -> Iterator[tuple[str, str]]:
     sizes = np.bincount(labels.targets[train], minlength=len(labels.classes))
     for size, code, has in (
         (1, "single_label_classes", "only one train label"),
-        (0, "untrained_classes", "no train label, so they cannot be predicted"),
+        (0, "untrained_classes", "no train label, so they cannot be predicted unless described"),
     ):
         if small := [labels.classes[index] for index in np.flatnonzero(sizes == size)]:
             yield code, f"Some classes have {has}: {examples(small)}. Label more of their nodes."
