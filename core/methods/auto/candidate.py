@@ -82,9 +82,13 @@ class Workload:
     @property
     def trust_in_profiles(self) -> float:
         """Smoothing makes the most of a few labels. With more, models of a table overtake it."""
-        if not self.has_profiles or self.reads_sentences:
-            return 0.3
-        return min(10, 0.5 + self.shape.train / max(1, self.shape.train_classes) / 8)
+        shape = self.shape
+        has_columns = bool(self.tables) or any(rows.columns for rows in shape.edge_rows)
+        if not self.has_profiles or self.reads_sentences or (shape.views and not has_columns):
+            return 0.1
+        trust = min(10, 0.5 + shape.train / max(1, shape.train_classes) / 8)
+        # Where edges are all there is, smoothing misses most of what they say.
+        return trust if shape.views else 3 * trust
 
     @property
     def profile_columns(self) -> int:

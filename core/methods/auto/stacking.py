@@ -21,20 +21,22 @@ from graphlabel.core.methods.auto.scores import label_counts, softmax
 _ALL_WEIGHTS = 0.7
 _SMOOTHED_OR_NOT = 1.2
 _SELF_TRAINED_OR_NOT = 0.7
-_PROFILES_OR_NOT = 1.5
+_PROFILES_OR_NOT = 0.7
 _ONE_WEIGHT = 0.6
 _LEAN = 0.5
-_BIAS = 0.15
+_BIAS = 0.2
 
 _TOTAL_WEIGHT = 1.5
 _USUAL_LEAN = 1.0
 _MERIT = 2
 _SHORTFALL_BY_CHANCE = 1
+_PLAUSIBLE_FROM = 0.1
 _LEAST_MERIT = -6
 _TEMPERATURES = (0.25, 0.5, 1, 1.5, 2.5)
 _PARTS = 5
 _LABELS_FOR_HALF_TRUST = 3
 _SHARPENING = 0.3
+_CAUTION_IF_UNCHECKED = 0.7
 _MOST_CHECKS = 30_000
 _MOST_RIVALS = 32
 
@@ -82,22 +84,13 @@ class Checks:
     def only(self, labels: Bools | slice) -> Self:
         return type(self)(self.classes[labels], self.scores[:, labels], self.alone[:, :, labels])
 
-    def merits(self) -> Floats:
-        """How far each candidate alone falls short of the best, in units that grow as noise does.
-
-        A joint fit lowers a poor candidate's weight only as far as it must. With a few labels,
-        ten of those together would still outvote one that is good.
-        """
-        likelihoods = self.alone.sum(2, np.float64).max(0)
-        shortfalls = (likelihoods - likelihoods.max()) / np.sqrt(max(1, len(self.classes)))
-        merits: Floats = np.clip(_MERIT * (shortfalls + _SHORTFALL_BY_CHANCE), _LEAST_MERIT, 0)
-        return merits
-
 
 class Stacker:
     def __init__(self, candidates: Sequence[Candidate], label_counts: Ints) -> None:
         priors = np.array([candidate.prior for candidate in candidates])
         self._log_priors = np.log(priors / priors.sum())
+        self._is_plausible = priors >= _PLAUSIBLE_FROM * priors.max()
+        self._reads_profiles = np.array([each.reads_profiles for each in candidates])
         kinds = [
             (
                 _SMOOTHED_OR_NOT * (each.uses_graph and not each.reads_profiles),
@@ -111,6 +104,22 @@ class Stacker:
         self._sizes = np.log(label_counts) - np.log(label_counts).mean()
         self._start = np.zeros(2 + self._moves.shape[1] + len(label_counts))
         self.prior = self._stack(self._start, np.zeros(len(candidates)))
+
+    def _merits(self, checks: Checks) -> Floats:
+        """How far each candidate alone falls short of the best, in units that grow as noise does.
+
+        A joint fit lowers a poor candidate's weight only as far as it must. With a few labels,
+        ten of those together would still outvote one that is good.
+        """
+        likelihoods = checks.alone.sum(2, np.float64).max(0)
+        # Among a dozen labels, a long shot is often the best by luck, so it sets no standard.
+        best = np.where(self._is_plausible, likelihoods, -np.inf).argmax()
+        shortfalls = (likelihoods - likelihoods[best]) / np.sqrt(max(1, len(checks.classes)))
+        if not self._reads_profiles[best]:
+            # The other candidates are much alike, so a small gap between them is chance.
+            shortfalls[~self._reads_profiles] += _SHORTFALL_BY_CHANCE
+        merits: Floats = np.clip(_MERIT * shortfalls, _LEAST_MERIT, 0)
+        return merits
 
     def _stack(self, parameters: Floats, merits: Floats) -> Stack:
         total, lean, moves, bias = np.split(parameters, [1, 2, 2 + self._moves.shape[1]])
@@ -127,7 +136,7 @@ class Stacker:
         classes, scores, merits = (
             checks.classes,
             np.ascontiguousarray(checks.scores),
-            checks.merits(),
+            self._merits(checks),
         )
 
         def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
@@ -184,7 +193,8 @@ def weigh(members: Sequence[Member], folds: Folds, known: Bools) -> Weighed:
     checks = Checks.of(held_out, folds.truth, stacker.prior)
     stack = stacker.fit(checks)
     # The folds' models lacked some labels, which with a few a class makes them much worse.
-    stack = replace(stack, weights=stack.weights * (1 + _SHARPENING / counts.mean()))
+    sharpening = 1 + _SHARPENING / counts.mean() if len(folds.truth) else _CAUTION_IF_UNCHECKED
+    stack = replace(stack, weights=stack.weights * sharpening)
     logits = stack.logits(scores)
     correction = size_correction(softmax(logits), counts).astype(np.float32)
     probabilities = softmax(logits + correction)

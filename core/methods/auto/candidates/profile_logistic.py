@@ -103,7 +103,8 @@ class ColumnsLogistic(Candidate):
     saved_form = SavedProfileLogistic
     reads_profiles = True
     part: Part = "own"
-    looseness = 1.5
+    looseness: float = 1.5
+    usual_prior = 1.5
     is_curved = False
 
     @property
@@ -144,6 +145,7 @@ class KernelLogistic(ColumnsLogistic):
     name = "logistic_kernel"
     part = "whole"
     looseness = 3
+    usual_prior = 0.7
     is_curved = True
 
     @property
@@ -160,6 +162,7 @@ class DegreesLogistic(ColumnsLogistic):
     name = "logistic_degrees"
     part = "degrees"
     looseness = 4
+    usual_prior = 0.5
 
     @property
     def applies(self) -> bool:

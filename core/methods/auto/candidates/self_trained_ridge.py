@@ -7,6 +7,7 @@ from graphlabel.core.methods.auto.candidates.ridge import SmoothedRidge
 from graphlabel.core.methods.auto.learners.ridge import Examples, Linear, ridge, solver
 from graphlabel.core.methods.auto.scores import softmax, standardize
 
+_MOST_CLASSES_IF_FAST = 200
 _ROUNDS = 10
 _TEMPERATURE = 0.5
 # The share of each round's answers that the supervised model keeps, so that they cannot drift.
@@ -20,6 +21,13 @@ class SelfTrainedRidge(SmoothedRidge):
     usual_prior = 2
     self_trained = True
     cost = 2
+
+    @property
+    def applies(self) -> bool:
+        """With hundreds of classes it has next to no say, and would take half of a fast job."""
+        return (
+            self.job.spec.effort != "fast" or self.job.shape.train_classes <= _MOST_CLASSES_IF_FAST
+        )
 
     def solve(self, examples: Examples, values: Matrix) -> Linear:
         classes = len(examples.mean_target)

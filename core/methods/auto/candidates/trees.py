@@ -42,6 +42,7 @@ class SavedTrees(SavedCandidate):
 class TreeCandidate(Candidate):
     saved_form = SavedTrees
     reads_profiles = True
+    usual_prior = 2
     cost = 4
     most_classes = 50
     """Every leaf holds a value for every class."""

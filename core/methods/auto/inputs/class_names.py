@@ -19,7 +19,7 @@ from graphlabel.core.methods.auto.scores import label_counts, softmax, standardi
 # The share of the other classes that a row's own class must beat. Chance gives a half.
 _TELLING_FROM = 0.75
 _CENTERING_ROUNDS = 5
-_SEEDED_SHARE, _MOST_SEEDS = 0.3, 50
+_SEEDED_SHARE, _MOST_SEEDS = 0.8, 200
 _CHARACTERS_MATCHED = 2000
 
 
