@@ -21,12 +21,12 @@ def working_folder(keep=None):
 
 
 @contextlib.contextmanager
-def running_service(folder, mode="embedded"):
+def running_service(folder, mode="embedded", **settings):
     """The deployment and its API. The mode `celery` adds Postgres, Redis and one worker."""
     with cluster(folder) if mode == "celery" else Deployment(folder) as service:
         if mode == "celery":
-            service.worker()
-        yield service, service.serve()
+            service.worker(**settings)
+        yield service, service.serve(**settings)
 
 
 def wait_for_success(api, job_id):

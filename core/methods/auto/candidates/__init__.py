@@ -31,6 +31,7 @@ REGISTRY: list[type[Candidate]] = [
     logistic.LightlySmoothedLogistic,
     logistic.SmoothedLogistic,
     profile_logistic.ColumnsLogistic,
+    profile_logistic.MeansLogistic,
     profile_logistic.NeighborsLogistic,
     profile_logistic.KernelLogistic,
     profile_logistic.DegreesLogistic,

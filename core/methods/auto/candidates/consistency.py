@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 class Consistency(NetworkCandidate):
     name = "consistency"
-    usual_prior = 3.0
+    usual_prior = 4.0
     self_trained = True
     cost = 10
 

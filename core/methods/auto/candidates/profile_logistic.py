@@ -12,12 +12,11 @@ from graphlabel.core.methods.auto.candidate import (
     Vicinity,
     Workbench,
 )
+from graphlabel.core.methods.auto.inputs.profiles import Part
 from graphlabel.core.methods.auto.learners.logistic import logistic
 from graphlabel.core.methods.auto.learners.ridge import Examples, Linear
 from graphlabel.core.saved.records import Array, Record
 from graphlabel.core.specs.footprint import Footprint
-
-Part = Literal["own", "whole", "degrees"]
 
 _QUANTILES = 128
 _ROWS_THAT_FIND_SCALES = 20_000
@@ -139,6 +138,11 @@ class NeighborsLogistic(ColumnsLogistic):
     @property
     def applies(self) -> bool:
         return super().applies and bool(self.job.shape.edges)
+
+
+class MeansLogistic(NeighborsLogistic):
+    name = "logistic_means"
+    part = "with_means"
 
 
 class KernelLogistic(ColumnsLogistic):

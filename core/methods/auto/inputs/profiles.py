@@ -7,7 +7,7 @@ baselines of GraphLand and GADBench do. It holds no labels.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from graphlabel.core.data.dataset import DatasetShape, View
 from graphlabel.core.methods.auto.inputs.edge_summaries import SideSummary, signed_log
 from graphlabel.core.methods.auto.inputs.sides import Side
 from graphlabel.core.saved.records import Array, Record
+
+Part = Literal["own", "with_means", "whole", "degrees"]
 
 _MOST_COLUMNS = 300
 _WIDEST_MATRICES = 100
@@ -101,6 +103,11 @@ class Profiles:
         of_edges = [column for summary, side in pairs for column in summary.of(side)]
         columns = [table.of(self.views) for table in self.layout.tables]
         return np.column_stack([*of_edges, *columns]).astype(np.float32, copy=False)
+
+    @property
+    def with_means(self) -> Floats:
+        """`own`, then the neighbours' mean. A hundred labels can fit this better than `whole`."""
+        return np.hstack([self.own, self._means]) if self.sides else self.own
 
     @cached_property
     def whole(self) -> Floats:
