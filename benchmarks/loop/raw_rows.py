@@ -24,9 +24,9 @@ def measure(api, folder):
     rows, given = read(folder / "rows.csv"), read(folder / "truth.csv")[:GIVEN]
     labels = "id,label\n" + "".join(f"{row['id']},{row['label']}\n" for row in given)
     files = {"nodes": (folder / "rows.csv").read_bytes(), "labels": labels}
-    first = wait_for_success(api, answer(api.client.post("/v1/label", files=files), 202)["id"])
+    first = wait_for_success(api, answer(api.client.post("/v1/label", files=files))["id"])
     again = {"dataset_id": first["dataset_id"], "spec": {"effort": "fast"}}
-    second = wait_for_success(api, answer(api.client.post("/v1/jobs", json=again), 202)["id"])
+    second = wait_for_success(api, answer(api.client.post("/v1/jobs", json=again))["id"])
     download = api.client.get(first["labels_url"], params={"format": "csv"}).text.splitlines()
     of_job = {r["node_id"]: r["label"] for r in csv.DictReader(download) if r["source"] != "given"}
     rows = [row for row in rows if row["id"] in of_job][:SENT_AGAIN]

@@ -8,6 +8,9 @@ import numpy as np
 
 from graphlabel.core.arrays import Floats, Ints
 
+# Chinese and Japanese put no spaces between words, so each character counts as one.
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+
 
 @dataclass(frozen=True, eq=False)
 class NumberColumn:

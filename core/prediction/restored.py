@@ -71,7 +71,8 @@ class RestoredModel:
         unknown = ~(informed & probabilities.any(1)) & ~unlike
         doubtful, classes = unlike | unknown, tuple(self._saved.classes)
         # A blind guess, tilted just enough to name the model's own choice.
-        probabilities[doubtful] = unit_rows(probabilities[doubtful] + 99 / len(classes), order=1)
+        guess = 1 / len(classes) if self._saved.blind_guess is None else self._saved.blind_guess
+        probabilities[doubtful] = unit_rows(probabilities[doubtful] + 99 * guess, order=1)
         found = zip(_WARNINGS, (unlike, unknown), strict=True)
         costs = self._saved.costs
         targets = (probabilities if costs is None else probabilities * costs).argmax(1)

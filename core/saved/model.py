@@ -64,6 +64,8 @@ class SavedModel(Record):
     """What made the vectors of the text columns, and so must make those of new nodes."""
     costs: Array | None = None
     """What each class's probability is multiplied by, before the greatest is the answer."""
+    blind_guess: Array | None = None
+    """The probabilities for a node that the model cannot judge. By default they are even."""
     seeds: Array | None = None
     """[2, count]: the nodes that stood in for classes without labels, and their classes."""
 
@@ -100,10 +102,12 @@ def save_model(
     task: Task,
     normalize: Normalize,
     graph: tuple[Sparse, NeighborRule | None] | None = None,
-    costs: Floats | None = None,
-    seeds: Ints | None = None,
+    **of_auto: Floats | Ints,
 ) -> TrainedModel:
-    """`graph` is what `graph_and_rule` gave. An uploaded one stays with the dataset."""
+    """`graph` is what `graph_and_rule` gave. An uploaded one stays with the dataset.
+
+    `of_auto` are the fields of `SavedModel` that only `auto` sets.
+    """
     views = task.views.values()
     envelopes = [Envelope.around(view, Scaler.fit(view, "auto")) for view in views]
     return SavedModel(
@@ -118,8 +122,7 @@ def save_model(
             for view, envelope in zip(views, envelopes, strict=True)
         ],
         envelopes=envelopes,
-        costs=costs,
-        seeds=seeds,
+        **of_auto,
     ).pack()
 
 

@@ -9,10 +9,10 @@ from pydantic import BaseModel, Field
 from scipy import sparse
 
 from graphlabel.core.arrays import Bools, Floats, Ints, Matrix, Sparse
-from graphlabel.core.data.columns import CategoryColumn, NumberColumn, TextColumn
+from graphlabel.core.data.columns import UNSPACED, CategoryColumn, NumberColumn, TextColumn
 from graphlabel.ingest.columns.feature_matrices import NOT_FINITE, fill_values
 from graphlabel.ingest.columns.lists import list_items
-from graphlabel.ingest.content.cells import UNSPACED, CodedCells, as_text, matches, positions
+from graphlabel.ingest.content.cells import CodedCells, as_text, matches, positions
 from graphlabel.ingest.content.numerals import (
     FLOAT32_MAX,
     ParsedValues,

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphlabel.core.arrays import Bools
+from graphlabel.core.data.columns import UNSPACED
 from graphlabel.ingest.columns.encoders import (
     CategoryEncoder,
     NumberEncoder,
@@ -16,7 +17,7 @@ from graphlabel.ingest.columns.encoders import (
 )
 from graphlabel.ingest.columns.lists import list_items
 from graphlabel.ingest.content import column_names
-from graphlabel.ingest.content.cells import UNSPACED, as_text, matches
+from graphlabel.ingest.content.cells import as_text, matches
 from graphlabel.ingest.content.numerals import (
     FALSE,
     MISSING,

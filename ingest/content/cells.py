@@ -9,10 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphlabel.core.arrays import Bools, Ints
+from graphlabel.core.data.columns import UNSPACED
 from graphlabel.ingest.content.tables import Cells, to_mask
 
-# Chinese and Japanese put no spaces between words, so each character counts as one.
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 SENTENCE = rf"(\S+\s+){{3}}\S|[{UNSPACED}]{{8}}"
 """More words than most names have."""
 

@@ -16,7 +16,8 @@ from graphlabel.core.methods.auto.plan import make_plan
 from graphlabel.core.methods.auto.preparation import Prepared
 from graphlabel.core.methods.auto.reporting.report import make_report
 from graphlabel.core.methods.auto.reporting.review import review
-from graphlabel.core.methods.auto.stacking import Stack, weigh
+from graphlabel.core.methods.auto.scores import blind_guess
+from graphlabel.core.methods.auto.stacking import Weighed, weigh
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome
 from graphlabel.core.methods.reach import Reach
@@ -65,7 +66,7 @@ def _label(task: Task, spec: Auto, context: Context) -> Outcome:
         figures=report.figures,
         warnings=[*prepared.warnings, *report.warnings],
         review=review(task, folds, final.held_out, final.probabilities, spaces.smoothed),
-        trained_model=_save(task, spec, prepared, members, final.stack, costs),
+        trained_model=_save(task, spec, prepared, members, final, costs),
     )
 
 
@@ -74,10 +75,10 @@ def _save(
     spec: Auto,
     prepared: Prepared,
     members: Sequence[Member],
-    stack: Stack,
+    final: Weighed,
     costs: Floats,
 ) -> TrainedModel:
-    spaces = prepared.spaces
+    spaces, stack = prepared.spaces, final.stack
     weighted = [(m, weight / m.spread) for m, weight in zip(members, stack.weights, strict=True)]
     ensemble = SavedEnsemble(
         members=[SavedMember(candidate=member.saved, weight=weight) for member, weight in weighted],
@@ -93,4 +94,7 @@ def _save(
     )
     seeded = np.flatnonzero(prepared.task.train != task.train)
     seeds = np.stack([seeded, prepared.task.train[seeded]])
-    return save_model(ensemble, task, spec.normalize, prepared.graph, costs, seeds)
+    guess = blind_guess(final.probabilities.mean(0, np.float64))
+    return save_model(
+        ensemble, task, spec.normalize, prepared.graph, costs=costs, seeds=seeds, blind_guess=guess
+    )

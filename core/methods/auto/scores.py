@@ -54,3 +54,10 @@ def decide(probabilities: Floats, costs: Floats | None) -> tuple[Ints, Floats]:
     """The answers that cost the least, if missing each class costs this, and their chances."""
     answers = (probabilities if costs is None else probabilities * costs).argmax(1)
     return answers, probabilities[np.arange(len(answers)), answers]
+
+
+def blind_guess(shares: Floats) -> Floats:
+    """Even odds, but a rare class keeps its share, or unknown nodes would top its ranking."""
+    is_rare = shares < shares.mean() / 2
+    guess: Floats = np.where(is_rare, shares, shares[~is_rare].mean())
+    return guess

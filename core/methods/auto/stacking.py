@@ -15,7 +15,7 @@ from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.methods.auto.candidate import Candidate
 from graphlabel.core.methods.auto.folds import Folds
 from graphlabel.core.methods.auto.members import Member
-from graphlabel.core.methods.auto.scores import label_counts, softmax
+from graphlabel.core.methods.auto.scores import blind_guess, label_counts, softmax
 
 # How far, as standard deviations of a logarithm, a data set is expected to stray from the prior.
 _ALL_WEIGHTS = 0.7
@@ -198,7 +198,8 @@ def weigh(members: Sequence[Member], folds: Folds, known: Bools) -> Weighed:
     logits = stack.logits(scores)
     correction = size_correction(softmax(logits), counts).astype(np.float32)
     probabilities = softmax(logits + correction)
-    # A blind guess, tilted just enough to name the commonest class.
-    probabilities[~known] = 0.99 / len(counts) + 0.01 * probabilities.mean(0, np.float64)
+    shares = probabilities.mean(0, np.float64)
+    # Tilted just enough to name the commonest class.
+    probabilities[~known] = 0.99 * blind_guess(shares) + 0.01 * shares
     checked = softmax(stacker.cross_fit(checks, held_out) + correction)
     return Weighed(replace(stack, bias=stack.bias + correction), probabilities, checked)

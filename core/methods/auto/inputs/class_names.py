@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from graphlabel.core.arrays import Bools, Floats, Ints, Matrix, Sparse, to_dense
+from graphlabel.core.data.columns import UNSPACED
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.data.task import Task
 from graphlabel.core.errors import InvalidInputError, Notice, list_names
@@ -21,6 +22,7 @@ _TELLING_FROM = 0.75
 _CENTERING_ROUNDS = 5
 _SEEDED_SHARE, _MOST_SEEDS = 0.8, 200
 _CHARACTERS_MATCHED = 2000
+_WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]{{2,}}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,14 +62,16 @@ class ClassNames:
                 parts.append(blend.of(vectors, unit_rows(by_words.T.tocsr() @ words)))
             rows = unit_rows(np.hstack(parts))
             names = cls(np.pad(rows, [(0, 0), (0, features.shape[1] - rows.shape[1])]), matches)
-        if names._are_telling(task, np.array([bool(phrase) for phrase in phrases])):
+        if names._are_telling(
+            task, np.array([bool(phrase) for phrase in phrases]), bool(descriptions)
+        ):
             return names
         # A class without labels has nothing but its description.
         unlabeled = label_counts(task.train, len(phrases)) == 0
         kept = cls(names.features * unlabeled[:, None], names.matches * unlabeled)
         return kept if unlabeled.any() else None
 
-    def _are_telling(self, task: Task, has_phrase: Bools) -> bool:
+    def _are_telling(self, task: Task, has_phrase: Bools, are_described: bool) -> bool:
         given = np.flatnonzero(task.given & has_phrase[task.train])
         if not len(given):
             return True
@@ -77,7 +81,9 @@ class ClassNames:
             len(has_phrase) - 1
         )
         weights = 1 / np.bincount(task.train[given])[task.train[given]]
-        return bool(np.average(beaten, weights=weights) >= _TELLING_FROM)
+        # A name has to earn its place. A description was written for it, and has to be disproved.
+        allowance = 0.1 + 0.5 / np.sqrt(len(given)) if are_described else 0
+        return bool(np.average(beaten, weights=weights) + allowance >= _TELLING_FROM)
 
     def seeded(self, task: Task, points: Floats, names: Floats) -> Task:
         """The task, with its best-fitting nodes as pseudo-labels for each class that has no label.
@@ -148,7 +154,7 @@ def _shared_words(texts: Sequence[str], phrases: Sequence[str]) -> Sparse:
     """[texts, phrases]: the cosine of their TF-IDF."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    counter = TfidfVectorizer(dtype=np.float32)
+    counter = TfidfVectorizer(token_pattern=_WORD, dtype=np.float32)
     try:
         counts = counter.fit_transform(text[:_CHARACTERS_MATCHED] for text in texts)
     except ValueError:  # No text holds a word.

@@ -61,9 +61,11 @@ def make_report(
     figures = _comparison(members, first, final, folds, shares) | {"expansion": None}
     warnings = _warnings(task, known, folds) + assessment.warnings(described, spec.target_precision)
     unlabeled = task.train == UNLABELED
-    # Without one label, the model's own confidence is all there is, and that is no estimate.
-    if len(evidence.right) or not unlabeled.all():
+    is_checked = bool(len(evidence.right))
+    # With a label for each class, the interval says how little is known. Without, nothing can.
+    if is_checked or label_counts(task.train, len(task.classes)).all():
         figures |= {"estimate": assessment.estimate(), "expansion": described}
+    if is_checked:
         judged = unlabeled if unlabeled.any() else ~unlabeled
         rankings = Rankings(task.classes, final.probabilities[judged], final.held_out, evidence)
         figures |= {"baseline": rankings.baseline(), "ranking": rankings.describe()}
@@ -108,8 +110,8 @@ def _warnings(task: Task, known: Bools, folds: Folds) -> list[Notice]:
     if counts.any() and not counts.all():
         names = list_names([task.classes[target] for target in np.flatnonzero(counts == 0)])
         detail = (
-            f"The class {names} has a description and no train label, so the estimate cannot vouch "
-            "for it. If it is meant to be one of the labelled classes, check its spelling."
+            f"There is a description and no train label for {names}, so no estimate can vouch for "
+            "that. If a labelled class was meant, check the spelling."
         )
         warnings.append(Notice(code="class_only_described", detail=detail))
     if len(folds.nodes) < _FEW_CHECKS:

@@ -59,6 +59,18 @@ def test_descriptions_that_the_labels_belie_are_left_out():
     assert (result.probabilities == label(dataset, SPEC).probabilities).all()
 
 
+def test_one_odd_label_does_not_disprove_the_descriptions():
+    dataset = labeled({0: "billing", 6: "login", 7: "billing"})
+    assert "class_descriptions_unused" not in codes(
+        label(dataset, SPEC | {"class_descriptions": DESCRIPTIONS})
+    )
+
+
+def test_a_described_class_beside_unchecked_labels_gives_no_estimate():
+    metrics = label(labeled({0: "billing"}), SPEC | {"class_descriptions": DESCRIPTIONS}).metrics
+    assert (metrics.estimate, metrics.ranking) == (None, [])
+
+
 def test_without_an_encoder_descriptions_work_by_the_words_that_they_share():
     spec = SPEC | {"text_encoder": "none"}
     shared = {"billing": "refund invoice fee charged", "login": "password locked reset"}
