@@ -181,7 +181,6 @@ class Fit:
 class Candidate(ABC):
     name: ClassVar[str]
     saved_form: ClassVar[type[SavedCandidate]]
-    usual_prior: ClassVar[float] = 1
     self_trained: ClassVar[bool] = False
     reads_profiles: ClassVar[bool] = False
     teaches: ClassVar[bool] = False
@@ -199,6 +198,10 @@ class Candidate(ABC):
     @property
     def uses_graph(self) -> bool:
         return True
+
+    @property
+    def usual_prior(self) -> float:
+        return 1
 
     @property
     def prior(self) -> float:

@@ -19,7 +19,7 @@ from graphlabel.core.methods.auto.scores import blind_guess, label_counts, softm
 
 # How far, as standard deviations of a logarithm, a data set is expected to stray from the prior.
 _ALL_WEIGHTS = 0.7
-_SMOOTHED_OR_NOT = 1.2
+_SMOOTHED_OR_NOT = 0.8
 _SELF_TRAINED_OR_NOT = 0.7
 _PROFILES_OR_NOT = 0.7
 _ONE_WEIGHT = 0.6
@@ -34,7 +34,7 @@ _PLAUSIBLE_FROM = 0.1
 _LEAST_MERIT = -6
 _TEMPERATURES = (0.25, 0.5, 1, 1.5, 2.5)
 _PARTS = 5
-_LABELS_FOR_HALF_TRUST = 3
+_LABELS_FOR_HALF_TRUST = 5
 _SHARPENING = 0.3
 _CAUTION_IF_UNCHECKED = 0.7
 _MOST_CHECKS = 30_000

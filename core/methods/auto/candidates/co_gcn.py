@@ -51,7 +51,7 @@ class CoGCN(Candidate):
     @property
     def prior(self) -> float:
         """Without edges, the other views' graphs are the only second opinion on a node."""
-        return 1 if self.job.shape.edges else 4
+        return 1 if self.job.shape.edges else 12
 
     def memory(self, sizes: Footprint) -> int:
         return max(sizes.multi_view_training(self._spec(self.job.runs)), sizes.neighbor_search())

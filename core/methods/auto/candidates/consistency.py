@@ -15,9 +15,12 @@ if TYPE_CHECKING:
 
 class Consistency(NetworkCandidate):
     name = "consistency"
-    usual_prior = 4.0
     self_trained = True
     cost = 10
+
+    @property
+    def usual_prior(self) -> float:
+        return 4 if self.job.shape.edges else 1.5
 
     @property
     def model(self) -> APPNP:

@@ -9,6 +9,11 @@ class OwnRidge(LinearCandidate):
     teaches = True
 
     @property
+    def usual_prior(self) -> float:
+        """A few labels say little of single words, and much more of sentence vectors."""
+        return 1 if self.job.reads_sentences else 0.5
+
+    @property
     def uses_graph(self) -> bool:
         """Without features, positions in the graph stand in for them."""
         return not self.job.shape.views

@@ -18,9 +18,12 @@ _GIVEN_WEIGHT = 0.3
 
 class SelfTrainedRidge(SmoothedRidge):
     name = "ridge_self_trained"
-    usual_prior = 2
     self_trained = True
     cost = 2
+
+    @property
+    def usual_prior(self) -> float:
+        return 3.5 if self.job.shape.edges else 1.5
 
     @property
     def applies(self) -> bool:
