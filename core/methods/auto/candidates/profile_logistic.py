@@ -133,7 +133,7 @@ class ColumnsLogistic(Candidate):
 
 class NeighborsLogistic(ColumnsLogistic):
     name = "logistic_neighbors"
-    part = "whole"
+    part: Part = "whole"
 
     @property
     def applies(self) -> bool:
