@@ -24,12 +24,12 @@ _SELF_TRAINED_OR_NOT = 0.7
 _PROFILES_OR_NOT = 0.7
 _ONE_WEIGHT = 0.6
 _LEAN = 0.5
-_BIAS = 0.2
+_BIAS = 0.1
 
 _TOTAL_WEIGHT = 1.5
 _USUAL_LEAN = 1.0
 _MERIT = 2
-_SHORTFALL_BY_CHANCE = 1
+_TOLERANCE_A_LABEL = 1 / 3
 _PLAUSIBLE_FROM = 0.1
 _LEAST_MERIT = -6
 _TEMPERATURES = (0.25, 0.5, 1, 1.5, 2.5)
@@ -89,6 +89,7 @@ class Stacker:
     def __init__(self, candidates: Sequence[Candidate], label_counts: Ints) -> None:
         priors = np.array([candidate.prior for candidate in candidates])
         self._log_priors = np.log(priors / priors.sum())
+        self._tolerance = _TOLERANCE_A_LABEL * label_counts.mean()
         self._is_plausible = priors >= _PLAUSIBLE_FROM * priors.max()
         self._reads_profiles = np.array([each.reads_profiles for each in candidates])
         kinds = [
@@ -116,8 +117,8 @@ class Stacker:
         best = np.where(self._is_plausible, likelihoods, -np.inf).argmax()
         shortfalls = (likelihoods - likelihoods[best]) / np.sqrt(max(1, len(checks.classes)))
         if not self._reads_profiles[best]:
-            # The other candidates are much alike, so a small gap between them is chance.
-            shortfalls[~self._reads_profiles] += _SHORTFALL_BY_CHANCE
+            # The other candidates are much alike, and the joint fit sorts them as labels grow.
+            shortfalls[~self._reads_profiles] += self._tolerance
         merits: Floats = np.clip(_MERIT * shortfalls, _LEAST_MERIT, 0)
         return merits
 
