@@ -9,15 +9,15 @@ from graphlabel.core.arrays import Floats
 from graphlabel.core.data.task import Task
 from graphlabel.core.methods.auto.candidate import Workbench
 from graphlabel.core.methods.auto.ensemble import SavedEnsemble, SavedMember
-from graphlabel.core.methods.auto.folds import Folds
 from graphlabel.core.methods.auto.inputs.features import text_columns
-from graphlabel.core.methods.auto.members import Member, fit_members
 from graphlabel.core.methods.auto.plan import make_plan
 from graphlabel.core.methods.auto.preparation import Prepared
 from graphlabel.core.methods.auto.reporting.report import make_report
 from graphlabel.core.methods.auto.reporting.review import review
 from graphlabel.core.methods.auto.scores import blind_guess
-from graphlabel.core.methods.auto.stacking import Weighed, weigh
+from graphlabel.core.methods.auto.weighing.folds import Folds
+from graphlabel.core.methods.auto.weighing.members import Member, fit_members
+from graphlabel.core.methods.auto.weighing.probabilities import Weighed, weigh
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome
 from graphlabel.core.methods.reach import Reach

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from graphlabel.core.data.dataset import DatasetShape
-from graphlabel.core.methods.auto.candidate import Candidate, Workload
+from graphlabel.core.methods.auto.candidate import Candidate
 from graphlabel.core.methods.auto.candidates import REGISTRY
+from graphlabel.core.methods.auto.workload import Workload
 from graphlabel.core.specs.footprint import Footprint
 from graphlabel.core.specs.methods import Auto
 

@@ -13,7 +13,6 @@ from graphlabel.core.errors import Notice
 from graphlabel.core.features.joining import graph_and_rule, summed_relations
 from graphlabel.core.features.neighbors import NeighborRule
 from graphlabel.core.features.normalization import Scaler
-from graphlabel.core.methods.auto.candidate import Workload
 from graphlabel.core.methods.auto.inputs.class_names import (
     ClassNames,
     require_labels_or_names,
@@ -25,6 +24,7 @@ from graphlabel.core.methods.auto.inputs.sides import sides_of
 from graphlabel.core.methods.auto.inputs.similar_nodes import SimilarNodes
 from graphlabel.core.methods.auto.inputs.spaces import GEOMETRY, Spaces, edge_unit, positions
 from graphlabel.core.methods.auto.scores import label_counts
+from graphlabel.core.methods.auto.workload import Workload
 from graphlabel.core.methods.context import Context
 
 

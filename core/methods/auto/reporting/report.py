@@ -10,13 +10,13 @@ from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.data.task import Task
 from graphlabel.core.errors import Notice, list_names
-from graphlabel.core.methods.auto.folds import Folds
-from graphlabel.core.methods.auto.members import Member
 from graphlabel.core.methods.auto.reporting.assessment import Assessment
 from graphlabel.core.methods.auto.reporting.evidence import Evidence
 from graphlabel.core.methods.auto.reporting.rare_classes import Rankings
 from graphlabel.core.methods.auto.scores import decide, label_counts
-from graphlabel.core.methods.auto.stacking import Weighed
+from graphlabel.core.methods.auto.weighing.folds import Folds
+from graphlabel.core.methods.auto.weighing.members import Member
+from graphlabel.core.methods.auto.weighing.probabilities import Weighed
 from graphlabel.core.methods.reach import unreached_warnings
 from graphlabel.core.results.auto_metrics import CandidateScore, SelfTrainingGain
 from graphlabel.core.results.result import Expansion

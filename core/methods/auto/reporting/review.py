@@ -4,7 +4,7 @@ import numpy as np
 
 from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.data.task import Task
-from graphlabel.core.methods.auto.folds import Folds
+from graphlabel.core.methods.auto.weighing.folds import Folds
 from graphlabel.core.results.result import Review
 
 _MOST_SUGGESTIONS = 200

@@ -9,10 +9,10 @@ from sklearn.linear_model import Ridge
 from graphlabel.core import from_arrays
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.data.task import Task
-from graphlabel.core.methods.auto.folds import Folds
 from graphlabel.core.methods.auto.learners.ridge import Examples, ridge
 from graphlabel.core.methods.auto.reporting.evidence import Evidence, Rate
-from graphlabel.core.methods.auto.stacking import Checks, Stacker
+from graphlabel.core.methods.auto.weighing.folds import Folds
+from graphlabel.core.methods.auto.weighing.stacking import Checks, Stacker
 from graphlabel.core.methods.ranking import expand_by_class
 
 

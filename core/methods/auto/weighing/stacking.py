@@ -5,7 +5,7 @@ cannot choose among twenty models, so every weight starts from a prior and moves
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -13,9 +13,7 @@ from scipy.optimize import minimize
 
 from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.methods.auto.candidate import Candidate
-from graphlabel.core.methods.auto.folds import Folds
-from graphlabel.core.methods.auto.members import Member
-from graphlabel.core.methods.auto.scores import blind_guess, label_counts, softmax
+from graphlabel.core.methods.auto.scores import softmax
 
 # How far, as standard deviations of a logarithm, a data set is expected to stray from the prior.
 _ALL_WEIGHTS = 0.7
@@ -26,17 +24,18 @@ _ONE_WEIGHT = 0.6
 _LEAN = 0.5
 _BIAS = 0.1
 
+# The prior: the sum of the weights, and how far the bias leans toward classes with more labels.
 _TOTAL_WEIGHT = 1.5
 _USUAL_LEAN = 1.0
+
+# How a candidate's record on its own moves its prior. See `Stacker._merits`.
 _MERIT = 2
+_LEAST_MERIT = -6
 _TOLERANCE_A_LABEL = 1 / 3
 _PLAUSIBLE_FROM = 0.1
-_LEAST_MERIT = -6
 _TEMPERATURES = (0.25, 0.5, 1, 1.5, 2.5)
+
 _PARTS = 5
-_LABELS_FOR_HALF_TRUST = 5
-_SHARPENING = 0.3
-_CAUTION_IF_UNCHECKED = 0.7
 _MOST_CHECKS = 30_000
 _MOST_RIVALS = 32
 
@@ -134,11 +133,8 @@ class Stacker:
     def fit(self, checks: Checks) -> Stack:
         """The likeliest stack, given the checks."""
         checks = checks.only(slice(None, None, 1 + len(checks.classes) // _MOST_CHECKS))
-        classes, scores, merits = (
-            checks.classes,
-            np.ascontiguousarray(checks.scores),
-            self._merits(checks),
-        )
+        classes, scores = checks.classes, np.ascontiguousarray(checks.scores)
+        merits = self._merits(checks)
 
         def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
             stack = self._stack(parameters, merits)
@@ -164,43 +160,3 @@ class Stacker:
             stack = self.fit(checks.only(parts != part))
             logits[parts == part] = stack.logits([each[parts == part] for each in held_out])
         return logits
-
-
-def size_correction(probabilities: Floats, label_counts: Ints) -> Floats:
-    """A bias that moves from the classes' shares of the labels toward their shares of the nodes.
-
-    It is one step of Saerens's EM for shifted priors (2002). More steps, or a whole step on few
-    labels, let an accidental lean toward one class feed itself.
-    """
-    shares = probabilities.mean(0, np.float64) + 1e-9
-    trust = label_counts.mean() / (label_counts.mean() + _LABELS_FOR_HALF_TRUST)
-    correction: Floats = trust * np.log(shares * label_counts.sum() / label_counts)
-    return correction
-
-
-@dataclass(frozen=True, eq=False)
-class Weighed:
-    stack: Stack
-    probabilities: Floats
-    held_out: Floats
-    """Probabilities for the checked labels, from models and weights that never saw them."""
-
-
-def weigh(members: Sequence[Member], folds: Folds, known: Bools) -> Weighed:
-    """`known` marks the nodes about which the data says anything."""
-    scores, held_out = [each.scores for each in members], [each.held_out for each in members]
-    counts = label_counts(folds.targets[0], scores[0].shape[1])
-    stacker = Stacker([member.candidate for member in members], counts)
-    checks = Checks.of(held_out, folds.truth, stacker.prior)
-    stack = stacker.fit(checks)
-    # The folds' models lacked some labels, which with a few a class makes them much worse.
-    sharpening = 1 + _SHARPENING / counts.mean() if len(folds.truth) else _CAUTION_IF_UNCHECKED
-    stack = replace(stack, weights=stack.weights * sharpening)
-    logits = stack.logits(scores)
-    correction = size_correction(softmax(logits), counts).astype(np.float32)
-    probabilities = softmax(logits + correction)
-    shares = probabilities.mean(0, np.float64)
-    # Tilted just enough to name the commonest class.
-    probabilities[~known] = 0.99 * blind_guess(shares) + 0.01 * shares
-    checked = softmax(stacker.cross_fit(checks, held_out) + correction)
-    return Weighed(replace(stack, bias=stack.bias + correction), probabilities, checked)

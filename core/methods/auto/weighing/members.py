@@ -7,8 +7,8 @@ import numpy as np
 
 from graphlabel.core.arrays import Floats
 from graphlabel.core.methods.auto.candidate import Candidate, Fit, SavedCandidate, Workbench
-from graphlabel.core.methods.auto.folds import Folds
 from graphlabel.core.methods.auto.scores import center, label_counts, spread, standardize
+from graphlabel.core.methods.auto.weighing.folds import Folds
 from graphlabel.core.results.metrics import TrainingCurve
 
 

@@ -1,0 +1,1 @@
+"""Cross-fitting the candidates, and combining them by how well they did."""
