@@ -21,7 +21,8 @@ class Context:
     def within(self, stage: str, start: float, stop: float) -> "Context":
         """For one stage of a job, which reports its own progress from 0 to 1."""
         return replace(
-            self, progress=lambda _, done: self.progress(stage, start + done * (stop - start))
+            self,
+            progress=lambda _, done: self.progress(stage, min(stop, start + done * (stop - start))),
         )
 
     def train(

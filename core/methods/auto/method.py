@@ -6,6 +6,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from graphlabel.core.arrays import Floats
+from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.data.task import Task
 from graphlabel.core.methods.auto.candidate import Workbench
 from graphlabel.core.methods.auto.ensemble import SavedEnsemble, SavedMember
@@ -48,9 +49,9 @@ def _label(task: Task, spec: Auto, context: Context) -> Outcome:
     members = fit_members(plan.candidates, bench, folds, until=_FITTED)
 
     context.progress("weighing", _FITTED)
-    known = reach.known()
-    first = weigh([m for m in members if not m.candidate.self_trained], folds, known)
-    final = weigh(members, folds, known)
+    known, has_labels = reach.known(), bool((task.train != UNLABELED).any())
+    first = weigh([m for m in members if not m.candidate.self_trained], folds, known, has_labels)
+    final = weigh(members, folds, known, has_labels)
     costs = np.array([spec.class_costs.get(name, 1) for name in task.classes], np.float32)
     report = make_report(task, spec, folds, members, first, final, known, costs)
     return Outcome(

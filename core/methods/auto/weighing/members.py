@@ -31,7 +31,7 @@ def fit_members(
 ) -> list[Member]:
     """`until` is the job's progress after the last of them."""
     ends = np.cumsum([1, *(candidate.cost for candidate in candidates)], dtype=float)
-    ends *= until / ends[-1]
+    ends = until * (ends / ends[-1])
     members = []
     for candidate, start, stop in zip(candidates, ends, ends[1:], strict=False):
         context = bench.context.within(candidate.name, start, stop)

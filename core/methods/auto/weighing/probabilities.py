@@ -13,7 +13,8 @@ from graphlabel.core.methods.auto.weighing.stacking import Checks, Stack, Stacke
 
 _LABELS_FOR_HALF_TRUST = 5
 _SHARPENING = 0.3
-_CAUTION_IF_UNCHECKED = 0.7
+# Models that learned from the texts nearest to some descriptions agree more than they are right.
+_CAUTION_WITHOUT_LABELS = 0.7
 
 
 def size_correction(probabilities: Floats, label_counts: Ints) -> Floats:
@@ -36,7 +37,7 @@ class Weighed:
     """Probabilities for the checked labels, from models and weights that never saw them."""
 
 
-def weigh(members: Sequence[Member], folds: Folds, known: Bools) -> Weighed:
+def weigh(members: Sequence[Member], folds: Folds, known: Bools, has_labels: bool) -> Weighed:
     """`known` marks the nodes about which the data says anything."""
     scores, held_out = [each.scores for each in members], [each.held_out for each in members]
     counts = label_counts(folds.targets[0], scores[0].shape[1])
@@ -44,7 +45,8 @@ def weigh(members: Sequence[Member], folds: Folds, known: Bools) -> Weighed:
     checks = Checks.of(held_out, folds.truth, stacker.prior)
     stack = stacker.fit(checks)
     # The folds' models lacked some labels, which with a few a class makes them much worse.
-    sharpening = 1 + _SHARPENING / counts.mean() if len(folds.truth) else _CAUTION_IF_UNCHECKED
+    unchecked = 1 if has_labels else _CAUTION_WITHOUT_LABELS
+    sharpening = 1 + _SHARPENING / counts.mean() if len(folds.truth) else unchecked
     stack = replace(stack, weights=stack.weights * sharpening)
     logits = stack.logits(scores)
     correction = size_correction(softmax(logits), counts).astype(np.float32)

@@ -77,7 +77,8 @@ def test_a_bad_cost_is_refused(costs, cause):
 
 def test_nodes_that_nothing_describes_do_not_top_a_rare_classs_ranking():
     features = np.r_[COLUMNS[:300], np.zeros((5, 3))]
-    dataset = from_arrays(features=features, labels=dict(enumerate(IS_FRAUD[:200])))
+    edges = np.arange(300).reshape(-1, 2)
+    dataset = from_arrays(features=features, edges=edges, labels=dict(enumerate(IS_FRAUD[:200])))
     result = label(dataset, FAST)
     new = Predictor(dataset, result.model).predict(new_nodes(dataset, features=features[-1:]))
     chances = np.r_[result.probabilities[300:], new.probabilities][:, result.classes.index("true")]
