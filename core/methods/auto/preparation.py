@@ -83,6 +83,6 @@ class Prepared:
             task = names.seeded(task, spaces.blended, named)
 
         sides = sides_of(task)
-        profiles = Profiles(ProfileLayout.fit(views, job.tables, sides, job.is_large), views, sides)
+        profiles = Profiles(ProfileLayout.fit(views, job.tables, sides, task.nodes), views, sides)
         warnings = unused_descriptions(task, spec.class_descriptions, names)
         return cls(task, graph, unit, text, similar, spaces, profiles, warnings)

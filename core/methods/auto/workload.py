@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from graphlabel.core.data.dataset import DatasetShape
-from graphlabel.core.methods.auto.inputs.profiles import tabular_views
+from graphlabel.core.methods.auto.inputs.profiles import summarised_columns, tabular_views
 from graphlabel.core.specs.methods import Auto
 
 _LARGE_GRAPH = 250_000
@@ -74,4 +74,6 @@ class Workload:
         """Roughly, for judging memory."""
         own = sum(v.dimensions - v.words for v in self.shape.views if v.name in self.tables)
         own = min(own, 300) + sum(12 + 12 * len(rows.columns) for rows in self.shape.edge_rows)
-        return own + (5 * min(2 * own, 8 if self.is_large else 96) if self.shape.edges else 0)
+        return own + (
+            5 * min(2 * own, summarised_columns(self.shape.nodes)) if self.shape.edges else 0
+        )

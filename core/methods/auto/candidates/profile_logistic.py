@@ -22,6 +22,7 @@ _QUANTILES = 128
 _ROWS_THAT_FIND_SCALES = 20_000
 _FARTHEST = 4
 _LANDMARKS = 300
+_MOST_NODES_FOR_A_FAST_KERNEL = 30_000
 
 
 class Scales(Record):
@@ -48,8 +49,14 @@ class Scales(Record):
 
     def apply(self, values: Floats) -> Floats:
         ranks = np.empty(values.shape, np.float32, order="F")
-        for rank, column, quantiles in zip(ranks.T, values.T, self.quantiles, strict=True):
-            rank[:] = quantiles.searchsorted(column) + quantiles.searchsorted(column, "right")
+        for rank, column, quantiles in zip(
+            ranks.T, np.ascontiguousarray(values.T), self.quantiles, strict=True
+        ):
+            below = quantiles.searchsorted(column)
+            # A value that equals some quantiles ranks in their middle.
+            next_up = below.clip(max=len(quantiles) - 1)
+            ends = quantiles.searchsorted(quantiles, "right")[next_up]
+            rank[:] = below + np.where(quantiles[next_up] == column, ends, below)
         # Ranks that are evenly spread then have a deviation of 1, as the values do.
         ranks = (ranks / self.quantiles.shape[1] - 1) * np.float32(3**0.5)
         scaled = ((values - self.mean) / self.spread).clip(-self.farthest, self.farthest)
@@ -154,7 +161,8 @@ class KernelLogistic(ColumnsLogistic):
 
     @property
     def applies(self) -> bool:
-        return super().applies and not self.job.is_large
+        most_nodes = _MOST_NODES_FOR_A_FAST_KERNEL if self.job.spec.effort == "fast" else np.inf
+        return super().applies and not self.job.is_large and self.job.shape.nodes <= most_nodes
 
     def memory(self, sizes: Footprint) -> int:
         return super().memory(sizes) + 4 * sizes.columns(_LANDMARKS)

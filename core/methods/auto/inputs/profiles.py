@@ -22,8 +22,13 @@ Part = Literal["own", "with_means", "whole", "degrees"]
 
 _MOST_COLUMNS = 300
 _WIDEST_MATRICES = 100
-_MOST_SUMMARISED = 96
-_MOST_SUMMARISED_IF_LARGE = 8
+_FEWEST_SUMMARISED, _MOST_SUMMARISED = 8, 96
+_SUMMARISED_CELLS = 1_500_000
+
+
+def summarised_columns(nodes: int) -> int:
+    """Over all sides. Each becomes five columns of a profile, so a larger graph gets fewer."""
+    return min(max(_SUMMARISED_CELLS // nodes, _FEWEST_SUMMARISED), _MOST_SUMMARISED)
 
 
 def tabular_views(shape: DatasetShape, is_large: bool) -> list[str]:
@@ -72,9 +77,8 @@ class ProfileLayout(Record):
 
     @classmethod
     def fit(
-        cls, views: Mapping[str, View], tabular: list[str], sides: list[Side], is_large: bool
+        cls, views: Mapping[str, View], tabular: list[str], sides: list[Side], nodes: int
     ) -> Self:
-        most = _MOST_SUMMARISED_IF_LARGE if is_large else _MOST_SUMMARISED
         return cls(
             tables=[
                 TableColumns.fit(position, view, _MOST_COLUMNS // len(tabular) + 1)
@@ -82,7 +86,7 @@ class ProfileLayout(Record):
                 if name in tabular
             ],
             sides=[SideSummary.fit(side) for side in sides],
-            summarised=max(1, most // max(2, len(sides))),
+            summarised=max(1, summarised_columns(nodes) // max(2, len(sides))),
         )
 
 

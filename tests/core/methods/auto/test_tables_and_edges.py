@@ -87,7 +87,7 @@ def test_a_profile_sums_up_a_nodes_edges_and_its_neighbours():
         from_arrays(edges=edges, labels={0: "a"}, directed=True, edge_attributes=ratings)
     )
     sides = sides_of(task)
-    profiles = Profiles(ProfileLayout.fit({}, [], sides, is_large=False), {}, sides)
+    profiles = Profiles(ProfileLayout.fit({}, [], sides, task.nodes), {}, sides)
     one = np.log(2)  # Ratings are counted in their median size, and then as logarithms.
     # The count, the share that is mutual, mean, least, greatest, sum, and the negative ones.
     assert profiles.own[0, :8] == pytest.approx([np.log(3), 0.5, 0, -one, one, 0, 0.5, one])
