@@ -11,7 +11,10 @@ from graphlabel.settings import Settings
 
 _SECRETS = re.compile(r"(?<=://)[^\s/\"]+(?=@)|\bgl_[\w-]{20,}")
 # At lower levels these narrate every step, and some print credentials.
-_TALKATIVE = ("aiobotocore", "alembic", "botocore", "celery", "fsspec", "kombu", "s3fs", "uvicorn")
+_TALKATIVE = (
+    *("aiobotocore", "alembic", "botocore", "celery", "fsspec", "kombu", "s3fs"),
+    *("sentence_transformers", "uvicorn"),
+)
 
 
 def without_secrets(text: str) -> str:

@@ -49,7 +49,8 @@ class NetworkCandidate(Candidate):
 
     @property
     def applies(self) -> bool:
-        return self.job.spec.effort != "fast"
+        """Without any label, a network would only learn the seeds' mistakes by heart."""
+        return self.job.spec.effort != "fast" and self.job.shape.train > 0
 
     def memory(self, sizes: Footprint) -> int:
         per_run = sizes.columns(2 * self.job.dimensions) + 8 * sizes.probabilities
