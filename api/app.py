@@ -19,7 +19,16 @@ from graphlabel.api.middleware.errors import ProblemAnswers, answer_with_problem
 from graphlabel.api.middleware.limits import RequestLimits
 from graphlabel.api.middleware.monitoring import Monitoring
 from graphlabel.api.openapi.document import DESCRIPTION, PROBLEM_RESPONSES, TAGS, complete_document
-from graphlabel.api.routes import datasets, jobs, label, metrics, operations, results, review
+from graphlabel.api.routes import (
+    datasets,
+    jobs,
+    label,
+    metrics,
+    operations,
+    predictions,
+    results,
+    review,
+)
 from graphlabel.api.service import Probes, Service
 from graphlabel.api.uploads.bodies import sweep_abandoned_uploads
 from graphlabel.api.web import add_web_page
@@ -66,7 +75,7 @@ def create_app(
     app.state.registry = registry
     app.state.is_stopping = is_stopping
     # Routes are tried in order, and jobs are polled.
-    for routes in (jobs, label, datasets, results, review, metrics, operations):
+    for routes in (jobs, label, datasets, results, predictions, review, metrics, operations):
         app.include_router(routes.router)
     add_web_page(app)
     complete_document(app)

@@ -2,25 +2,16 @@
 
 from typing import Annotated
 
-import anyio.to_thread
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Response
 
 from graphlabel.api.conventions.paging import PageOrFileQuery, documented_rows
-from graphlabel.api.conventions.waiting import Wait
-from graphlabel.api.openapi import examples
-from graphlabel.api.openapi.document import request_body
-from graphlabel.api.routes.jobs import AwaitedJob, await_job
-from graphlabel.api.schemas.rows import ExpandedRow, LabelRow, Predictions, SourceName
+from graphlabel.api.routes.jobs import AwaitedJob
+from graphlabel.api.schemas.rows import ExpandedRow, LabelRow, SourceName
 from graphlabel.api.service import CurrentService
-from graphlabel.api.uploads.bodies import MIB, read_json
 from graphlabel.core.results.metrics import Metrics
-from graphlabel.ingest import LimitExceededError, NewNodesBody
 from graphlabel.store import LabelFilter
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["Results"])
-
-MAX_PREDICT_BYTES = 32 * MIB
-MAX_NEW_NODES = 100_000
 
 WithProbabilities = Annotated[bool, Query(description="Add the probability of every class.")]
 _ANY_OF = Query(description="Repeat it to keep the rows that have any of several values.")
@@ -71,23 +62,3 @@ def get_expanded_set(
 def get_job_metrics(job: AwaitedJob, service: CurrentService) -> Metrics:
     """Accuracy and F1 by stage, split and class, confusion matrices and training curves."""
     return service.store.results.metrics(job)
-
-
-@router.post("/predict", openapi_extra=request_body(NewNodesBody, examples.NEW_NODES))
-async def predict(
-    job_id: str,
-    request: Request,
-    service: CurrentService,
-    wait: Wait,
-    probabilities: WithProbabilities = False,
-) -> Predictions:
-    """Label new nodes with this job's model. Nothing is stored, so a `read` key will do."""
-    # Waiting listens for the client to leave, which would swallow a body that is still unread.
-    body = await read_json(request, NewNodesBody, MAX_PREDICT_BYTES)
-    if len(body.nodes) > MAX_NEW_NODES:
-        raise LimitExceededError("limit_exceeded", f"Send up to {MAX_NEW_NODES:,} nodes at a time.")
-    job = await await_job(job_id, service, wait)
-    return await anyio.to_thread.run_sync(
-        lambda: service.cache.model(job.id).predict(body, service.limits, probabilities),
-        limiter=service.prediction_slots,
-    )

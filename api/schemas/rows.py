@@ -5,8 +5,6 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
-from graphlabel.core.errors import Notice
-
 Item = TypeVar("Item")
 SourceName = Literal["given", "pseudo", "predicted"]
 
@@ -30,15 +28,6 @@ class LabelRow(_Labeled):
     probabilities: dict[str, float] | None = Field(
         None, description="By class, with `probabilities=true`.", exclude_if=operator.not_
     )
-
-
-class PredictedRow(LabelRow):
-    source: Literal["predicted"] = "predicted"
-
-
-class Predictions(BaseModel):
-    items: list[PredictedRow] = Field(description="A row for each new node, in the order sent.")
-    warnings: list[Notice]
 
 
 class ExpandedRow(_Labeled):

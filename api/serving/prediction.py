@@ -3,7 +3,7 @@
 from typing import Any
 
 from graphlabel import core, ingest
-from graphlabel.api.schemas.rows import PredictedRow, Predictions
+from graphlabel.api.schemas.predictions import PredictedRow, Predictions
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.results.result import TrainedModel
 from graphlabel.core.text.vectors import VectorCache

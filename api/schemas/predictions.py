@@ -1,0 +1,23 @@
+"""The answer to `predict`."""
+
+import operator
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from graphlabel.core.errors import Notice
+
+
+class PredictedRow(BaseModel):
+    node_id: str
+    label: str
+    confidence: float = Field(description="The probability of that label.")
+    source: Literal["predicted"] = "predicted"
+    probabilities: dict[str, float] | None = Field(
+        None, description="By class, with `probabilities=true`.", exclude_if=operator.not_
+    )
+
+
+class Predictions(BaseModel):
+    items: list[PredictedRow] = Field(description="A row for each new node, in the order sent.")
+    warnings: list[Notice]
