@@ -26,7 +26,7 @@ class Store:
         self.leftovers = Leftovers(self.database, self.files)
         self.datasets = Datasets(self.database, self.files, self.leftovers)
         self.jobs = Jobs(self.database, self.datasets, self.leftovers, settings.max_queued_jobs)
-        self.queue = Queue(self.database, settings.lease_seconds)
+        self.queue = Queue(self.database, settings.lease_seconds, self.jobs.run_end_hooks)
         self.results = Results(self.database, self.files)
         self.analyses = Analyses(self.database, self.files, self.results)
         self.keys = Keys(self.database)

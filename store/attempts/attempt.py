@@ -10,6 +10,12 @@ from graphlabel.store.files.storage import Files
 from graphlabel.store.sql.tables import Status, label_rows, leftover_marks
 
 
+def is_running(table: Table, work_id: str, attempt: int) -> ColumnElement[bool]:
+    """The fence: a worker whose lease has passed to another matches nothing."""
+    work = table.c
+    return (work.id == work_id) & (work.attempt == attempt) & (work.status == Status.RUNNING)
+
+
 @dataclass(frozen=True)
 class Attempt:
     """All that an attempt writes is filed under its number."""
@@ -32,10 +38,7 @@ class Attempt:
         return Folder(files, f"{WORK_KINDS[self.work].area}/{self.name}")
 
     def is_running(self) -> ColumnElement[bool]:
-        """The fence: a worker whose lease has passed to another matches nothing."""
-        work = self.table.c
-        is_mine = (work.id == self.work_id) & (work.attempt == self.attempt)
-        return is_mine & (work.status == Status.RUNNING)
+        return is_running(self.table, self.work_id, self.attempt)
 
     def owns_label_rows(self) -> ColumnElement[bool]:
         return (label_rows.c.job_seq == self.work_seq) & (label_rows.c.attempt == self.attempt)

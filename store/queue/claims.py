@@ -1,21 +1,20 @@
 """Work as a worker sees it: claim it under a lease, and end it in one guarded update."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, Table, case, exists, insert, literal, select, update
+from sqlalchemy import Connection, Table, exists, insert, select, update
 from sqlalchemy.sql.dml import Update
 
 from graphlabel.store.attempts.attempt import Attempt
 from graphlabel.store.attempts.kinds import WORK_KINDS
+from graphlabel.store.queue.leases import REQUEUED, after_failure, claiming, ended_as, expiring
 from graphlabel.store.sql.database import Database
 from graphlabel.store.sql.tables import Status, jobs, metadata
-from graphlabel.store.sql.types import AnyText, now
+from graphlabel.store.sql.types import now
 
 MAX_FAILURES = 3
-
-_REQUEUED = {"status": Status.QUEUED, "stage": Status.QUEUED, "fraction": 0}
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,10 @@ class Publication:
 class Queue:
     """Each method that takes an attempt returns False, and does nothing, if it is not running."""
 
-    def __init__(self, database: Database, lease_seconds: float) -> None:
+    def __init__(
+        self, database: Database, lease_seconds: float, job_ended: Callable[[Connection, str], None]
+    ) -> None:
+        self._job_ended = job_ended
         self._database = database
         self._lease_seconds = lease_seconds
 
@@ -46,8 +48,8 @@ class Queue:
         """The oldest waiting work of the most urgent kind that has any."""
         with self._database.write() as connection:
             for name, kind in WORK_KINDS.items():
-                claiming = self._claiming(kind.table, worker).returning(kind.table)
-                if row := connection.execute(claiming).mappings().first():
+                claim = claiming(kind.table, worker, self._lease_seconds).returning(kind.table)
+                if row := connection.execute(claim).mappings().first():
                     attempt = Attempt(name, row["id"], row["seq"], row["attempt"])
                     attempt.mark(connection)
                     analysis = None if kind.analysis is None else row[kind.analysis]
@@ -60,13 +62,16 @@ class Queue:
 
     def publish(self, attempt: Attempt, publication: Publication, run_seconds: float) -> bool:
         done = {"fraction": 1, "run_seconds": run_seconds, **publication.columns}
+        change = update(attempt.table).where(attempt.is_running())
         with self._database.write() as connection:
-            if not _change(connection, attempt, ended_as(Status.SUCCEEDED) | done):
+            if not connection.execute(change.values(ended_as(Status.SUCCEEDED) | done)).rowcount:
                 return False
             for name, rows in publication.rows.items():
                 if rows:
                     connection.execute(insert(metadata.tables[name]), rows)
             attempt.unmark(connection)
+            if attempt.table is jobs:
+                self._job_ended(connection, attempt.work_id)
         return True
 
     def fail(self, attempt: Attempt, code: str, detail: str) -> bool:
@@ -77,11 +82,11 @@ class Queue:
 
     def retry(self, attempt: Attempt, code: str, detail: str) -> bool:
         """Count a failure, and queue the work again unless that was its last."""
-        return self._change(attempt, **_after_failure(attempt.table, code, detail))
+        return self._change(attempt, **after_failure(attempt.table, code, detail, MAX_FAILURES))
 
     def release(self, attempt: Attempt) -> bool:
         """Hand the work back through no fault of its own."""
-        return self._change(attempt, **_REQUEUED)
+        return self._change(attempt, **REQUEUED)
 
     def has_waiting_job(self) -> bool:
         with self._database.read() as connection:
@@ -89,59 +94,21 @@ class Queue:
 
     def requeue_expired(self) -> list[str]:
         """Take work away from workers that have gone silent, and return its ids."""
-        cause = "worker_lost", "The worker stopped answering. Its log may say why."
         ids: list[str] = []
         for table in (kind.table for kind in WORK_KINDS.values()):
-            expired = select(table.c.seq).where(
-                table.c.status == Status.RUNNING, table.c.lease_expires_at < now()
-            )
-            change = update(table).where(table.c.seq.in_(expired.with_for_update(skip_locked=True)))
             with self._database.write() as connection:
-                values = _after_failure(table, *cause)
-                ids += connection.scalars(change.values(values).returning(table.c.id))
+                ids += self._apply(connection, table, expiring(table, MAX_FAILURES))
         return ids
 
-    def _claiming(self, table: Table, worker: str) -> Update:
-        waiting = select(table.c.seq).where(table.c.status == Status.QUEUED).order_by(table.c.seq)
-        oldest = waiting.limit(1).with_for_update(skip_locked=True).scalar_subquery()
-        return (
-            update(table)
-            .where(table.c.seq == oldest)
-            .values(
-                status=Status.RUNNING,
-                stage="starting",
-                attempt=table.c.attempt + 1,
-                worker=worker,
-                started_at=now(),
-                lease_expires_at=now(self._lease_seconds),
-            )
-        )
-
     def _change(self, attempt: Attempt, /, **values: Any) -> bool:
+        change = update(attempt.table).where(attempt.is_running()).values(values)
         with self._database.write() as connection:
-            return _change(connection, attempt, values)
+            return bool(self._apply(connection, attempt.table, change))
 
-
-def _change(connection: Connection, attempt: Attempt, values: Mapping[str, Any]) -> bool:
-    change = update(attempt.table).where(attempt.is_running()).values(dict(values))
-    return connection.execute(change).rowcount == 1
-
-
-def ended_as(status: Status) -> dict[str, Any]:
-    """The values that end a row of work."""
-    return {"status": status, "stage": status, "finished_at": now()}
-
-
-def _after_failure(table: Table, code: str, detail: str) -> dict[str, Any]:
-    is_last = table.c.failures + 1 >= MAX_FAILURES
-    status = case((is_last, Status.FAILED.value), else_=Status.QUEUED.value)
-    explanation = literal(f"Gave up after {MAX_FAILURES} failed attempts. {detail}", AnyText)
-    return {
-        "failures": table.c.failures + 1,
-        "status": status,
-        "stage": status,
-        "fraction": 0,
-        "error_code": case((is_last, code)),
-        "error_detail": case((is_last, explanation)),
-        "finished_at": case((is_last, now())),
-    }
+    def _apply(self, connection: Connection, table: Table, change: Update) -> list[str]:
+        """Change rows of work, tell of the jobs that this ends, and return the rows' ids."""
+        changed = connection.execute(change.returning(table.c.id, table.c.status)).all()
+        for work_id, status in changed:
+            if table is jobs and Status(status).finished:
+                self._job_ended(connection, work_id)
+        return [work_id for work_id, _ in changed]

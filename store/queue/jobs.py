@@ -1,6 +1,7 @@
 """Jobs as their owners see them: submit, look, cancel, delete. Workers use `claims`."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -19,7 +20,7 @@ from graphlabel.store.datasets.layout import NewDataset
 from graphlabel.store.errors import ConflictError, QueueFullError, UnavailableError, not_found
 from graphlabel.store.files.folder import new_id
 from graphlabel.store.idempotency import Idempotency, recall, remember
-from graphlabel.store.queue.claims import ended_as
+from graphlabel.store.queue.leases import ended_as
 from graphlabel.store.sql.database import Database
 from graphlabel.store.sql.paging import DEFAULT_LIMIT, Page, fetch_page, matching
 from graphlabel.store.sql.tables import Status, datasets, jobs
@@ -67,6 +68,9 @@ class JobRecord(BaseModel):
         return Attempt(jobs.name, self.id, self.seq, self.attempt)
 
 
+EndHook = Callable[[Connection, JobRecord], None]
+
+
 @dataclass(frozen=True)
 class JobStatistics:
     by_status: dict[Status, int]
@@ -84,6 +88,19 @@ class Jobs:
         self._datasets = datasets
         self._leftovers = leftovers
         self._max_queued = max_queued
+        self._end_hooks: list[EndHook] = []
+
+    def when_ended(self, hook: EndHook) -> None:
+        """Have `hook` called once for each job that ends, in the transaction that ends it.
+
+        What it writes stands or falls with that ending, so it must not refuse.
+        """
+        self._end_hooks.append(hook)
+
+    def run_end_hooks(self, connection: Connection, job_id: str) -> None:
+        job = find_job(connection, job_id)
+        for hook in self._end_hooks:
+            hook(connection, job)
 
     def submit(
         self, dataset_id: str, spec: Spec, idempotency: Idempotency | None = None
@@ -108,9 +125,10 @@ class Jobs:
     def cancel(self, job_id: str) -> JobRecord:
         """Its worker, if it has one, finds out when it next renews the lease."""
         is_active = jobs.c.status.in_([Status.QUEUED, Status.RUNNING])
-        ended = ended_as(Status.CANCELED)
+        cancel = update(jobs).where(jobs.c.id == job_id, is_active)
         with self._database.write() as connection:
-            connection.execute(update(jobs).where(jobs.c.id == job_id, is_active).values(ended))
+            if connection.execute(cancel.values(ended_as(Status.CANCELED))).rowcount:
+                self.run_end_hooks(connection, job_id)
             job = find_job(connection, job_id)
         if job.status is not Status.CANCELED:
             raise ConflictError("job_finished", f"This job has already {job.status}.")

@@ -56,7 +56,7 @@ def test_a_backup_restores_results_keys_and_unfinished_jobs(kind, database_urls,
         labels = store.results.labels(done, probabilities=True).page().items
         interrupted = running_job(store)
         save(store, interrupted)
-        Queue(store.database, lease_seconds=-1).renew(interrupted, "saving", 0.99)
+        Queue(store.database, -1, store.jobs.run_end_hooks).renew(interrupted, "saving", 0.99)
         remove_orphans(store, 3600)
         folders = stored_folders(store)
         run(back_up, original)

@@ -8,7 +8,7 @@ from tests.support.stored import SPEC, count, query, running_job, save, upload
 
 
 def expire(store, attempt):
-    assert Queue(store.database, lease_seconds=-1).renew(attempt, "training", 0.5)
+    assert Queue(store.database, -1, store.jobs.run_end_hooks).renew(attempt, "training", 0.5)
     assert store.queue.requeue_expired() == [attempt.work_id]
 
 
@@ -90,3 +90,15 @@ def test_saving_again_doubles_nothing(store):
     save(store, attempt)
     assert store.queue.publish(attempt, save(store, attempt), 1)
     assert count(store, "report_labels") == 6
+
+
+def test_a_job_and_what_its_end_hook_writes_stand_or_fall_together(store):
+    def refuse(connection, job):
+        assert connection.exec_driver_sql("SELECT count(*) FROM class_scores").scalar() == 1
+        raise RuntimeError(job.status)
+
+    store.jobs.when_ended(refuse)
+    attempt = running_job(store)
+    with pytest.raises(RuntimeError, match="succeeded"):
+        store.queue.publish(attempt, save(store, attempt), 1)
+    assert store.jobs.get(attempt.work_id).status is Status.RUNNING
