@@ -18,6 +18,7 @@ from graphlabel.core.errors import Notice
 from graphlabel.store.attempts.leftovers import Leftovers, delete_jobs
 from graphlabel.store.datasets import layout
 from graphlabel.store.datasets.layout import GRAPHS, LABELS, NewDataset
+from graphlabel.store.datasets.nodes import StoredNodes, graph_nodes
 from graphlabel.store.datasets.vectors import StoredVectors
 from graphlabel.store.errors import (
     ConflictError,
@@ -159,10 +160,11 @@ class Datasets:
 
     def attributes(self, record: DatasetRecord, positions: Sequence[int] | Ints) -> pa.Table | None:
         """The raw attributes of some nodes, if the upload had any."""
-        graph = self._graph(record)
-        if not graph.manifest()["has_attributes"]:
-            return None
-        return graph.read_parquet_rows("attributes", positions)
+        return self.nodes(record).attributes(positions)
+
+    def nodes(self, record: DatasetRecord) -> StoredNodes:
+        """For looking ids and attributes up. What that needs is kept in memory."""
+        return StoredNodes(graph_nodes(self._graph(record)))
 
     def list(self, *, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[DatasetRecord]:
         page = fetch_page(

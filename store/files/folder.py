@@ -140,6 +140,11 @@ class Folder:
         with self.files.read(f"{self.path}/{name}.parquet") as file:
             return parquet.ParquetFile(file).read_row_groups(groups, use_threads=False).take(places)
 
+    def read_parquet_group(self, name: str, group: int) -> pa.Table:
+        """Group i holds the rows from i * BATCH_ROWS on."""
+        with self.files.read(f"{self.path}/{name}.parquet") as file:
+            return parquet.ParquetFile(file).read_row_group(group, use_threads=False)
+
 
 def _batches_holding(rows: Sequence[int] | Ints) -> tuple[list[int], Ints]:
     """The batches to read for some rows, and where each row is once those are joined."""
