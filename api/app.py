@@ -30,7 +30,7 @@ from graphlabel.api.routes import (
     review,
 )
 from graphlabel.api.service import Probes, Service
-from graphlabel.api.uploads.bodies import sweep_abandoned_uploads
+from graphlabel.api.uploads.scratch import sweep_abandoned_uploads
 from graphlabel.api.web import add_web_page
 from graphlabel.settings import Settings
 from graphlabel.store import Store
@@ -72,6 +72,7 @@ def create_app(
         lifespan=_lifespan,
     )
     app.state.service = Service(settings, store, wake, probes)
+    app.state.settings = settings
     app.state.registry = registry
     app.state.is_stopping = is_stopping
     # Routes are tried in order, and jobs are polled.
@@ -111,3 +112,4 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     yield
     warming.cancel()
     sweeping.cancel()
+    app.state.service.models.close()

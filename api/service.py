@@ -3,14 +3,14 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import Annotated
 
-import anyio
 from fastapi import Depends, Request
 
 from graphlabel.api.serving.cache import MemoryCache
+from graphlabel.api.serving.model_hosts import ModelHosts
 from graphlabel.api.uploads.parser_pool import ParserPool
 from graphlabel.core.admission.checks import check_job, check_memory
 from graphlabel.core.data.dataset import DatasetShape
-from graphlabel.core.resources import usable_cores, usable_memory
+from graphlabel.core.resources import usable_memory
 from graphlabel.core.specs.methods import Spec
 from graphlabel.core.text.choice import check_offered, with_default_encoder
 from graphlabel.ingest import Limits
@@ -29,8 +29,8 @@ class Service:
         self.wake = wake
         self.probes = {"database": store.database.check, "storage": store.files.check, **probes}
         self.limits = Limits(**settings.upload_limits)
-        self.parsers = ParserPool()
-        self.prediction_slots = anyio.CapacityLimiter(usable_cores())
+        self.parsers = ParserPool(settings.upload_concurrency, settings.request_timeout_seconds)
+        self.models = ModelHosts(settings)
         self._memory_per_job = settings.memory_per_job(usable_memory())
         self.cache = MemoryCache(store, settings.model_cache_bytes)
 

@@ -33,6 +33,10 @@ class GraphLabelError(Exception):
     def __str__(self) -> str:
         return self.detail
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # Errors cross between processes, and a subclass's constructor may take other arguments.
+        return type(self).__new__, (type(self), *self.args), self.__dict__
+
 
 class InvalidInputError(GraphLabelError, ValueError):
     """The data or the spec cannot be used as it is. This is also a `ValueError`.

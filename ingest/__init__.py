@@ -12,11 +12,12 @@ A step is told about its file by a frozen `FileContext`, and returns what there 
 """
 
 from graphlabel.ingest.assembly.checks import LABEL_WARNINGS
+from graphlabel.ingest.formats.json_outline import check_outline
 from graphlabel.ingest.readers.files import read_files
 from graphlabel.ingest.readers.json_datasets import read_json
 from graphlabel.ingest.readers.json_schemas import DatasetBody, LabelsBody, NewNodesBody
 from graphlabel.ingest.readers.label_changes import merge_labels
-from graphlabel.ingest.readers.new_nodes import read_new_nodes
+from graphlabel.ingest.readers.new_nodes import read_new_nodes, values_of_new_nodes
 from graphlabel.ingest.schemas.limits import LimitExceededError, Limits
 from graphlabel.ingest.schemas.options import Options
 from graphlabel.ingest.schemas.report import FileReport, Part
@@ -35,8 +36,10 @@ __all__ = [
     "Part",
     "Relabeled",
     "Upload",
+    "check_outline",
     "merge_labels",
     "read_files",
     "read_json",
     "read_new_nodes",
+    "values_of_new_nodes",
 ]

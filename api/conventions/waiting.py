@@ -12,24 +12,23 @@ from fastapi.concurrency import run_in_threadpool
 
 from graphlabel.store import UnavailableError
 
-MAX_WAIT_SECONDS = 60
 _WAIT = re.compile(r'(?:^|,)\s*wait\s*=\s*"?([0-9]+(?:\.[0-9]+)?)"?\s*(?:[,;]|$)', re.IGNORECASE)
 
 T = TypeVar("T")
 Prefer = Annotated[
     str | None,
     Header(
-        description=f"`wait=N` holds the answer until the job ends, for N seconds at most "
-        f"(up to {MAX_WAIT_SECONDS}).",
+        description="`wait=N` holds the answer until the job ends, for N seconds at most "
+        "(by default up to 60).",
         openapi_examples={"wait": {"value": "wait=30"}},
     ),
 ]
 
 
-def parse_wait(header: str) -> float:
+def parse_wait(header: str, most: float) -> float:
     """The seconds to wait. The RFC has a server ignore what it does not understand."""
     match = _WAIT.search(header)
-    return min(float(match[1]), MAX_WAIT_SECONDS) if match else 0
+    return min(float(match[1]), most) if match else 0
 
 
 @dataclass
@@ -62,7 +61,8 @@ class Waiter:
 
 
 async def waiter(request: Request, prefer: Prefer = None) -> Waiter:
-    return Waiter(request, parse_wait(",".join(request.headers.getlist("prefer"))) if prefer else 0)
+    header = ",".join(request.headers.getlist("prefer")) if prefer else ""
+    return Waiter(request, parse_wait(header, request.app.state.settings.max_wait_seconds))
 
 
 Wait = Annotated[Waiter, Depends(waiter)]

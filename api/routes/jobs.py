@@ -40,7 +40,7 @@ async def create_job(
 ) -> Job:
     """Queue a job that labels a stored dataset."""
     body = await read_json(request, JobRequest)
-    spec = parse_spec(body.spec)
+    spec = await run_in_threadpool(parse_spec, body.spec)
 
     def submit() -> str:
         dataset = service.store.datasets.get(body.dataset_id)

@@ -1,41 +1,84 @@
-"""A job's model, ready to label new nodes."""
+"""The answer to `predict`, worked out and written in a child process of `model_hosts`."""
 
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from graphlabel import core, ingest
-from graphlabel.api.schemas.predictions import PredictedRow, Predictions
-from graphlabel.core.data.dataset import Dataset
-from graphlabel.core.results.result import TrainedModel
-from graphlabel.core.text.vectors import VectorCache
+from pydantic_core import to_json
+
+from graphlabel import ingest
+from graphlabel.api.errors.validation import parse_json
+from graphlabel.api.serving.loaded_model import LoadedModel
+from graphlabel.core.data.new_nodes import Prediction
 from graphlabel.store.files.rows import rounded
 
+_VALUES_IN_A_BATCH = 50_000
+_MOST_BYTES_IN_MEMORY = 4 << 20
+# What a light call may ask for: the new nodes times the values that each takes.
+_MOST_LIGHT_VALUES = 500_000
 
-class LoadedModel:
-    def __init__(
-        self,
-        dataset: Dataset,
-        trained: TrainedModel,
-        encoding: dict[str, Any],
-        vectors: VectorCache,
-    ) -> None:
-        self.dataset = dataset
-        self.trained = trained
-        self._encoding = encoding
-        self._predictor = core.Predictor(dataset, trained, vector_cache=vectors)
 
-    def predict(
-        self, body: ingest.NewNodesBody, limits: ingest.Limits, with_probabilities: bool
-    ) -> Predictions:
-        new_nodes = ingest.read_new_nodes(body, self.dataset, self._encoding, limits)
-        prediction = self._predictor.predict(new_nodes)
-        classes, confidence = prediction.classes, rounded(prediction.confidence)
-        items = [
-            PredictedRow(node_id=node_id, label=classes[target], confidence=confidence[row])
-            for row, (node_id, target) in enumerate(
-                zip(new_nodes.node_ids, prediction.targets, strict=True)
-            )
-        ]
+class TooHeavyError(Exception):
+    """A short request can still be much work, if the model has many columns or classes."""
+
+
+def predict(
+    model: LoadedModel,
+    document: bytes,
+    limits: ingest.Limits,
+    with_probabilities: bool,
+    fields: Mapping[str, Any],
+    overflow: Path,
+    is_heavy: bool,
+) -> bytes | None:
+    """The JSON of `Predictions` with `fields` added, or None if it was written to `overflow`."""
+    body = parse_json(ingest.NewNodesBody, document, limits=limits)
+    values = ingest.values_of_new_nodes(body, model.dataset)
+    limits.check("new_values", values, "The number of new nodes times their columns and classes")
+    if not is_heavy and len(body.nodes) > 1 and values > _MOST_LIGHT_VALUES:
+        raise TooHeavyError
+    new_nodes = ingest.read_new_nodes(body, model.dataset, model.encoding, limits)
+    prediction = model.predictor.predict(new_nodes)
+    rest = {"warnings": [*prediction.warnings, *new_nodes.warnings], **fields}
+    batches = _rows(new_nodes.node_ids, prediction, with_probabilities)
+    return _kept_or_written(_json_pieces(batches, rest), overflow)
+
+
+def _rows(
+    node_ids: Sequence[str], prediction: Prediction, with_probabilities: bool
+) -> Iterator[list[dict[str, Any]]]:
+    """Each `PredictedRow` as a dict, a batch at a time."""
+    classes = prediction.classes
+    size = max(1, _VALUES_IN_A_BATCH // (4 + len(classes) * with_probabilities))
+    for start in range(0, len(node_ids), size):
+        batch = slice(start, start + size)
+        columns: dict[str, Sequence[Any]] = {
+            "node_id": node_ids[batch],
+            "label": [classes[target] for target in prediction.targets[batch]],
+            "confidence": rounded(prediction.confidence[batch]).tolist(),
+            "source": ["predicted"] * len(node_ids[batch]),
+        }
         if with_probabilities:
-            for item, row in zip(items, rounded(prediction.probabilities).tolist(), strict=True):
-                item.probabilities = dict(zip(classes, row, strict=True))
-        return Predictions(items=items, warnings=[*prediction.warnings, *new_nodes.warnings])
+            rows = rounded(prediction.probabilities[batch]).tolist()
+            columns["probabilities"] = [dict(zip(classes, row, strict=True)) for row in rows]
+        yield [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _json_pieces(batches: Iterator[list[Any]], rest: Mapping[str, Any]) -> Iterator[bytes]:
+    yield b'{"items":['
+    for number, batch in enumerate(batches):
+        yield b"," * (number > 0) + to_json(batch, inf_nan_mode="null")[1:-1]
+    yield b"]," + to_json(rest)[1:]
+
+
+def _kept_or_written(pieces: Iterator[bytes], overflow: Path) -> bytes | None:
+    kept = bytearray()
+    for piece in pieces:
+        kept += piece
+        if len(kept) > _MOST_BYTES_IN_MEMORY:
+            with open(overflow, "xb", opener=lambda path, how: os.open(path, how, 0o600)) as file:
+                file.write(kept)
+                file.writelines(pieces)
+            return None
+    return bytes(kept)

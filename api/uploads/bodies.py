@@ -3,56 +3,67 @@
 import hashlib
 import json
 import shutil
-import tempfile
-import time
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, get_args
+from typing import IO, Literal, get_args
 
 import anyio
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
-from starlette.datastructures import FormData, UploadFile
-from starlette.formparsers import MultiPartException, MultiPartParser
+from starlette.datastructures import UploadFile
 
 from graphlabel.api.errors.problems import HttpError
-from graphlabel.api.errors.validation import Model, parse_json
+from graphlabel.api.errors.validation import Model, parse_json, parse_spec_json
+from graphlabel.api.uploads.forms import too_large, whole_form
 from graphlabel.api.uploads.parsing import SavedFile
+from graphlabel.api.uploads.scratch import scratch_folder
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.ingest import Options, Part
+from graphlabel.core.specs.methods import Spec
+from graphlabel.ingest import Limits, Options, Part
 
 MIB = 1 << 20
 MAX_NAME_LENGTH = 200
-_MAX_TEXT_PARTS = 20
 FILE_PARTS: tuple[Part, ...] = get_args(Part)
-_FOLDER_PREFIX = "graphlabel-upload-"
-_ABANDONED_SECONDS = 24 * 3600
 
 
-async def read_json(request: Request, model: type[Model], max_bytes: int = MIB) -> Model:
-    """The body as JSON, whatever its Content-Type says: `curl -d` alone gets that wrong."""
-    body = bytearray()
+async def read_json(request: Request, model: type[Model]) -> Model:
+    """A small body as JSON, whatever its Content-Type says: `curl -d` alone gets that wrong."""
+    text = await read_bytes(request, "max_json_bytes")
+    return await run_in_threadpool(parse_json, model, text, limits=request.app.state.service.limits)
+
+
+async def read_bytes(
+    request: Request, setting: Literal["max_json_bytes", "max_predict_bytes"]
+) -> bytes:
+    """The whole body, which is refused as soon as it is known to be past that setting."""
+    allowed = getattr(request.app.state.settings, setting)
+    if int(request.headers.get("content-length", 0)) > allowed:
+        raise too_large("This route's body", setting, allowed)
+    chunks, size = [], 0
     async for chunk in request.stream():
-        body += chunk
-        if len(body) > max_bytes:
-            raise HttpError(
-                413, "body_too_large", f"This route takes up to {max_bytes:,} bytes. Send less."
-            )
-    return await run_in_threadpool(parse_json, model, bytes(body))
+        chunks.append(chunk)
+        if (size := size + len(chunk)) > allowed:
+            raise too_large("This route's body", setting, allowed)
+    return b"".join(chunks)
 
 
 @dataclass
 class ReceivedUpload:
     """An upload. Either `document` holds its JSON, or the other fields hold its parts."""
 
+    limits: Limits
+    max_json_bytes: int
     document: Path | None = None
     files: list[SavedFile] = field(default_factory=list)
     texts: dict[str, bytes] = field(default_factory=dict)
 
     def options(self) -> Options:
-        return parse_json(Options, self.texts.get("options", b"{}"), "options")
+        return parse_json(Options, self.texts.get("options", b"{}"), "options", self.limits)
+
+    def spec(self) -> Spec:
+        return parse_spec_json(self.texts.get("spec", b"{}"), self.limits)
 
     def name(self) -> str | None:
         name = self.texts.get("name", b"").decode(errors="replace")
@@ -70,32 +81,18 @@ class ReceivedUpload:
 @asynccontextmanager
 async def receive_upload(request: Request, parts: Collection[str]) -> AsyncIterator[ReceivedUpload]:
     """Save the body for as long as the block runs. `parts` are the names that a form may use."""
-    folder = Path(await run_in_threadpool(tempfile.mkdtemp, prefix=_FOLDER_PREFIX))
-    try:
+    state = request.app.state
+    received = ReceivedUpload(state.service.limits, state.settings.max_json_bytes)
+    async with scratch_folder() as folder:
         if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-            yield await _save_form(request, parts, folder)
+            await _save_form(request, parts, folder, received)
         else:
-            yield await _save_document(request, folder / "body")
-    finally:
-        with anyio.CancelScope(shield=True):
-            await run_in_threadpool(shutil.rmtree, folder, ignore_errors=True)
+            received.document = await _save_document(request, folder / "body", received.limits)
+        yield received
 
 
-async def sweep_abandoned_uploads() -> None:
-    """Keep deleting the folders that killed processes left. At a restart they are too young."""
-    while True:
-        await run_in_threadpool(_remove_abandoned_uploads)
-        await anyio.sleep(_ABANDONED_SECONDS / 24)
-
-
-def _remove_abandoned_uploads() -> None:
-    for folder in Path(tempfile.gettempdir()).glob(f"{_FOLDER_PREFIX}*"):
-        with suppress(OSError):
-            if time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:
-                shutil.rmtree(folder)
-
-
-async def _save_document(request: Request, path: Path) -> ReceivedUpload:
+async def _save_document(request: Request, path: Path, limits: Limits) -> Path:
+    declared, size = int(request.headers.get("content-length", 0)), 0
     async with await anyio.open_file(path, "wb") as file:
         opening = b""
         async for chunk in request.stream():
@@ -107,19 +104,17 @@ async def _save_document(request: Request, path: Path) -> ReceivedUpload:
                     "Send a JSON object, or files as multipart/form-data "
                     "(with curl: -F edges=@edges.csv -F labels=@labels.csv).",
                 )
+            size += len(chunk)
+            limits.check("document_bytes", max(size, declared), "The JSON body")
             await file.write(chunk)
-    return ReceivedUpload(document=path)
+    return path
 
 
-async def _save_form(request: Request, parts: Collection[str], folder: Path) -> ReceivedUpload:
-    received = ReceivedUpload()
-    async with _whole_form(request) as form:
+async def _save_form(
+    request: Request, parts: Collection[str], folder: Path, received: ReceivedUpload
+) -> None:
+    async with whole_form(request, parts, received.limits, received.max_json_bytes) as form:
         for part, value in form.multi_items():
-            if part not in parts:
-                raise InvalidInputError(
-                    "unknown_part",
-                    f"There is no part named {part[:100]!r}. This route takes {', '.join(parts)}.",
-                )
             if _left_blank(value):
                 continue
             if part in FILE_PARTS:
@@ -128,34 +123,7 @@ async def _save_form(request: Request, parts: Collection[str], folder: Path) -> 
             elif part in received.texts:
                 raise InvalidInputError("repeated_part", f"Send the part `{part}` only once.")
             else:
-                received.texts[part] = await _read_text(part, value)
-    return received
-
-
-class _FormParser(MultiPartParser):
-    """Starlette's parser silently drops a last part that was cut short."""
-
-    ended = False
-
-    def on_end(self) -> None:
-        self.ended = True
-
-
-@asynccontextmanager
-async def _whole_form(request: Request) -> AsyncIterator[FormData]:
-    parser = _FormParser(request.headers, request.stream(), max_fields=_MAX_TEXT_PARTS)
-    try:
-        form = await parser.parse()
-    except MultiPartException as error:
-        raise HttpError(400, "malformed_request", error.message) from None
-    try:
-        if not parser.ended:
-            raise HttpError(
-                400, "malformed_request", "The form stops before its last boundary. Send it again."
-            )
-        yield form
-    finally:
-        await form.close()
+                received.texts[part] = await _read_text(part, value, received.max_json_bytes)
 
 
 def _left_blank(value: UploadFile | str) -> bool:
@@ -175,12 +143,12 @@ async def _save_file(part: Part, value: UploadFile | str, path: Path) -> SavedFi
     return SavedFile(part, filename, path)
 
 
-async def _read_text(part: str, value: UploadFile | str) -> bytes:
+async def _read_text(part: str, value: UploadFile | str, max_bytes: int) -> bytes:
     if isinstance(value, str):
         return value.encode()
-    text = await value.read(MIB + 1)
-    if len(text) > MIB:
-        raise HttpError(413, "body_too_large", f"The part `{part}` may hold up to {MIB:,} bytes.")
+    text = await value.read(max_bytes + 1)
+    if len(text) > max_bytes:
+        raise too_large(f"The part `{part}`", "max_json_bytes", max_bytes)
     return text
 
 

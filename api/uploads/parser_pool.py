@@ -16,8 +16,6 @@ from graphlabel.api.uploads import parsing
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.processes import ChildDiedError, Pool
 
-MAX_SECONDS = 30 * 60
-MAX_AT_ONCE = 4
 # A parser that has grown past this is not kept, as the upload's job is about to need the memory.
 MAX_IDLE_BYTES = 400 << 20
 
@@ -31,8 +29,9 @@ _CHILDREN = Pool(preload=parsing.__name__, max_idle_bytes=MAX_IDLE_BYTES)
 class ParserPool:
     """Cancelling a call kills its child."""
 
-    def __init__(self) -> None:
-        self._slots = anyio.CapacityLimiter(MAX_AT_ONCE)
+    def __init__(self, at_once: int = 1, max_seconds: float | None = None) -> None:
+        self._max_seconds = max_seconds
+        self._slots = anyio.CapacityLimiter(at_once)
         self._warming = anyio.Lock()
 
     async def warm_up(self) -> None:
@@ -48,7 +47,7 @@ class ParserPool:
     async def _call(self, function: Callable[[], T]) -> T:
         abandoned = threading.Event()
         try:
-            with anyio.fail_after(MAX_SECONDS):
+            with anyio.fail_after(self._max_seconds):
                 return await anyio.to_thread.run_sync(
                     _CHILDREN.call, function, abandoned, abandon_on_cancel=True, limiter=self._slots
                 )

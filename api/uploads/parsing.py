@@ -8,10 +8,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic_core import to_json
+
 from graphlabel import ingest
-from graphlabel.api.errors.validation import parse_json
+from graphlabel.api.errors.validation import Model, parse_json
 from graphlabel.api.schemas.requests import LabelRequest
 from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.errors import InvalidInputError
 from graphlabel.core.specs.methods import Spec, parse_spec
 
 
@@ -30,11 +33,19 @@ def read_dataset_files(
 
 
 def read_dataset_json(
-    path: Path, model: type[ingest.DatasetBody], limits: ingest.Limits
+    path: Path, model: type[ingest.DatasetBody], limits: ingest.Limits, max_spec_bytes: int
 ) -> tuple[ingest.Ingested, str | None, Spec]:
     """The dataset, its name and the spec."""
-    body = parse_json(model, _document(path, limits))
-    spec = parse_spec(body.spec if isinstance(body, LabelRequest) else None)
+    body = read_document(model, path, limits)
+    sent = body.spec if isinstance(body, LabelRequest) else None
+    # Every poll of the job reads its spec.
+    if len(to_json(sent)) > max_spec_bytes:
+        raise InvalidInputError(
+            "invalid_spec",
+            f"A spec may hold up to {max_spec_bytes:,} bytes. Send less, or raise "
+            "GRAPHLABEL_MAX_JSON_BYTES on the server.",
+        )
+    spec = parse_spec(sent)
     return ingest.read_json(body, limits), body.name, spec
 
 
@@ -42,7 +53,7 @@ def read_label_changes(
     parent: Dataset, changes: SavedFile | Path, options: ingest.Options, limits: ingest.Limits
 ) -> ingest.Relabeled:
     if isinstance(changes, Path):
-        body = parse_json(ingest.LabelsBody, _document(changes, limits))
+        body = read_document(ingest.LabelsBody, changes, limits)
         return ingest.merge_labels(parent, body, options, limits)
     with ExitStack() as opened:
         return ingest.merge_labels(parent, _open(changes, opened), options, limits)
@@ -52,6 +63,6 @@ def _open(file: SavedFile, opened: ExitStack) -> ingest.Upload:
     return ingest.Upload(file.part, file.filename, opened.enter_context(file.path.open("rb")))
 
 
-def _document(path: Path, limits: ingest.Limits) -> bytes:
-    limits.check("document_bytes", path.stat().st_size, "The JSON body")
-    return path.read_bytes()
+def read_document(model: type[Model], path: Path, limits: ingest.Limits) -> Model:
+    """The JSON body that `receive_upload` saved."""
+    return parse_json(model, path.read_bytes(), limits=limits)

@@ -3,9 +3,9 @@
 from typing import Annotated
 
 from fastapi import Query
+from fastapi.concurrency import run_in_threadpool
 
 from graphlabel import ingest
-from graphlabel.api.errors.validation import parse_spec_json
 from graphlabel.api.schemas.datasets import stored_report
 from graphlabel.api.uploads import parsing
 from graphlabel.api.uploads.bodies import FILE_PARTS, ReceivedUpload
@@ -29,14 +29,13 @@ async def read_dataset(
     """The dataset, and the spec that came with it or else the default one."""
     if received.document:
         read, name, spec = await parsers.run(
-            parsing.read_dataset_json, received.document, json_form, limits
+            parsing.read_dataset_json, received.document, json_form, limits, received.max_json_bytes
         )
     else:
         # The small parts go first, so that a slip in one is refused before the files are parsed.
-        name, spec = received.name(), parse_spec_json(received.texts.get("spec", b"{}"))
-        read = await parsers.run(
-            parsing.read_dataset_files, received.files, received.options(), limits
-        )
+        name, spec = received.name(), await run_in_threadpool(received.spec)
+        options = await run_in_threadpool(received.options)
+        read = await parsers.run(parsing.read_dataset_files, received.files, options, limits)
     report = stored_report(read.report)
     return NewDataset(
         read.dataset, name, read.warnings, report, read.encoding, read.attributes

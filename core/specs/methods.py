@@ -179,12 +179,15 @@ Spec = Annotated[_AnyMethod, Field(discriminator="method"), BeforeValidator(_wit
 _SPEC: TypeAdapter[Spec] = TypeAdapter(Spec)
 
 
+_FAULTS_SHOWN = 10
+
+
 def parse_spec(spec: object = None) -> Spec:
     """A spec with every default filled in, from its JSON form."""
     try:
         return _SPEC.validate_python({} if spec is None else spec)
     except ValidationError as error:
-        problems = (_describe(problem, spec) for problem in error.errors())
+        problems = (_describe(problem, spec) for problem in error.errors()[:_FAULTS_SHOWN])
         raise InvalidInputError("invalid_spec", "; ".join(problems)) from None
 
 

@@ -13,6 +13,7 @@ from graphlabel.ingest.content.tables import Table, by_position
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.formats.graphs.node_link import key_of_edges, read_node_link
+from graphlabel.ingest.formats.json_outline import check_outline
 from graphlabel.ingest.messages import library_errors, unreadable
 
 
@@ -23,7 +24,7 @@ def is_json(text: str) -> bool:
 
 
 def read_json_file(text: str, context: FileContext) -> ParsedFile:
-    _check_nesting(text, context)
+    check_outline(text.encode(errors="replace"), context.limits, context.file)
     first, _, rest = text.strip().partition("\n")
     if first.rstrip().endswith(("}", "]")) and rest.lstrip().startswith(("{", "[")):
         return ParsedFile("jsonl", _read_lines(text, context))
@@ -38,13 +39,6 @@ def read_json_file(text: str, context: FileContext) -> ParsedFile:
     if isinstance(graph.get("nodes"), list) and (context.part == "graph" or key_of_edges(graph)):
         return read_node_link(graph, context)
     return ParsedFile("json", _read_object(document, context))
-
-
-def _check_nesting(text: str, context: FileContext) -> None:
-    bare = re.sub(r'"(?:[^"\\]++|\\.)*+"?', "", text).encode()
-    brackets = np.frombuffer(bare.translate(None, bytes(set(range(256)) - set(b"[]{}"))), np.uint8)
-    steps = np.where(np.isin(brackets, list(b"[{")), np.int8(1), np.int8(-1))
-    context.limits.check("nesting", int(steps.cumsum(dtype=np.int32).max(initial=0)), context.file)
 
 
 def _read_lines(text: str, context: FileContext) -> Table:

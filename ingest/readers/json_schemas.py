@@ -1,6 +1,6 @@
 """The JSON forms of a dataset, of changes to its labels, and of new nodes."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import (
     AliasChoices,
@@ -15,14 +15,15 @@ from pydantic import (
 )
 
 from graphlabel.ingest.content import column_names
+from graphlabel.ingest.schemas.collections import Entries, Items
 from graphlabel.ingest.schemas.options import BodyOptions
 
 Name = Annotated[
     StrictStr | StrictInt | StrictFloat | StrictBool,
     Field(description='Text. The number 7, or 7.0, stands for "7", and true for "true".'),
 ]
-Vector = list[float | None]
-FeatureNames = list[StrictStr]
+Vector = Items[float | None]
+FeatureNames = Items[StrictStr]
 
 
 class _Body(BaseModel):
@@ -43,7 +44,7 @@ Edge = Annotated[
     Field(description="Source, target and an optional weight, as a list or an object."),
 ]
 Edges = Annotated[
-    list[Edge] | dict[str, list[Edge]],
+    Items[Edge] | Entries[Items[Edge]],
     Field(description="A list of edges, or an object with one such list for each relation."),
 ]
 
@@ -64,23 +65,25 @@ class _Described(_Body):
 
 
 class Node(_Described, LabelRow):
-    features: Vector | dict[str, Vector] | None = Field(
+    features: Vector | Entries[Vector] | None = Field(
         None, description="A list of numbers, or an object with one such list for each view."
     )
 
 
 class NewNode(_Described):
     id: Name
-    features: Vector | FeatureNames | dict[str, Vector | FeatureNames] | None = Field(
+    features: Vector | FeatureNames | Entries[Vector | FeatureNames] | None = Field(
         None, description="A list in the form that was uploaded, or one such list for each view."
     )
 
 
 class DatasetBody(_Body):
+    list_limits: ClassVar = {"nodes": "nodes", "edges": "edges"}
+
     name: str | None = Field(None, max_length=200, pattern=r"^[^\x00]*$")
-    nodes: list[Node] = []
+    nodes: Items[Node] = []
     edges: Edges = []
-    directed: bool | dict[str, bool] | None = Field(
+    directed: bool | Entries[bool] | None = Field(
         None, description="Whether edges run from source to target only: for all, or by relation."
     )
     options: BodyOptions = BodyOptions()
@@ -102,7 +105,7 @@ class LabelChange(LabelRow):
 class LabelsBody(_Body):
     """A page of a job's rows, with `items` in place of `labels`, is taken as it is."""
 
-    labels: list[LabelChange]
+    labels: Items[LabelChange]
 
     @model_validator(mode="before")
     @classmethod
@@ -113,5 +116,7 @@ class LabelsBody(_Body):
 
 
 class NewNodesBody(_Body):
-    nodes: list[NewNode] = Field(min_length=1)
+    list_limits: ClassVar = {"nodes": "new_nodes", "edges": "edges"}
+
+    nodes: Items[NewNode] = Field(min_length=1)
     edges: Edges = []

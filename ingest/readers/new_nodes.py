@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from graphlabel.core.data.dataset import Dataset
@@ -57,6 +58,14 @@ def read_new_nodes(
         edges[name], edge_findings = read_new_edges(table, relation, old_ids, ids, context)
         findings += edge_findings
     return IngestedNodes(ids.to_pylist(), views, edges, list(findings.warnings))
+
+
+def values_of_new_nodes(body: NewNodesBody, dataset: Dataset) -> int:
+    """What their rows and answers take, however little was said of each."""
+    views = dataset.views.values()
+    filled = sum(view.values.shape[1] for view in views if isinstance(view.values, np.ndarray))
+    filled += sum(len(view.columns) for view in views)
+    return len(body.nodes) * (filled + len(dataset.labels.classes))
 
 
 def _only(names: Collection[str]) -> str:

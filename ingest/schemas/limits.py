@@ -31,6 +31,10 @@ class Limits(BaseModel):
     max_classes: int = 10_000
     max_nesting: int = Field(64, description="Levels of nesting in JSON, XML and GML.")
     max_files: int = Field(100, description="Files in an upload; also views, and relations.")
+    max_new_nodes: int = Field(100_000, description="Nodes in one request to predict.")
+    max_new_values: int = Field(
+        500_000_000, description="Those nodes times the model's classes and filled-in columns."
+    )
     max_id_bytes: int = Field(1_000, description="Bytes in a node id or a label.")
 
     def check(self, limit: str, found: int, where: str) -> None:

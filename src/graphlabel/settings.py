@@ -42,6 +42,12 @@ class Settings(BaseSettings):
     allowed_hosts: CommaSeparated = ()
     cors_origins: CommaSeparated = ()
     max_upload_bytes: Bytes = ByteSize(2 * 2**30)
+    max_predict_bytes: Bytes = ByteSize(32 * 2**20)
+    max_json_bytes: Bytes = ByteSize(2**20)
+    max_header_bytes: Bytes = ByteSize(128 * 2**10)
+    max_wait_seconds: Seconds = 60
+    request_timeout_seconds: Seconds = 30 * 60
+    upload_concurrency: PositiveInt = 4
     upload_limits: Annotated[dict[str, PositiveInt], NoDecode, BeforeValidator(_parse_json)] = {}
     max_queued_jobs: PositiveInt = 1000
     model_cache_bytes: Bytes = ByteSize(2 * 2**30)

@@ -122,7 +122,7 @@ def test_jobs_are_filtered(idle):
     ids=lambda value: str(value)[:20],
 )
 def test_prefer_is_read_leniently(header, seconds):
-    assert parse_wait(header) == seconds
+    assert parse_wait(header, 60) == seconds
 
 
 def test_a_wait_that_runs_out_gives_the_job_as_it_stands(idle):

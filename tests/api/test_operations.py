@@ -7,7 +7,7 @@ import anyio
 from prometheus_client.parser import text_string_to_metric_families
 
 from graphlabel.api.conventions import deadline
-from graphlabel.api.uploads import bodies
+from graphlabel.api.uploads import scratch
 from tests.support.api import WAIT, answer, problem, two_chains
 from tests.support.processes import wait_until
 from tests.support.stored import upload
@@ -72,13 +72,13 @@ def test_an_outage_during_a_wait_still_names_the_accepted_job(start_api, postgre
 
 def test_an_upload_that_a_crash_left_goes_without_another_restart(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setattr(bodies, "_ABANDONED_SECONDS", 0.1)
+    monkeypatch.setattr(scratch, "_ABANDONED_SECONDS", 0.1)
     abandoned = tmp_path / "graphlabel-upload-abandoned"
     abandoned.mkdir()
 
     async def sweep_until_gone():
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(bodies.sweep_abandoned_uploads)
+            tasks.start_soon(scratch.sweep_abandoned_uploads)
             await anyio.to_thread.run_sync(wait_until, lambda: not abandoned.exists(), "the sweep")
             tasks.cancel_scope.cancel()
 

@@ -35,3 +35,4 @@ def serving_without_worker(folder, host=HOST, probes=None, **settings):
         finally:
             server.should_exit = True
             thread.join()
+            app.state.service.models.close()

@@ -44,6 +44,7 @@ def run_api(store: Store, settings: Settings) -> None:
             import uvicorn
 
             from graphlabel.api.app import create_app
+            from graphlabel.api.middleware.head_limit import protocol_with_head_limit
 
         host, port = listener.getsockname()[:2]
 
@@ -55,6 +56,7 @@ def run_api(store: Store, settings: Settings) -> None:
         )
         config = uvicorn.Config(
             app,
+            http=protocol_with_head_limit(settings.max_header_bytes),
             log_config=None,
             access_log=False,
             timeout_graceful_shutdown=_DRAIN_SECONDS,

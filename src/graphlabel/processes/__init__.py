@@ -1,12 +1,13 @@
 """The one way to start and supervise child processes.
 
-Training, analyses, parsing and reading MATLAB files each run in a `ChildProcess`. Its program is a
-Python file with a function `main(parent: Channel, *arguments: str)`.
+Training, analyses, prediction, parsing and reading MATLAB files each run in a `ChildProcess`. Its
+program is a Python file with a function `main(parent: Channel, *arguments: str)`.
 """
 
 from graphlabel.processes.channel import Channel
 from graphlabel.processes.child import ChildDiedError, ChildProcess
 from graphlabel.processes.pool import AbandonedError, Pool
+from graphlabel.processes.shared_child import SharedChild
 from graphlabel.processes.tuning import limit_memory_growth, loading_for_good
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "ChildDiedError",
     "ChildProcess",
     "Pool",
+    "SharedChild",
     "limit_memory_growth",
     "loading_for_good",
 ]

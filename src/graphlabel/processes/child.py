@@ -89,6 +89,10 @@ class ChildProcess:
         was_picked = status == -signal.SIGKILL and _oom_kills() > self._oom_kills_before
         raise ChildDiedError(status, out_of_memory=was_picked)
 
+    def interrupt(self) -> None:
+        """Kill it while another thread is in `receive`, which then tidies up."""
+        self._process.kill()
+
     def kill(self) -> None:
         """Returns once it is gone. Killing a dead child does no harm."""
         with self._process:
