@@ -28,6 +28,7 @@ from graphlabel.api.routes import (
     predictions,
     results,
     review,
+    webhooks,
 )
 from graphlabel.api.service import Probes, Service
 from graphlabel.api.uploads.scratch import sweep_abandoned_uploads
@@ -76,7 +77,17 @@ def create_app(
     app.state.registry = registry
     app.state.is_stopping = is_stopping
     # Routes are tried in order, and jobs are polled.
-    for routes in (jobs, label, datasets, results, predictions, review, metrics, operations):
+    for routes in (
+        jobs,
+        label,
+        datasets,
+        results,
+        predictions,
+        review,
+        webhooks,
+        metrics,
+        operations,
+    ):
         app.include_router(routes.router)
     add_web_page(app)
     complete_document(app)

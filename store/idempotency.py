@@ -21,7 +21,7 @@ def digest(text: str) -> str:
 
 
 def recall(connection: Connection, request: Idempotency | None) -> str | None:
-    """The id of the job or dataset that this request has already created."""
+    """The id of what this request has already created."""
     if request is None:
         return None
     query = select(idempotency_keys).where(idempotency_keys.c.key_hash == digest(request.key))
@@ -33,7 +33,8 @@ def recall(connection: Connection, request: Idempotency | None) -> str | None:
             "idempotency_mismatch",
             "This Idempotency-Key was used for a different request. Give each request its own key.",
         )
-    return str(earlier.job_id or earlier.dataset_id)
+    owners = (earlier._mapping[key.parent] for key in idempotency_keys.foreign_keys)
+    return str(next(filter(None, owners)))
 
 
 def remember(connection: Connection, request: Idempotency | None, **created: str) -> None:

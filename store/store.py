@@ -13,6 +13,9 @@ from graphlabel.store.queue.jobs import Jobs
 from graphlabel.store.results.analyses import Analyses
 from graphlabel.store.results.catalog import Results
 from graphlabel.store.sql.database import Database
+from graphlabel.store.webhooks.catalog import Webhooks
+from graphlabel.store.webhooks.deliveries import Deliveries
+from graphlabel.store.webhooks.events import announce_ended_job
 
 
 class Store:
@@ -30,6 +33,9 @@ class Store:
         self.results = Results(self.database, self.files)
         self.analyses = Analyses(self.database, self.files, self.results)
         self.keys = Keys(self.database)
+        self.webhooks = Webhooks(self.database, settings.webhook_hosts)
+        self.deliveries = Deliveries(self.database, settings.lease_seconds)
+        self.jobs.when_ended(announce_ended_job)
 
     def recall(self, idempotency: Idempotency | None) -> str | None:
         """The id of the job or dataset that this request has already created."""

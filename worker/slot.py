@@ -23,6 +23,10 @@ _ANALYST_IDLE_SECONDS = 60
 _PASSING_FAULTS = ("worker_crashed", "out_of_memory")
 
 
+def worker_name() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
+
+
 class Slot(threading.Thread):
     """Runs one thing at a time. Analyses get a child of their own, so that killing one to make
     way for a job does not cost the warm trainer.
@@ -73,7 +77,7 @@ class Slot(threading.Thread):
         trainer = self._warm_trainer()
         if trainer is None or not self._storage_is_proven():
             return False
-        claim = self._store.queue.claim(f"{socket.gethostname()}:{os.getpid()}")
+        claim = self._store.queue.claim(worker_name())
         if claim is None:
             return False
         if claim.analysis:

@@ -1,4 +1,4 @@
-"""A worker: as many claim-and-run loops as its concurrency."""
+"""A worker: as many claim-and-run loops as its concurrency, and one that delivers webhooks."""
 
 import threading
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from graphlabel.store import Store
 from graphlabel.store.errors import SetupError
 from graphlabel.worker.messages import Failed
 from graphlabel.worker.slot import Slot
+from graphlabel.worker.webhooks.courier import Courier
 
 _HAND_BACK_SECONDS = 8
 
@@ -30,22 +31,23 @@ class Worker:
             Slot(store, settings, self._stopping, self._cannot_start)
             for _ in range(settings.concurrency)
         ]
+        self._loops: list[Slot | Courier] = [*self._slots, Courier(store, settings, self._stopping)]
 
     def wake(self) -> None:
         """Say that there may be work."""
-        for slot in self._slots:
-            slot.woken.set()
+        for loop in self._loops:
+            loop.woken.set()
 
     def __enter__(self) -> Self:
-        for slot in self._slots:
-            slot.start()
+        for loop in self._loops:
+            loop.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
         self.wake()
-        for slot in self._slots:
-            slot.join(_HAND_BACK_SECONDS)
+        for loop in self._loops:
+            loop.join(_HAND_BACK_SECONDS)
         if self._failure is not None:
             raise SetupError(self._failure.code, f"The worker cannot train. {self._failure.detail}")
 

@@ -13,6 +13,7 @@ from pydantic.json_schema import models_json_schema
 from graphlabel.api.errors.problems import MEDIA_TYPE, Problem
 from graphlabel.api.middleware.access import is_public
 from graphlabel.api.schemas.requests import JobRequest, LabelRequest
+from graphlabel.api.schemas.webhooks import WebhookRequest
 from graphlabel.ingest import DatasetBody, LabelsBody, NewNodesBody
 
 DESCRIPTION = """\
@@ -21,10 +22,13 @@ Turn a few labels on a graph into many. To start, open **POST /v1/label** and ru
 Node ids and labels are text. Lists come a page at a time, with `limit` and `cursor`. Errors are
 `application/problem+json`, with a stable `code` and a `detail` that says what to do.
 """
-TAGS = [{"name": name} for name in ("Label", "Datasets", "Jobs", "Results", "Review", "Operations")]
+TAGS = [
+    {"name": name}
+    for name in ("Label", "Datasets", "Jobs", "Results", "Review", "Webhooks", "Operations")
+]
 
 _INPUT = "#/components/schemas/{model}.Input"
-_BODIES = (DatasetBody, LabelRequest, JobRequest, LabelsBody, NewNodesBody)
+_BODIES = (WebhookRequest, DatasetBody, LabelRequest, JobRequest, LabelsBody, NewNodesBody)
 _FILE = {"type": "string", "format": "binary"}
 # Swagger UI sends the word "string" for an input that is left alone, unless it has a default.
 _FILES = {"type": "array", "items": _FILE | {"default": ""}}

@@ -25,3 +25,4 @@ LABEL = DATASET | {"spec": _SPEC}
 JOB = {"dataset_id": "the id of a dataset", "spec": _SPEC}
 LABEL_CHANGES = {"labels": [{"id": "fido", "label": "dog"}]}
 NEW_NODES = {"nodes": [{"id": "luna", "features": [0.9, 0.1]}], "edges": [["luna", "tom"]]}
+WEBHOOK = {"url": "https://example.org/hook", "events": ["job.succeeded", "job.failed"]}

@@ -1,64 +1,16 @@
 """A job, as the service describes it."""
 
-from datetime import datetime
-from typing import Self
-
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from graphlabel.api.schemas.rows import LabelRow
-from graphlabel.core.errors import Notice
-from graphlabel.core.results.result import TextEncoding
-from graphlabel.core.specs.methods import Spec
-from graphlabel.store import JobRecord, Status
+from graphlabel.store.queue.shown_job import Job, job_path
+
+__all__ = ["MAX_INLINE_LABELS", "Job", "JobWithLabels", "job_path"]
 
 MAX_INLINE_LABELS = 10_000
-
-
-class Progress(BaseModel):
-    stage: str
-    fraction: float = Field(description="The share of the job that is done, from 0 to 1.")
-
-
-class JobError(BaseModel):
-    code: str = Field(description="A stable name for the reason that the job failed.")
-    detail: str
-
-
-class Job(BaseModel):
-    id: str
-    dataset_id: str
-    dataset_name: str | None
-    status: Status
-    spec: Spec = Field(description="With every default filled in. It can be sent again.")
-    progress: Progress
-    attempt: int = Field(description="How many times a worker has started on it.")
-    device: str | None
-    text_encoder: TextEncoding | None = Field(
-        description="What encoded its text columns, once it has succeeded. Null if nothing did."
-    )
-    warnings: list[Notice]
-    error: JobError | None
-    labels_url: str = Field(description="The path of its labels, which exist once it succeeds.")
-    created_at: datetime
-    started_at: datetime | None
-    finished_at: datetime | None
-
-    @classmethod
-    def of(cls, record: JobRecord, **more: object) -> Self:
-        error = {"code": record.error_code, "detail": record.error_detail}
-        derived = {
-            "progress": {"stage": record.stage, "fraction": record.fraction},
-            "error": error if record.error_code else None,
-            "labels_url": f"{job_path(record)}/labels",
-        }
-        return cls.model_validate(dict(record) | derived | more)
 
 
 class JobWithLabels(Job):
     labels: list[LabelRow] | None = Field(
         description=f"Every row of a succeeded job of up to {MAX_INLINE_LABELS:,} nodes."
     )
-
-
-def job_path(record: JobRecord) -> str:
-    return f"/v1/jobs/{record.id}"

@@ -9,16 +9,16 @@ from structlog.typing import Processor
 
 from graphlabel.settings import Settings
 
-_SECRETS = re.compile(r"(?<=://)[^\s/\"]+(?=@)|\bgl_[\w-]{20,}")
+_SECRETS = re.compile(r"(?<=://)[^\s/\"]+(?=@)|\bgl_[\w-]{20,}|\bwhsec_[\w+/=]+")
 # At lower levels these narrate every step, and some print credentials.
 _TALKATIVE = (
     *("aiobotocore", "alembic", "botocore", "celery", "fsspec", "kombu", "s3fs"),
-    *("sentence_transformers", "uvicorn"),
+    *("httpcore", "httpx", "sentence_transformers", "uvicorn"),
 )
 
 
 def without_secrets(text: str) -> str:
-    """Blank out API keys, and the user and password of URLs."""
+    """Blank out API keys, webhook secrets, and the user and password of URLs."""
     return _SECRETS.sub("***", text)
 
 

@@ -1,10 +1,11 @@
 """Settings, each read from the environment variable GRAPHLABEL_ plus its name in capitals."""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, ByteSize, Field, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, ByteSize, Field, PositiveInt
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 ENV_PREFIX = "GRAPHLABEL_"
@@ -17,6 +18,12 @@ def _split_commas(value: object) -> object:
 def _parse_json(value: object) -> object:
     """Done while validating, so that an error names its setting."""
     return json.loads(value) if isinstance(value, str) else value
+
+
+def _check_hosts(hosts: tuple[str, ...]) -> tuple[str, ...]:
+    if not all(re.fullmatch(r"([\w.-]+|\[[0-9a-fA-F:.]+\])(:[0-9]+)?", host) for host in hosts):
+        raise ValueError("give hosts such as example.org, 10.0.0.7:8080 or [::1], and no URL or *")
+    return hosts
 
 
 CommaSeparated = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_commas)]
@@ -41,6 +48,7 @@ class Settings(BaseSettings):
     port: int = Field(8000, ge=0, le=65535)
     allowed_hosts: CommaSeparated = ()
     cors_origins: CommaSeparated = ()
+    webhook_hosts: Annotated[CommaSeparated, AfterValidator(_check_hosts)] = ()
     max_upload_bytes: Bytes = ByteSize(2 * 2**30)
     max_predict_bytes: Bytes = ByteSize(32 * 2**20)
     max_json_bytes: Bytes = ByteSize(2**20)

@@ -2,6 +2,8 @@
 
 Claiming, leases, retries, deletion and clean-up all go by `WORK_KINDS`. So to the store, a new kind
 is one entry there, for a table that has the columns of `_leased_work` in `sql/tables.py`.
+Webhook deliveries share the lease statements, but are not listed: they belong to no job, write no
+files, and must not wait for a slot.
 """
 
 from dataclasses import dataclass

@@ -29,6 +29,7 @@ class Sweeper:
             (self.requeue, settings.sweep_seconds),
             (store.leftovers.clear, settings.sweep_seconds),
             (self._remove_orphans, settings.orphan_seconds / 4),
+            (store.deliveries.prune, settings.orphan_seconds / 4),
         )
         self._threads = [
             threading.Thread(target=self._repeat, args=chore, daemon=True) for chore in chores
@@ -50,6 +51,7 @@ class Sweeper:
         for work_id in self._store.queue.requeue_expired():
             log.warning("lease_expired", job_id=work_id)
             self._wake()
+        self._store.deliveries.requeue_expired()
 
     def _repeat(self, chore: Callable[[], None], seconds: float) -> None:
         while not self._stopping.is_set():

@@ -157,6 +157,27 @@ class_scores = _ordered_table(
     Column("f1", Double, nullable=False),
 )
 
+webhooks = _ordered_table(
+    "webhooks",
+    Column("id", AnyText, nullable=False, unique=True),
+    Column("url", AnyText, nullable=False),
+    Column("events", JSON, nullable=False),
+    # Signing needs the secret itself, so a hash would not do.
+    Column("secret", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("disabled_at", Moment),
+)
+
+deliveries = _ordered_table(
+    "deliveries",
+    *_leased_work(),
+    _owner("webhook_id", "webhooks.id"),
+    Column("type", Text, nullable=False),
+    Column("body", AnyText, nullable=False),
+    Column("due_at", Moment, nullable=False),
+    Column("response_status", Integer),
+)
+
 # Attempts that may have written rows or files which no finished work owns.
 leftover_marks = _ordered_table(
     "scraps",
@@ -173,6 +194,7 @@ idempotency_keys = Table(
     Column("fingerprint", AnyText, nullable=False),
     _owner("dataset_id", "datasets.id", nullable=True),
     _owner("job_id", "jobs.id", nullable=True),
+    _owner("webhook_id", "webhooks.id", nullable=True),
 )
 
 # One random id, by which the sweeper knows that the stored files belong to this database.

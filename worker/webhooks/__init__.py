@@ -1,0 +1,1 @@
+"""Calls the receivers of webhooks, apart from the slots that train."""
