@@ -30,7 +30,7 @@ from graphlabel.core.results.metrics import Metrics
 if TYPE_CHECKING:
     import pandas
 
-    from graphlabel.client.client import Client
+    from graphlabel.client.resources.datasets import DatasetMethods
 
 RowKind = Literal["labels", "expanded", "suspects", "suggestions"]
 
@@ -60,7 +60,7 @@ class Result:
     ('succeeded', 4)
     """
 
-    def __init__(self, client: "Client", connection: Connection, job: Job) -> None:
+    def __init__(self, client: "DatasetMethods", connection: Connection, job: Job) -> None:
         self.job = job
         self._client = client
         self._connection = connection

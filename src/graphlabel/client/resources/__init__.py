@@ -1,0 +1,1 @@
+"""The methods of `Client`, with a module for each resource of the service."""
