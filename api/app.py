@@ -26,6 +26,7 @@ from graphlabel.api.routes import (
     metrics,
     operations,
     predictions,
+    projects,
     results,
     review,
     webhooks,
@@ -84,6 +85,7 @@ def create_app(
         results,
         predictions,
         review,
+        projects,
         webhooks,
         metrics,
         operations,
@@ -101,7 +103,7 @@ def _middleware(
     cors = Middleware(
         CORSMiddleware,
         allow_origins=settings.cors_origins,
-        allow_methods=["GET", "POST", "DELETE"],
+        allow_methods=["GET", "POST", "PUT", "PATCH", "DELETE"],
         allow_headers=["*"],
         expose_headers=["Content-Disposition", "Location", "Retry-After", "X-Request-ID"],
     )
@@ -120,7 +122,9 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     gc.freeze()
     warming = asyncio.create_task(app.state.service.parsers.warm_up())
     sweeping = asyncio.create_task(sweep_abandoned_uploads())
+    retraining = asyncio.create_task(app.state.service.rounds.keep_starting_due_rounds())
     yield
+    retraining.cancel()
     warming.cancel()
     sweeping.cancel()
     app.state.service.models.close()

@@ -7,6 +7,7 @@ from fastapi import Depends, Request
 
 from graphlabel.api.serving.cache import MemoryCache
 from graphlabel.api.serving.model_hosts import ModelHosts
+from graphlabel.api.serving.rounds import RoundStarter
 from graphlabel.api.uploads.parser_pool import ParserPool
 from graphlabel.core.admission.checks import check_job, check_memory
 from graphlabel.core.data.dataset import DatasetShape
@@ -33,10 +34,15 @@ class Service:
         self.models = ModelHosts(settings)
         self._memory_per_job = settings.memory_per_job(usable_memory())
         self.cache = MemoryCache(store, settings.model_cache_bytes)
+        self.rounds = RoundStarter(store, self.admit, wake, settings.sweep_seconds)
+
+    def offered(self, spec: Spec) -> Spec:
+        """The spec, unless it names a text encoder that this service does not offer."""
+        check_offered(spec, self._settings.offered_text_encoders)
+        return spec
 
     def admit(self, shape: DatasetShape, spec: Spec, classes: Collection[str]) -> None:
-        check_offered(spec, self._settings.offered_text_encoders)
-        spec = with_default_encoder(spec, self._settings.text_encoder)
+        spec = with_default_encoder(self.offered(spec), self._settings.text_encoder)
         check_job(shape, spec, classes)
         check_memory(shape, spec, self._memory_per_job)
 

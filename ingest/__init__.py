@@ -18,6 +18,12 @@ from graphlabel.ingest.readers.json_datasets import read_json
 from graphlabel.ingest.readers.json_schemas import DatasetBody, LabelsBody, NewNodesBody
 from graphlabel.ingest.readers.label_changes import merge_labels
 from graphlabel.ingest.readers.new_nodes import read_new_nodes, values_of_new_nodes
+from graphlabel.ingest.readers.sent_labels import (
+    Reviewer,
+    ReviewerLabelsBody,
+    SentLabels,
+    read_sent_labels,
+)
 from graphlabel.ingest.schemas.limits import LimitExceededError, Limits
 from graphlabel.ingest.schemas.options import Options
 from graphlabel.ingest.schemas.report import FileReport, Part
@@ -35,11 +41,15 @@ __all__ = [
     "Options",
     "Part",
     "Relabeled",
+    "Reviewer",
+    "ReviewerLabelsBody",
+    "SentLabels",
     "Upload",
     "check_outline",
     "merge_labels",
     "read_files",
     "read_json",
     "read_new_nodes",
+    "read_sent_labels",
     "values_of_new_nodes",
 ]

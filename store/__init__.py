@@ -12,6 +12,7 @@ from graphlabel.store.errors import (
 from graphlabel.store.files.rows import Rows
 from graphlabel.store.idempotency import Idempotency
 from graphlabel.store.keys import ApiKey, Role
+from graphlabel.store.projects.records import ProjectRecord
 from graphlabel.store.queue.jobs import JobRecord
 from graphlabel.store.results.analyses import Space
 from graphlabel.store.results.catalog import LabelFilter, MetricRow
@@ -30,6 +31,7 @@ __all__ = [
     "NewDataset",
     "NotFoundError",
     "Page",
+    "ProjectRecord",
     "QueueFullError",
     "Role",
     "Rows",

@@ -8,6 +8,7 @@ from graphlabel.store.datasets.catalog import Datasets
 from graphlabel.store.files.storage import Files
 from graphlabel.store.idempotency import Idempotency, recall
 from graphlabel.store.keys import Keys
+from graphlabel.store.projects.catalog import Projects
 from graphlabel.store.queue.claims import Queue
 from graphlabel.store.queue.jobs import Jobs
 from graphlabel.store.results.analyses import Analyses
@@ -32,6 +33,7 @@ class Store:
         self.queue = Queue(self.database, settings.lease_seconds, self.jobs.run_end_hooks)
         self.results = Results(self.database, self.files)
         self.analyses = Analyses(self.database, self.files, self.results)
+        self.projects = Projects(self.database, self.files, self.datasets, self.jobs, self.results)
         self.keys = Keys(self.database)
         self.webhooks = Webhooks(self.database, settings.webhook_hosts)
         self.deliveries = Deliveries(self.database, settings.lease_seconds)

@@ -63,7 +63,10 @@ class Work:
         )
         self.progress("saving", _TRAINED)
         save = self.store.results.save
-        return _outlasting_outages(lambda: save(claim.attempt, dataset, result, job.method))
+        publication = _outlasting_outages(lambda: save(claim.attempt, dataset, result, job.method))
+        record = self.store.projects.rounds.record_figures
+        _outlasting_outages(lambda: record(claim.attempt, dataset.labels, result.metrics))
+        return publication
 
     def _review(self, claim: Claim, job: JobRecord, dataset: Dataset) -> None:
         review = core.review(

@@ -1,14 +1,17 @@
 """Lists a page at a time, and rows either as a page or as a whole file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from fastapi import Depends, Query, Response
+from pydantic import BaseModel
 from pydantic_core import to_json
 
 from graphlabel import store
 from graphlabel.api.schemas.rows import Page
 from graphlabel.api.serving.downloads import FORMATS, FileFormat, download
+from graphlabel.api.serving.model_rows import every_page, schema_of
 from graphlabel.store.sql.paging import DEFAULT_LIMIT
 
 MAX_LIMIT = 10_000
@@ -29,6 +32,15 @@ class PageOrFile:
             return download(file_name, self.format, rows.schema, rows.batches())
         most = _MAX_PROBABILITIES_IN_A_PAGE // max(1, len(rows.probability_classes))
         return json_page(rows.page(min(self.limit, most), self.cursor))
+
+    def answer_pages(
+        self, read: Callable[..., store.Page[Any]], row: type[BaseModel], file_name: str
+    ) -> Response:
+        """For rows from SQL. `read` takes a `limit` and a `cursor`."""
+        if self.format == "json":
+            return json_page(read(limit=self.limit, cursor=self.cursor))
+        schema = schema_of(row)
+        return download(file_name, self.format, schema, every_page(read, schema))
 
 
 def json_page(page: store.Page[Any]) -> Response:

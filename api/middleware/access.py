@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from cachetools import TTLCache
 from starlette.datastructures import Headers
+from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from graphlabel.api.conventions.deadline import Deadline
@@ -17,14 +18,20 @@ from graphlabel.store import Role, Store
 # Long enough to spare most polls of a busy service a query, and too short for a person to notice
 # after making or revoking a key.
 REMEMBER_SECONDS = 0.1
+ANONYMOUS = "anonymous"
 
 _PUBLIC = re.compile(r"/(healthz|readyz|docs|openapi\.json|favicon\.ico|(docs/)?static/.*)?")
-_PREDICT = re.compile(r"/v1/jobs/[^/]+/predict")
+_PREDICT = re.compile(r"/v1/(jobs|projects)/[^/]+/predict")
 _CREATE_A_KEY = "`graphlabel keys create --role write NAME` makes one."
 
 
 def is_public(path: str) -> bool:
     return _PUBLIC.fullmatch(path) is not None
+
+
+def key_name(request: Request) -> str:
+    """Who is asking, as far as the service knows."""
+    return str(request.scope["key_name"])
 
 
 def is_loopback(host: str) -> bool:
@@ -38,6 +45,7 @@ def is_loopback(host: str) -> bool:
 class _Standing(NamedTuple):
     role: Role | None
     keys_exist: bool
+    key_name: str = ANONYMOUS
 
 
 class AccessControl:
@@ -66,6 +74,7 @@ class AccessControl:
         standing = self.recent.get(key)
         if standing is None:
             standing = self.recent[key] = await self.deadline.run(lambda: self._look_up(key))
+        scope["key_name"] = standing.key_name
         if standing.role:
             _check_role(standing.role, scope["method"], path)
         elif self._is_local(scope) and not standing.keys_exist:
@@ -79,7 +88,11 @@ class AccessControl:
 
     def _look_up(self, key: str) -> _Standing:
         known = self.keys.authenticate(key) if key else None
-        return _Standing(known.role, True) if known else _Standing(None, self.keys.any_created())
+        return (
+            _Standing(known.role, True, known.name)
+            if known
+            else _Standing(None, self.keys.any_created())
+        )
 
     def _is_local(self, scope: Scope) -> bool:
         # Behind a proxy on this machine, uvicorn reports the address in X-Forwarded-For.

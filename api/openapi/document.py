@@ -12,9 +12,10 @@ from pydantic.json_schema import models_json_schema
 
 from graphlabel.api.errors.problems import MEDIA_TYPE, Problem
 from graphlabel.api.middleware.access import is_public
+from graphlabel.api.schemas import projects
 from graphlabel.api.schemas.requests import JobRequest, LabelRequest
 from graphlabel.api.schemas.webhooks import WebhookRequest
-from graphlabel.ingest import DatasetBody, LabelsBody, NewNodesBody
+from graphlabel.ingest import DatasetBody, LabelsBody, NewNodesBody, ReviewerLabelsBody
 
 DESCRIPTION = """\
 Turn a few labels on a graph into many. To start, open **POST /v1/label** and run its example.
@@ -24,11 +25,29 @@ Node ids and labels are text. Lists come a page at a time, with `limit` and `cur
 """
 TAGS = [
     {"name": name}
-    for name in ("Label", "Datasets", "Jobs", "Results", "Review", "Webhooks", "Operations")
+    for name in (
+        "Label",
+        "Datasets",
+        "Jobs",
+        "Results",
+        "Review",
+        "Projects",
+        "Webhooks",
+        "Operations",
+    )
 ]
 
 _INPUT = "#/components/schemas/{model}.Input"
-_BODIES = (WebhookRequest, DatasetBody, LabelRequest, JobRequest, LabelsBody, NewNodesBody)
+_BODIES = (
+    *projects.BODIES,
+    ReviewerLabelsBody,
+    WebhookRequest,
+    DatasetBody,
+    LabelRequest,
+    JobRequest,
+    LabelsBody,
+    NewNodesBody,
+)
 _FILE = {"type": "string", "format": "binary"}
 # Swagger UI sends the word "string" for an input that is left alone, unless it has a default.
 _FILES = {"type": "array", "items": _FILE | {"default": ""}}
@@ -40,6 +59,7 @@ _FORM_PARTS: dict[str, tuple[dict[str, Any], str]] = {
     "nodes": (_FILE, "A table of ids, with any labels and feature columns."),
     "graph": (_FILE, "A whole graph or multi-view set in one file, such as GraphML."),
     "name": (_TEXT, "A name for the dataset."),
+    "reviewer": (_TEXT, "Whose labels they are. By default the key's name."),
     "options": (_TEXT, 'How to read the files, as JSON, such as {"label_column": "topic"}.'),
     "spec": (_TEXT, 'The spec as JSON, such as {"method": "label_propagation"}.'),
 }

@@ -1,33 +1,19 @@
 """Scores across jobs, flat, for dashboards."""
 
 import re
-from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from functools import partial
 from typing import Annotated
 
-import pyarrow as pa
 from fastapi import APIRouter, Query, Response
 from pydantic import AfterValidator, BeforeValidator
 
-from graphlabel.api.conventions.paging import MAX_LIMIT, PageOrFileQuery, documented_rows, json_page
+from graphlabel.api.conventions.paging import PageOrFileQuery, documented_rows
 from graphlabel.api.service import CurrentService
-from graphlabel.api.serving.downloads import download
 from graphlabel.core.results.metrics import SplitName, Stage
-from graphlabel.store import MetricRow, Page
+from graphlabel.store import MetricRow
 
 router = APIRouter(tags=["Results"])
-
-_ARROW_TYPES: dict[object, pa.DataType] = {
-    datetime: pa.timestamp("us", "UTC"),
-    int: pa.int64(),
-    float: pa.float64(),
-    float | None: pa.float64(),
-}
-_SCHEMA = pa.schema(
-    (name, _ARROW_TYPES.get(field.annotation, pa.string()))
-    for name, field in MetricRow.model_fields.items()
-)
 
 
 def _with_plus_sign(time: object) -> object:
@@ -66,15 +52,4 @@ def list_metrics(
         split=split,
         since=since,
     )
-    if page_or_file.format == "json":
-        return json_page(scores(limit=page_or_file.limit, cursor=page_or_file.cursor))
-    return download("metrics", page_or_file.format, _SCHEMA, _every_page(scores))
-
-
-def _every_page(scores: Callable[..., Page[MetricRow]]) -> Iterator[pa.RecordBatch]:
-    cursor = None
-    while True:
-        page = scores(limit=MAX_LIMIT, cursor=cursor)
-        yield pa.RecordBatch.from_pylist([dict(row) for row in page.items], _SCHEMA)
-        if (cursor := page.next_cursor) is None:
-            return
+    return page_or_file.answer_pages(scores, MetricRow, "metrics")

@@ -10,12 +10,7 @@ from graphlabel.core.data.dataset import DatasetShape
 from graphlabel.core.errors import Notice
 from graphlabel.ingest import FileReport
 from graphlabel.store import DatasetRecord, NewDataset
-
-
-class LabelCounts(BaseModel):
-    train: int
-    val: int
-    test: int
+from graphlabel.store.projects.summary import LabelCounts
 
 
 class View(BaseModel):

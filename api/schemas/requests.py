@@ -11,12 +11,13 @@ from graphlabel.ingest import DatasetBody
 UncheckedSpec = Annotated[
     SkipValidation[Spec | None], Field(description="The method, and any of its fields.")
 ]
+StoredId = Annotated[str, Field(max_length=100, pattern=r"^[^\x00]*$")]
 
 
 class JobRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    dataset_id: str = Field(max_length=100, pattern=r"^[^\x00]*$")
+    dataset_id: StoredId
     spec: UncheckedSpec = None
 
 

@@ -12,6 +12,7 @@ from typing import IO, Literal, get_args
 import anyio
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
+from pydantic import RootModel
 from starlette.datastructures import UploadFile
 
 from graphlabel.api.errors.problems import HttpError
@@ -21,7 +22,7 @@ from graphlabel.api.uploads.parsing import SavedFile
 from graphlabel.api.uploads.scratch import scratch_folder
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.core.specs.methods import Spec
-from graphlabel.ingest import Limits, Options, Part
+from graphlabel.ingest import Limits, Options, Part, Reviewer
 
 MIB = 1 << 20
 MAX_NAME_LENGTH = 200
@@ -31,6 +32,12 @@ FILE_PARTS: tuple[Part, ...] = get_args(Part)
 async def read_json(request: Request, model: type[Model]) -> Model:
     """A small body as JSON, whatever its Content-Type says: `curl -d` alone gets that wrong."""
     text = await read_bytes(request, "max_json_bytes")
+    return await run_in_threadpool(parse_json, model, text, limits=request.app.state.service.limits)
+
+
+async def read_optional_json(request: Request, model: type[Model]) -> Model:
+    """The same for a model whose fields all have defaults, so that the body may be empty."""
+    text = (await read_bytes(request, "max_json_bytes")).strip() or b"{}"
     return await run_in_threadpool(parse_json, model, text, limits=request.app.state.service.limits)
 
 
@@ -64,6 +71,12 @@ class ReceivedUpload:
 
     def spec(self) -> Spec:
         return parse_spec_json(self.texts.get("spec", b"{}"), self.limits)
+
+    def reviewer(self) -> str | None:
+        if "reviewer" not in self.texts:
+            return None
+        name = json.dumps(self.texts["reviewer"].decode(errors="replace")).encode()
+        return parse_json(RootModel[Reviewer], name, "reviewer").root
 
     def name(self) -> str | None:
         name = self.texts.get("name", b"").decode(errors="replace")

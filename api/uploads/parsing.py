@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+import pyarrow as pa
 from pydantic_core import to_json
 
 from graphlabel import ingest
@@ -57,6 +58,23 @@ def read_label_changes(
         return ingest.merge_labels(parent, body, options, limits)
     with ExitStack() as opened:
         return ingest.merge_labels(parent, _open(changes, opened), options, limits)
+
+
+def read_sent_labels_json(
+    path: Path, limits: ingest.Limits
+) -> tuple[ingest.SentLabels, str | None]:
+    """The labels, and their reviewer."""
+    body = read_document(ingest.ReviewerLabelsBody, path, limits)
+    no_ids = pa.array([], pa.string())
+    return ingest.read_sent_labels(body, no_ids, ingest.Options(), limits), body.reviewer
+
+
+def read_sent_labels_file(
+    file: SavedFile, node_ids: pa.ChunkedArray, options: ingest.Options, limits: ingest.Limits
+) -> ingest.SentLabels:
+    ids = node_ids.combine_chunks().cast(pa.string())
+    with ExitStack() as opened:
+        return ingest.read_sent_labels(_open(file, opened), ids, options, limits)
 
 
 def _open(file: SavedFile, opened: ExitStack) -> ingest.Upload:

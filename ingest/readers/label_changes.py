@@ -34,15 +34,7 @@ def merge_labels(
     """Rows merge by id. An empty label removes one, and what a row leaves out is kept."""
     options, limits = options or Options(), limits or Limits()
     ids = pa.array(dataset.node_ids, pa.string())
-    draft = DatasetDraft(RowOrder(ids, "the dataset"))
-    if isinstance(changes, Upload):
-        (context,) = file_contexts([replace(changes, part="labels")], options, limits)
-        parsed = parse_file(changes.file, context)
-        draft, file = interpret_lone_file(draft, parsed, context, OtherIds(lambda: [ids]))
-        check_options_matched(options, [file])
-    else:
-        context = FileContext("labels", "labels", options, limits)
-        draft, file = _with_label_rows(draft, changes, context)
+    draft, file = interpret_changes(ids, changes, options, limits)
     for rows in draft.labels:
         rows.id_column.refuse(
             ~is_among(rows.ids.distinct, ids)[rows.ids.codes],
@@ -52,6 +44,22 @@ def merge_labels(
     labels = combine_labels(ids, draft.labels, dataset.labels)
     warnings = [*file.findings.warnings, *label_warnings(replace(dataset, labels=labels))]
     return Relabeled(labels, [file.report()], warnings)
+
+
+def interpret_changes(
+    ids: pa.Array, changes: LabelsBody | Upload, options: Options, limits: Limits
+) -> tuple[DatasetDraft, FileRecord]:
+    """A draft that holds nothing but these rows of labels, for a dataset with those `ids`."""
+    draft = DatasetDraft(RowOrder(ids, "the dataset"))
+    if isinstance(changes, Upload):
+        (context,) = file_contexts([replace(changes, part="labels")], options, limits)
+        parsed = parse_file(changes.file, context)
+        draft, file = interpret_lone_file(draft, parsed, context, OtherIds(lambda: [ids]))
+        check_options_matched(options, [file])
+    else:
+        context = FileContext("labels", "labels", options, limits)
+        draft, file = _with_label_rows(draft, changes, context)
+    return draft, file
 
 
 def _with_label_rows(

@@ -35,6 +35,7 @@ class Limits(BaseModel):
     max_new_values: int = Field(
         500_000_000, description="Those nodes times the model's classes and filled-in columns."
     )
+    max_sent_labels: int = Field(50_000, description="Labels in one request to a project.")
     max_id_bytes: int = Field(1_000, description="Bytes in a node id or a label.")
 
     def check(self, limit: str, found: int, where: str) -> None:

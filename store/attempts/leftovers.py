@@ -10,6 +10,7 @@ from graphlabel.store.attempts.attempt import Attempt
 from graphlabel.store.attempts.kinds import WORK_KINDS
 from graphlabel.store.files.storage import Files
 from graphlabel.store.sql.database import Database
+from graphlabel.store.sql.protection import protect_jobs
 from graphlabel.store.sql.tables import Status, jobs, label_rows, leftover_marks
 
 _LIVE = (Status.RUNNING, Status.SUCCEEDED)
@@ -19,6 +20,7 @@ _ROWS_PER_DELETE = 50_000
 
 def delete_jobs(connection: Connection, which: ColumnElement[bool]) -> None:
     """Delete jobs and all their other work, and mark what they wrote."""
+    protect_jobs(connection, which)
     job_ids = select(jobs.c.id).where(which)
     dependents = [kind for kind in WORK_KINDS.values() if kind.table is not jobs]
     their_work = [(kind.table, kind.job_id.in_(job_ids)) for kind in dependents]

@@ -32,6 +32,7 @@ from graphlabel.store.files.storage import Files
 from graphlabel.store.idempotency import Idempotency, recall, remember
 from graphlabel.store.sql.database import Database
 from graphlabel.store.sql.paging import DEFAULT_LIMIT, Page, fetch_page
+from graphlabel.store.sql.protection import protect_dataset
 from graphlabel.store.sql.tables import Status, datasets, jobs
 from graphlabel.store.sql.types import now
 
@@ -72,15 +73,27 @@ class Datasets:
         idempotency: Idempotency | None = None,
     ) -> DatasetRecord:
         """A new dataset with these labels, which shares its parent's stored graph."""
-        counted = Dataset((), {}, {}, labels).shape()
-        counts = counted.model_dump(include={"train_classes", "train", "val", "test"})
-        shape = parent.shape.model_copy(update=counts)
+        with self.staged_labels(parent, labels, name=name, warnings=warnings, report=report) as row:
+            return self._publish(row, idempotency)
+
+    @contextmanager
+    def staged_labels(
+        self,
+        parent: DatasetRecord,
+        labels: Labels,
+        *,
+        name: str | None = None,
+        warnings: Sequence[Notice] = (),
+        report: Mapping[str, Any] | None = None,
+    ) -> Iterator[dict[str, Any]]:
+        """As `staged`, for the dataset that `relabel` makes."""
+        shape = relabeled_shape(parent.shape, labels)
         row = _new_row(name or parent.name, shape, labels, warnings)
         row |= {"parent_id": parent.id, "graph_id": parent.graph_id}
         row["report"] = dict(parent.report if report is None else report)
         with self._removed_unless_published(row):
             layout.write_labels(self._folder(LABELS, row["id"]), labels)
-            return self._publish(row, idempotency)
+            yield row
 
     @contextmanager
     def staged(self, new: NewDataset) -> Iterator[dict[str, Any]]:
@@ -103,6 +116,7 @@ class Datasets:
         its_jobs = jobs.c.dataset_id == dataset_id
         with self._database.write(exclusive=True) as connection:
             record = find_dataset(connection, dataset_id)
+            protect_dataset(connection, dataset_id)
             query = select(func.count()).where(its_jobs, jobs.c.status.in_(needing))
             if count := connection.scalar(query):
                 raise ConflictError(
@@ -234,6 +248,12 @@ def insert_dataset(connection: Connection, row: dict[str, Any]) -> None:
         # If the parent has just been deleted, so may its graph have been.
         find_dataset(connection, row["parent_id"])
     connection.execute(insert(datasets).values(**row, created_at=now()))
+
+
+def relabeled_shape(shape: DatasetShape, labels: Labels) -> DatasetShape:
+    counted = Dataset((), {}, {}, labels).shape()
+    counts = counted.model_dump(include={"train_classes", "train", "val", "test"})
+    return shape.model_copy(update=counts)
 
 
 def _new_row(

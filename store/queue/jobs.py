@@ -105,14 +105,23 @@ class Jobs:
     def submit(
         self, dataset_id: str, spec: Spec, idempotency: Idempotency | None = None
     ) -> JobRecord:
-        return self._enqueue(dataset_id, spec, idempotency)
+        return self._submit(dataset_id, spec, idempotency)
 
     def submit_with_dataset(
         self, new: NewDataset, spec: Spec, idempotency: Idempotency | None = None
     ) -> JobRecord:
         """Store both, or neither."""
         with self._datasets.staged(new) as row:
-            return self._enqueue(row["id"], spec, idempotency, new_dataset=row)
+            return self._submit(row["id"], spec, idempotency, new_dataset=row)
+
+    def enqueue(self, connection: Connection, dataset_id: str, spec: Spec) -> JobRecord:
+        """Submit within the caller's exclusive transaction."""
+        job_id = new_id()
+        row = {"id": job_id, "dataset_id": dataset_id, "method": spec.method, "created_at": now()}
+        find_dataset(connection, dataset_id)
+        self._check_room(connection)
+        connection.execute(insert(jobs).values(**row, spec=spec.model_dump(mode="json")))
+        return find_job(connection, job_id)
 
     def check_room(self) -> None:
         with self._database.read() as connection:
@@ -182,25 +191,21 @@ class Jobs:
             newest_first=True,
         )
 
-    def _enqueue(
+    def _submit(
         self,
         dataset_id: str,
         spec: Spec,
         idempotency: Idempotency | None,
         new_dataset: dict[str, Any] | None = None,
     ) -> JobRecord:
-        job_id = new_id()
-        row = {"id": job_id, "dataset_id": dataset_id, "method": spec.method, "created_at": now()}
         with self._database.write(exclusive=True) as connection:
             if earlier := recall(connection, idempotency):
                 return find_job(connection, earlier)
             if new_dataset is not None:
                 insert_dataset(connection, new_dataset)
-            find_dataset(connection, dataset_id)
-            self._check_room(connection)
-            connection.execute(insert(jobs).values(**row, spec=spec.model_dump(mode="json")))
-            remember(connection, idempotency, job_id=job_id)
-            return find_job(connection, job_id)
+            job = self.enqueue(connection, dataset_id, spec)
+            remember(connection, idempotency, job_id=job.id)
+            return job
 
     def _check_room(self, connection: Connection) -> None:
         query = select(func.count()).where(jobs.c.status == Status.QUEUED)

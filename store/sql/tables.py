@@ -195,6 +195,7 @@ idempotency_keys = Table(
     _owner("dataset_id", "datasets.id", nullable=True),
     _owner("job_id", "jobs.id", nullable=True),
     _owner("webhook_id", "webhooks.id", nullable=True),
+    _owner("project_id", "projects.id", nullable=True),
 )
 
 # One random id, by which the sweeper knows that the stored files belong to this database.

@@ -1,0 +1,9 @@
+"""Projects: one labelling task over months, at one address."""
+
+from fastapi import APIRouter
+
+from graphlabel.api.routes.projects import catalog, labels, queue, rounds
+
+router = APIRouter()
+for topic in (catalog, labels, queue, rounds):
+    router.include_router(topic.router)

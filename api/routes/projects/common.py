@@ -1,0 +1,27 @@
+"""What the routes of a project share."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends
+
+from graphlabel.api.service import CurrentService, Service
+from graphlabel.store import ProjectRecord
+from graphlabel.store.projects.answers import AddedAnswers
+
+PREFIX = "/v1/projects"
+
+
+def project_router() -> APIRouter:
+    return APIRouter(prefix=f"{PREFIX}/{{name}}", tags=["Projects"])
+
+
+def _named_project(name: str, service: CurrentService) -> ProjectRecord:
+    return service.store.projects.get(name)
+
+
+CurrentProject = Annotated[ProjectRecord, Depends(_named_project)]
+
+
+async def added_answers(service: Service, project: ProjectRecord) -> AddedAnswers | None:
+    """The current model's answers for nodes that its job did not have, if there are any."""
+    return None

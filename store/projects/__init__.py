@@ -1,0 +1,1 @@
+"""Projects: their label logs, the queues of their reviewers, and their rounds."""

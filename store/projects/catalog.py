@@ -1,0 +1,221 @@
+"""Projects as a whole: create, look, change, delete. The other parts hang from here."""
+
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, delete, exists, insert, select, update
+
+from graphlabel.core.data.labels import Labels, Split
+from graphlabel.core.errors import InvalidInputError, list_names
+from graphlabel.core.specs.methods import Spec, parse_spec
+from graphlabel.store.datasets.catalog import DatasetRecord, Datasets, find_dataset
+from graphlabel.store.errors import ConflictError
+from graphlabel.store.files.folder import new_id
+from graphlabel.store.files.storage import Files
+from graphlabel.store.idempotency import Idempotency, recall, remember
+from graphlabel.store.projects.figures import Figures
+from graphlabel.store.projects.leases import Leases
+from graphlabel.store.projects.log import LabelLog
+from graphlabel.store.projects.nodes import Memo, ProjectNodes
+from graphlabel.store.projects.records import (
+    SPLIT_NAMES,
+    ProjectRecord,
+    Rename,
+    change_project,
+    find_project,
+    lock_project,
+    project_with_id,
+)
+from graphlabel.store.projects.rounds import (
+    NO_REFUSAL,
+    Rounds,
+    end_round,
+    insert_round,
+    make_current,
+)
+from graphlabel.store.projects.standing import update_standing, verdicts
+from graphlabel.store.projects.summary import Project, describe_project
+from graphlabel.store.queue.jobs import JobRecord, Jobs, find_job
+from graphlabel.store.results.catalog import Results
+from graphlabel.store.sql.database import Database
+from graphlabel.store.sql.paging import DEFAULT_LIMIT, Page, fetch_page, matching
+from graphlabel.store.sql.project_tables import project_rounds, project_standing, projects
+from graphlabel.store.sql.types import now
+
+_SPEC_FIELDS_BY_CLASS = ("class_descriptions", "class_costs")
+
+
+class Projects:
+    def __init__(
+        self, database: Database, files: Files, datasets: Datasets, jobs: Jobs, results: Results
+    ) -> None:
+        self._database = database
+        self._datasets = datasets
+        self._results = results
+        memo = Memo()
+        self.nodes = ProjectNodes(datasets, memo)
+        self.labels = LabelLog(database, self.nodes)
+        self.rounds = Rounds(database, files, datasets, jobs, self.nodes)
+        self.leases = Leases(database, results, self.nodes, memo)
+        jobs.when_ended(end_round)
+
+    def create(
+        self,
+        name: str,
+        dataset: DatasetRecord,
+        spec: Spec,
+        *,
+        retrain_after: int | None = None,
+        first_round: JobRecord | None = None,
+        idempotency: Idempotency | None = None,
+    ) -> ProjectRecord:
+        """`first_round` is a succeeded job on that dataset, which becomes current at once."""
+        labels = self._datasets.labels(dataset)
+        metrics = first_round and self._results.metrics(first_round)
+        adding = insert(projects).values(
+            id=new_id(),
+            name=name,
+            dataset_id=dataset.id,
+            nodes=dataset.shape.nodes,
+            starting_counts=_counted(labels),
+            spec=spec.model_dump(mode="json"),
+            retrain_after=retrain_after,
+            created_at=now(),
+        )
+        with self._database.write(exclusive=True) as connection:
+            if earlier := recall(connection, idempotency):
+                return project_with_id(connection, earlier)
+            if connection.scalar(select(exists().where(projects.c.name == name))):
+                raise ConflictError(
+                    "project_exists", f"There is a project named {name!r}. Choose another name."
+                )
+            find_dataset(connection, dataset.id)
+            connection.execute(adding)
+            project = find_project(connection, name)
+            remember(connection, idempotency, project_id=project.id)
+            if first_round and metrics:
+                job = find_job(connection, first_round.id)
+                round_seq = insert_round(connection, project, job, dataset.shape)
+                Figures(labels, metrics).store(connection, round_seq)
+                make_current(connection, project, job.id, number=1)
+            return find_project(connection, name)
+
+    def get(self, name: str) -> ProjectRecord:
+        with self._database.read() as connection:
+            return find_project(connection, name)
+
+    def reread(self, project: ProjectRecord) -> ProjectRecord:
+        with self._database.read() as connection:
+            return project_with_id(connection, project.id)
+
+    def describe(self, project_id: str) -> Project:
+        with self._database.read() as connection:
+            return describe_project(connection, project_with_id(connection, project_id))
+
+    def change(self, project: ProjectRecord, **settings: Any) -> None:
+        """Set its `spec` or its `retrain_after`, for the rounds to come."""
+        if "spec" in settings:
+            settings["spec"] = settings["spec"].model_dump(mode="json")
+        with self._database.write() as connection:
+            change_project(connection, project.id, **settings, **NO_REFUSAL)
+
+    def rename_class(
+        self,
+        project: ProjectRecord,
+        old: str,
+        new: str,
+        reviewer: str,
+        idempotency: Idempotency | None = None,
+    ) -> None:
+        """If `new` is a class already, the two are merged. The log keeps what was sent."""
+        with self._database.write() as connection:
+            project = lock_project(connection, project.id)
+            if recall(connection, idempotency):
+                return
+            self._check_class(connection, project, old)
+            moment = connection.execute(select(now())).scalar_one()
+            rename = Rename(old=old, new=new, reviewer=reviewer, created_at=moment)
+            change_project(
+                connection,
+                project.id,
+                renames=[each.model_dump(mode="json") for each in (*project.renames, rename)],
+                spec=_with_class_renamed(project.spec, old, new).model_dump(mode="json"),
+                **NO_REFUSAL,
+            )
+            standing = project_standing.c
+            its_own = standing.project_id == project.id
+            connection.execute(
+                update(project_standing).where(its_own, standing.label == old).values(label=new)
+            )
+            # Reviewers who chose one each of two merged classes now agree.
+            disputed = connection.scalars(
+                select(standing.node_id).where(its_own, standing.conflict)
+            )
+            update_standing(connection, project_with_id(connection, project.id), disputed.all())
+            remember(connection, idempotency, project_id=project.id)
+
+    def delete(self, project: ProjectRecord) -> None:
+        """With its log. The datasets and jobs that it made stay, as ordinary ones."""
+        with self._database.write(exclusive=True) as connection:
+            lock_project(connection, project.id)
+            connection.execute(delete(projects).where(projects.c.id == project.id))
+
+    def list(
+        self,
+        *,
+        job_id: str | None = None,
+        dataset_id: str | None = None,
+        limit: int = DEFAULT_LIMIT,
+        cursor: str | None = None,
+    ) -> Page[Project]:
+        query = matching(select(projects), {projects.c.dataset_id: dataset_id})
+        if job_id is not None:
+            owners = select(project_rounds.c.project_id).where(project_rounds.c.job_id == job_id)
+            query = query.where(projects.c.id.in_(owners))
+        page = fetch_page(
+            self._database,
+            query,
+            projects.c.seq,
+            ProjectRecord.model_validate,
+            limit=limit,
+            cursor=cursor,
+            newest_first=True,
+        )
+        with self._database.read() as connection:
+            return Page(
+                [describe_project(connection, each) for each in page.items], page.next_cursor
+            )
+
+    def _check_class(self, connection: Connection, project: ProjectRecord, label: str) -> None:
+        classes = describe_project(connection, project).classes
+        standing = project_standing.c
+        disputed = select(standing.node_id).where(
+            standing.project_id == project.id, standing.conflict
+        )
+        if label in classes:
+            return
+        # A misspelt class may live on in conflicts alone, under labels that came later.
+        found = verdicts(connection, project, connection.scalars(disputed).all())
+        if not any(label in verdict.labels for verdict in found.values()):
+            raise InvalidInputError(
+                "unknown_class",
+                f"The project has no class {label!r}. Its classes are {list_names(classes)}.",
+            )
+
+
+def _counted(labels: Labels) -> list[tuple[str, str, int]]:
+    return [
+        (labels.classes[target], SPLIT_NAMES[split], int(count))
+        for split in Split
+        for target, count in enumerate(np.bincount(labels.targets[labels.in_split(split)]))
+        if count
+    ]
+
+
+def _with_class_renamed(spec: Spec, old: str, new: str) -> Spec:
+    """In a merge, the class that remains keeps its own description and cost."""
+    fields = spec.model_dump(mode="json")
+    for by_class in (fields.get(name, {}) for name in _SPEC_FIELDS_BY_CLASS):
+        if old in by_class:
+            by_class.setdefault(new, by_class.pop(old))
+    return parse_spec(fields)
