@@ -36,6 +36,8 @@ class Table:
     """The mark that the file's numbers show, or None if they do not settle it."""
     escaped: bool = False
     """Whether an apostrophe guards text that a spreadsheet would take for a formula."""
+    has_own_null: bool = False
+    """Whether the format can say that a value is missing, so that the text NULL is just text."""
     has_feature_lists: bool = False
     """Whether lists of whole numbers name features, rather than give their values."""
     directed: bool | None = None

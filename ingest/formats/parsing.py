@@ -1,6 +1,7 @@
 """Unpack a file, find its format in the registry, and have that format read it."""
 
 import gzip
+import re
 import tempfile
 import zipfile
 from dataclasses import replace
@@ -14,6 +15,10 @@ from graphlabel.ingest.formats.registry import BINARY_FORMATS, TEXT_FORMATS, ZIP
 from graphlabel.ingest.formats.text import read_text
 from graphlabel.ingest.formats.unsupported import other_zip_error
 from graphlabel.ingest.messages import library_errors
+
+_LONGEST_VOID = 100_000
+# A run of opening brackets is left to the limit on nesting.
+_VOID = re.compile(rf'(?!\[{{8}})[\s,;|"\[\]{{}}]{{{_LONGEST_VOID}}}')
 
 
 def parse_file(file: IO[bytes], context: FileContext) -> ParsedFile:
@@ -54,6 +59,13 @@ def _parse_text(file: IO[bytes], context: FileContext) -> ParsedFile:
     text, decoding = read_text(file, context)
     if not text or text.isspace():
         raise InvalidInputError("empty_file", f"{context.file} is empty. Export it again.")
+    # Each empty cell or row is a byte or two to send, and far more to parse.
+    if _VOID.match(text.lstrip()):
+        raise InvalidInputError(
+            "empty_file",
+            f"{context.file} has nothing but separators and brackets in its first "
+            f"{_LONGEST_VOID:,} characters. Remove its empty rows, or export it again.",
+        )
     found = next(candidate for candidate in TEXT_FORMATS if candidate.fits(text, context))
     parsed = _read_as(found, text, len(text), context)
     return replace(parsed, findings=decoding + parsed.findings)

@@ -35,7 +35,8 @@ def name_cells(values: Sequence[object]) -> pa.Array:
 
 def label_table(rows: Sequence[LabelRow], file: str) -> Table:
     fields = ("id", "label", "split", "source")
-    return Table(file, {name: name_cells([getattr(row, name) for row in rows]) for name in fields})
+    cells = {name: name_cells([getattr(row, name) for row in rows]) for name in fields}
+    return Table(file, cells, has_own_null=True)
 
 
 def label_roles() -> ColumnRoles:

@@ -59,7 +59,9 @@ def find_label_column(
 def read_labels(column: Column, context: FileContext) -> CodedCells:
     labels = read_names(column, context.limits)
     values = labels.distinct
-    missing = is_among(values, pa.array(context.options.missing_labels, pa.string()))
+    is_chosen = "missing_labels" in context.options.model_fields_set
+    spellings = context.options.missing_labels if is_chosen or not column.table.has_own_null else []
+    missing = is_among(values, pa.array(spellings, pa.string()))
     missing |= matches(values, r"^\s*$")
     is_nan = matches(values, "^nan$")
     if column.table.escaped and is_nan.any() and (is_nan | missing | is_number(values)).all():

@@ -31,7 +31,7 @@ from graphlabel.ingest.formats.tables.sheets import (
     without_empty_margins,
 )
 from graphlabel.ingest.formats.text import line_at
-from graphlabel.ingest.messages import count, library_errors, quote
+from graphlabel.ingest.messages import count, library_errors, quote, unreadable
 
 _FORMATS = {",": "csv", ";": "csv", "|": "csv", "\t": "tsv", " ": "space-separated text"}
 _MOST_SKIPPED = 1_000_000
@@ -44,6 +44,7 @@ def read_delimited(text: str, context: FileContext) -> ParsedFile:
     """Every cell as text. Whether the first row is a header is left open."""
     text = text if text.endswith("\n") else f"{text}\n"
     delimiter = context.options.delimiter or detect_delimiter(text)
+    _check_long_lines(text, delimiter, context)
     text, comments = without_comments(text, delimiter)
     text = without_padding(text, delimiter)
     with library_errors(context.file, _FORMATS[delimiter]):
@@ -56,6 +57,22 @@ def read_delimited(text: str, context: FileContext) -> ParsedFile:
     sheet, hashed_rows = _without_hashed_rows(without_empty_margins(sheet))
     table = replace(sheet, decimal=context.options.decimal or _decimal(sheet, delimiter))
     return ParsedFile(_FORMATS[delimiter], table, comments + titles + skipped_lines + hashed_rows)
+
+
+def _check_long_lines(text: str, delimiter: str, context: FileContext) -> None:
+    """A line of millions of cells is refused before any step makes a list of them."""
+    most, position = context.limits.max_columns, 0
+    while delimiter != " " and position < len(text):
+        start, end = text.rfind("\n", 0, position) + 1, text.find("\n", position)
+        separators = text[start:end].partition('"')[0].count(delimiter)
+        if separators > most:
+            # A cell in quotes may have opened on an earlier line.
+            if text.count('"', 0, start) % 2:
+                return
+            row = f"{context.file}, row {line_at(text, start)},"
+            context.limits.check("columns", separators + 1, row)
+        # No line that is stepped over is long enough.
+        position = end + most
 
 
 def _from_first_row(text: str, delimiter: str) -> tuple[str, int, int, Findings]:
@@ -145,7 +162,11 @@ def _parse(
                 ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(columns, pa.string())),
             )
-        except pa.ArrowInvalid:
+        except pa.ArrowInvalid as error:
+            if not ragged and "straddl" in str(error):
+                raise unreadable(
+                    context.file, "a table", f"a row is longer than {block_size >> 20} MiB"
+                ) from None
             if not ragged:
                 raise
             row = ragged[0]
