@@ -19,7 +19,8 @@ from graphlabel.store import JobRecord, UnavailableError
 
 _LIGHT_CALLS_AT_ONCE = 16
 _HEAVY_IDLE_SECONDS = 60
-_HEAVY_NICENESS = 10
+# That of training, so that neither starves the other.
+_HEAVY_NICENESS = 5
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")

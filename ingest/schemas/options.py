@@ -6,6 +6,7 @@ from charset_normalizer.utils import iana_name
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, StrictStr, field_validator
 
 from graphlabel.core.data.edges import RepeatedEdges
+from graphlabel.ingest.schemas.collections import Entries, Items
 
 ColumnRef = Annotated[
     StrictStr | StrictInt,
@@ -23,15 +24,15 @@ class FileOptions(BaseModel):
     source_column: ColumnRef | None = None
     target_column: ColumnRef | None = None
     weight_column: ColumnRef | None = None
-    feature_columns: list[ColumnRef] | None = Field(
+    feature_columns: Items[ColumnRef] | None = Field(
         None, description="The only columns that become features."
     )
-    text_columns: list[ColumnRef] | None = Field(
+    text_columns: Items[ColumnRef] | None = Field(
         None, description="Columns to read as text, whatever they look like."
     )
-    ignore_columns: list[ColumnRef] | None = Field(None, description="Columns to leave out.")
+    ignore_columns: Items[ColumnRef] | None = Field(None, description="Columns to leave out.")
     header: bool | None = Field(None, description="Whether the first row names the columns.")
-    missing_labels: list[str] = Field(
+    missing_labels: Items[str] = Field(
         ["", "NULL", "\\N"], description="The texts that mean a node has no label."
     )
     repeated_edges: RepeatedEdges = Field(
@@ -60,7 +61,7 @@ class FileOptions(BaseModel):
 class Options(FileOptions):
     """How to read an upload. An option applies to every file that has its column."""
 
-    files: dict[str, FileOptions] = Field({}, description="Options for one file, by its name.")
+    files: Entries[FileOptions] = Field({}, description="Options for one file, by its name.")
 
     def for_file(self, filename: str) -> Self:
         own = self.files.get(filename, FileOptions())
@@ -73,10 +74,10 @@ class BodyOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     directed: bool | None = Field(None, description="Overrules the body's own `directed`.")
-    text_columns: list[StrictStr] | None = Field(
+    text_columns: Items[StrictStr] | None = Field(
         None, description="Attributes of nodes to read as text, whatever they look like."
     )
-    ignore_columns: list[StrictStr] | None = Field(None, description="Attributes to leave out.")
+    ignore_columns: Items[StrictStr] | None = Field(None, description="Attributes to leave out.")
     repeated_edges: RepeatedEdges = "sum"
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None

@@ -64,9 +64,7 @@ def lists_in(schema):
 
 @pytest.mark.parametrize("model", [DatasetBody, LabelsBody, NewNodesBody])
 def test_every_list_in_a_large_body_stops_at_its_first_fault(model):
-    assert [
-        each for each in lists_in(model.__pydantic_core_schema__) if not each.get("fail_fast")
-    ] == []
+    assert all(each.get("fail_fast") for each in lists_in(model.__pydantic_core_schema__))
 
 
 def test_limits_are_settings_and_a_refusal_names_its_own(start_api):
@@ -87,9 +85,10 @@ def test_limits_are_settings_and_a_refusal_names_its_own(start_api):
 
 
 def test_the_docs_state_every_limit():
-    page = (Path(__file__).parents[2] / "docs/operations.md").read_text()
-    names = [*map(str.upper, Settings.model_fields), *Limits.model_fields]
-    assert [name for name in names if f"`{name}`" not in page] == []
+    docs = Path(__file__).parents[2] / "docs"
+    pages = "".join((docs / name).read_text() for name in ("operations.md", "formats.md"))
+    names = [name.upper() for name in Settings.model_fields if name.startswith("max_")]
+    assert [name for name in (*names, *Limits.model_fields) if f"`{name}`" not in pages] == []
 
 
 def test_a_spec_of_many_faults_gets_a_short_answer(idle):

@@ -72,7 +72,10 @@ def test_an_endless_row_is_named_in_our_own_words():
 
 def test_commas_inside_a_cell_are_not_columns():
     table = 'id,label,note\n1,a,"x\n' + "y," * 40 + '"\n2,b,"' + "z," * 40 + '"\n'
-    assert labels_of(read(limits=Limits(max_columns=5), nodes=table)) == {"1": "a", "2": "b"}
+    assert labels_of(read({"label_column": "label"}, Limits(max_columns=5), nodes=table)) == {
+        "1": "a",
+        "2": "b",
+    }
 
 
 ROWS = [{"id": "a", "label": "NULL"}, {"id": "b", "label": "\\N"}, {"id": "c", "label": None}]
