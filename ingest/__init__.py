@@ -11,8 +11,13 @@ A step is told about its file by a frozen `FileContext`, and returns what there 
 `Findings`. `readers` runs the steps.
 """
 
+from graphlabel.ingest.additions.addition import ReadAddition
+from graphlabel.ingest.additions.outline import Outline
+from graphlabel.ingest.additions.reading import read_added_files, read_added_json
 from graphlabel.ingest.assembly.checks import LABEL_WARNINGS
 from graphlabel.ingest.formats.json_outline import check_outline
+from graphlabel.ingest.growth.arrivals import arrivals, named_nodes
+from graphlabel.ingest.growth.patching import encode_again, to_patch
 from graphlabel.ingest.readers.files import read_files
 from graphlabel.ingest.readers.json_datasets import read_json
 from graphlabel.ingest.readers.json_schemas import DatasetBody, LabelsBody, NewNodesBody
@@ -39,17 +44,25 @@ __all__ = [
     "Limits",
     "NewNodesBody",
     "Options",
+    "Outline",
     "Part",
+    "ReadAddition",
     "Relabeled",
     "Reviewer",
     "ReviewerLabelsBody",
     "SentLabels",
     "Upload",
+    "arrivals",
     "check_outline",
+    "encode_again",
     "merge_labels",
+    "named_nodes",
+    "read_added_files",
+    "read_added_json",
     "read_files",
     "read_json",
     "read_new_nodes",
     "read_sent_labels",
+    "to_patch",
     "values_of_new_nodes",
 ]

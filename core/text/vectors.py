@@ -7,6 +7,8 @@ from dataclasses import replace
 from typing import Protocol
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from graphlabel.core.arrays import Floats
 from graphlabel.core.data.columns import TextColumn
 from graphlabel.core.data.dataset import View
@@ -14,7 +16,10 @@ from graphlabel.core.text.encoder import TextEncoder
 
 
 class VectorCache(Protocol):
-    """One dataset's vectors, as in a dict. A key is hexadecimal, for a column and a revision."""
+    """One dataset's vectors, as in a dict. A key is hexadecimal, for a column and a revision.
+
+    A row of NaN stands for a text that is still to be encoded, and is filled in.
+    """
 
     def get(self, key: str, /) -> Floats | None: ...
 
@@ -46,6 +51,10 @@ def with_vectors(
         if vectors is None:
             kept[key] = vectors = encoder.encode(column.texts, report)
             encoded_cells += len(vectors)
+        elif len(lacking := np.flatnonzero(np.isnan(vectors[:, 0]))):
+            vectors[lacking] = encoder.encode(column.take(lacking).texts, report)
+            kept[key] = vectors
+            encoded_cells += len(lacking)
         filled[column] = replace(column, vectors=vectors)
     return {
         name: replace(view, columns=tuple(filled.get(each, each) for each in view.columns))

@@ -1,12 +1,11 @@
 """New nodes' typed columns, in the order and with the categories of the dataset's."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from graphlabel.core.arrays import Floats
-from graphlabel.core.data.columns import CategoryColumn, Column, NumberColumn, TextColumn
+from graphlabel.core.data.columns import CategoryColumn, Column, TextColumn
 from graphlabel.ingest.columns.encoders import CategoryEncoder, Encoder, NumberEncoder, holds_text
 from graphlabel.ingest.columns.encoding import feature_spans
 
@@ -30,14 +29,3 @@ def columns_in_features(
                 CategoryColumn(encoder.column, tuple(encoder.values), codes.astype(np.int32))
             )
     return list(filter(None, columns))
-
-
-def stacked(upper: Column, lower: Column) -> Column:
-    match upper, lower:
-        case NumberColumn(), NumberColumn():
-            return replace(upper, values=np.concatenate([upper.values, lower.values]))
-        case CategoryColumn(), CategoryColumn():
-            return replace(upper, codes=np.concatenate([upper.codes, lower.codes]))
-        case TextColumn(), TextColumn():
-            return replace(upper, texts=[*upper.texts, *lower.texts])
-    raise TypeError(f"The two parts of {upper.name} are of different kinds.")

@@ -12,6 +12,7 @@ from scipy import sparse
 from graphlabel.core.arrays import Bools, Ints, Matrix, to_dense
 from graphlabel.core.data import columns as typed
 from graphlabel.core.data.dataset import View
+from graphlabel.core.data.patches import stacked
 from graphlabel.ingest.columns.encoders import (
     Encoder,
     NumberEncoder,
@@ -24,7 +25,7 @@ from graphlabel.ingest.findings import NO_FINDINGS, Findings
 from graphlabel.ingest.messages import examples
 from graphlabel.ingest.readers.json_to_tables import FeatureLists, stack_vectors
 from graphlabel.ingest.readers.new_attributes import AttributeRecords
-from graphlabel.ingest.readers.new_columns import columns_in_features, stacked
+from graphlabel.ingest.readers.new_columns import columns_in_features
 from graphlabel.ingest.readers.new_records import Gap, encode_records, is_plain_number
 
 _WARNINGS = {

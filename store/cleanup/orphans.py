@@ -4,6 +4,7 @@ from sqlalchemy import select
 
 from graphlabel.store.attempts.attempt import Attempt
 from graphlabel.store.attempts.kinds import WORK_KINDS
+from graphlabel.store.datasets.catalog import graph_folders_in_use
 from graphlabel.store.datasets.layout import GRAPHS, LABELS
 from graphlabel.store.errors import SetupError
 from graphlabel.store.files.folder import Folder, is_older_than
@@ -36,7 +37,7 @@ def _folders_in_use(store: Store) -> dict[str, set[str]]:
     """By area. A bare id of a job or analysis stands for the folders of all its attempts."""
     with store.database.read() as connection:
         in_use = {
-            GRAPHS: set(connection.scalars(select(datasets.c.graph_id))),
+            GRAPHS: graph_folders_in_use(connection),
             LABELS: set(connection.scalars(select(datasets.c.id))),
         }
         for name, kind in WORK_KINDS.items():

@@ -17,8 +17,9 @@ from graphlabel.core.data.labels import Labels
 from graphlabel.core.errors import Notice
 from graphlabel.store.attempts.leftovers import Leftovers, delete_jobs
 from graphlabel.store.datasets import layout
+from graphlabel.store.datasets.graph import StoredGraph, folders_of
 from graphlabel.store.datasets.layout import GRAPHS, LABELS, NewDataset
-from graphlabel.store.datasets.nodes import StoredNodes, graph_nodes
+from graphlabel.store.datasets.nodes import StoredNodes
 from graphlabel.store.datasets.vectors import StoredVectors
 from graphlabel.store.errors import (
     ConflictError,
@@ -131,10 +132,16 @@ class Datasets:
         with suppress(UnavailableError):
             self._leftovers.clear()
 
+    def remove_graph_unless_used(self, graph_id: str) -> None:
+        with self._database.read() as connection:
+            in_use = graph_folders_in_use(connection)
+        for name in set(folders_of(graph_id)) - in_use:
+            self._folder(GRAPHS, name).remove()
+
     def any_stored(self) -> bool:
         """Whether there is a dataset yet. Raises if this storage has the files of none of them."""
         with self._database.read() as connection:
-            graphs = set(connection.scalars(select(datasets.c.graph_id)))
+            graphs = graph_folders_in_use(connection)
         if graphs and graphs.isdisjoint(self._files.names_in(GRAPHS)):
             raise SetupError(
                 "wrong_storage",
@@ -144,30 +151,23 @@ class Datasets:
         return bool(graphs)
 
     def load(self, record: DatasetRecord) -> Dataset:
-        graph = self._graph(record)
-        return Dataset(
-            self.node_ids(record),
-            layout.read_views(graph, with_columns=True),
-            self.relations(record),
-            self.labels(record),
-            layout.read_edge_rows(graph),
-        )
+        return self._graph(record).load(self.labels(record))
 
     def matrices(self, record: DatasetRecord) -> dict[str, View]:
         """The views without their typed columns."""
-        return layout.read_views(self._graph(record), with_columns=False)
+        return self._graph(record).views(with_columns=False)
 
     def node_ids(self, record: DatasetRecord) -> list[str]:
-        return layout.read_node_ids(self._graph(record))
+        return self._graph(record).node_ids()
 
     def labels(self, record: DatasetRecord) -> Labels:
         return layout.read_labels(self._folder(LABELS, record.id))
 
     def relations(self, record: DatasetRecord) -> dict[str, Sparse]:
-        return layout.read_relations(self._graph(record))
+        return self._graph(record).relations()
 
     def encoding(self, record: DatasetRecord) -> dict[str, Any]:
-        return dict(self._graph(record).read_json("encoding"))
+        return self._graph(record).encoding()
 
     def vectors(self, record: DatasetRecord) -> StoredVectors:
         return StoredVectors(self._graph(record))
@@ -178,7 +178,7 @@ class Datasets:
 
     def nodes(self, record: DatasetRecord) -> StoredNodes:
         """For looking ids and attributes up. What that needs is kept in memory."""
-        return StoredNodes(graph_nodes(self._graph(record)))
+        return self._graph(record).nodes()
 
     def list(self, *, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[DatasetRecord]:
         page = fetch_page(
@@ -220,17 +220,16 @@ class Datasets:
             self._remove_unused(row["id"], row["graph_id"])
 
     def _remove_unused(self, dataset_id: str, graph_id: str) -> None:
-        owners = (LABELS, datasets.c.id, dataset_id), (GRAPHS, datasets.c.graph_id, graph_id)
         # What an outage leaves behind is swept up later, as an orphan.
         with suppress(UnavailableError):
-            for area, column, name in owners:
-                with self._database.read() as connection:
-                    is_used = connection.scalar(select(exists().where(column == name)))
-                if not is_used:
-                    self._folder(area, name).remove()
+            with self._database.read() as connection:
+                is_stored = connection.scalar(select(exists().where(datasets.c.id == dataset_id)))
+            if not is_stored:
+                self._folder(LABELS, dataset_id).remove()
+                self.remove_graph_unless_used(graph_id)
 
-    def _graph(self, record: DatasetRecord) -> Folder:
-        return self._folder(GRAPHS, record.graph_id)
+    def _graph(self, record: DatasetRecord) -> StoredGraph:
+        return StoredGraph.of(self._files, record.graph_id)
 
     def _folder(self, area: str, name: str) -> Folder:
         return Folder(self._files, f"{area}/{name}")
@@ -241,6 +240,11 @@ def find_dataset(connection: Connection, dataset_id: str) -> DatasetRecord:
     if row is None:
         raise not_found("dataset", dataset_id)
     return DatasetRecord.model_validate(row)
+
+
+def graph_folders_in_use(connection: Connection) -> set[str]:
+    graph_ids = connection.scalars(select(datasets.c.graph_id).distinct())
+    return {name for graph_id in graph_ids for name in folders_of(graph_id)}
 
 
 def insert_dataset(connection: Connection, row: dict[str, Any]) -> None:

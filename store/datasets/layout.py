@@ -43,27 +43,37 @@ def write_graph(folder: Folder, new: NewDataset) -> None:
     dataset = new.dataset
     ids = pa.array(dataset.node_ids, pa.large_string())
     folder.write_table("nodes", pa.table({"node_id": ids}))
-    # Users' names stay out of paths: files go by position, and the manifest has the names.
-    view_tables, edge_rows = {}, {}
-    for index, (name, view) in enumerate(dataset.views.items()):
-        folder.write_arrays(f"view-{index}", _pack(view.values) | {"missing": view.missing})
-        if view.columns:
-            view_tables[name] = _write_view_table(folder, index, view)
-    for index, (name, relation) in enumerate(dataset.relations.items()):
-        folder.write_arrays(f"relation-{index}", _pack(relation))
-        if name in dataset.edge_rows:
-            edge_rows[name] = _write_edge_rows(folder, index, dataset.edge_rows[name])
+    parts = write_parts(folder, dataset.views, dataset.relations, dataset.edge_rows)
     has_attributes = new.attributes is not None and new.attributes.num_columns > 0
     if has_attributes:
         folder.write_parquet("attributes", new.attributes)
     folder.write_json("encoding", dict(new.encoding))
-    folder.write_manifest(
-        views=list(dataset.views),
-        relations=list(dataset.relations),
-        has_attributes=has_attributes,
-        view_tables=view_tables,
-        edge_rows=edge_rows,
-    )
+    folder.write_manifest(has_attributes=has_attributes, **parts)
+
+
+def write_parts(
+    folder: Folder,
+    views: Mapping[str, View],
+    relations: Mapping[str, Sparse],
+    edge_rows: Mapping[str, EdgeRows],
+) -> dict[str, Any]:
+    """Returns their entries in the manifest."""
+    # Users' names stay out of paths: files go by position, and the manifest has the names.
+    view_tables, row_entries = {}, {}
+    for index, (name, view) in enumerate(views.items()):
+        folder.write_arrays(f"view-{index}", _pack(view.values) | {"missing": view.missing})
+        if view.columns:
+            view_tables[name] = _write_view_table(folder, index, view)
+    for index, (name, relation) in enumerate(relations.items()):
+        folder.write_arrays(f"relation-{index}", _pack(relation))
+        if name in edge_rows:
+            row_entries[name] = _write_edge_rows(folder, index, edge_rows[name])
+    return {
+        "views": list(views),
+        "relations": list(relations),
+        "view_tables": view_tables,
+        "edge_rows": row_entries,
+    }
 
 
 def _write_view_table(folder: Folder, index: int, view: View) -> dict[str, Any]:

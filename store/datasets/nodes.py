@@ -41,8 +41,11 @@ class AddedNodes:
 
     @classmethod
     def read(cls, folder: Folder) -> Self:
-        ids = folder.read_parquet("added-nodes")["node_id"].combine_chunks()
-        return cls(ids, folder.read_parquet("added-attributes"))
+        return cls(cls.read_ids(folder), folder.read_parquet("added-attributes"))
+
+    @staticmethod
+    def read_ids(folder: Folder) -> pa.Array:
+        return folder.read_parquet("added-nodes")["node_id"].combine_chunks()
 
     def write(self, folder: Folder) -> None:
         folder.write_parquet("added-nodes", pa.table({"node_id": self.ids}))
@@ -160,6 +163,11 @@ def _kept(size: Callable[[Any], int]) -> Callable[[Callable[P, T]], Callable[P, 
 @_kept(lambda nodes: nodes.ids.nbytes + 4 * len(nodes.ids) + 2**16)
 def graph_nodes(folder: Folder) -> GraphNodes:
     return GraphNodes(folder)
+
+
+@_kept(lambda nodes: nodes.ids.nbytes + nodes.cells.nbytes + 2**16)
+def patch_nodes(folder: Folder | None) -> AddedNodes:
+    return AddedNodes.read(folder) if folder else AddedNodes()
 
 
 @_kept(lambda table: table.nbytes + 2**16)

@@ -1,0 +1,63 @@
+"""What the files of an addition hold, by id, before the new nodes are numbered."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import pyarrow as pa
+
+from graphlabel.core.errors import InvalidInputError
+from graphlabel.ingest.additions.outline import Outline, RelationOutline
+from graphlabel.ingest.content.tables import Cells
+from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.interpretation.draft import EdgeList, LabelRows, RowOrder
+
+
+@dataclass(frozen=True, eq=False)
+class NodeRows:
+    context: FileContext
+    ids: pa.Array
+    views: Mapping[str, pa.Table] = field(default_factory=dict)
+    """Parsed rows, one for each id."""
+    attributes: Mapping[str, Cells] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class EdgeRows:
+    relation: str
+    edges: EdgeList
+    values: pa.Table
+    """The parsed columns, with a row for each edge."""
+
+
+@dataclass(frozen=True, eq=False)
+class AdditionDraft:
+    outline: Outline
+    row_order: RowOrder | None = None
+    """It `is_closed` if its ids were made up."""
+    nodes: tuple[NodeRows, ...] = ()
+    labels: tuple[LabelRows, ...] = ()
+    edges: tuple[EdgeRows, ...] = ()
+    new_relations: Mapping[str, RelationOutline] = field(default_factory=dict)
+
+    def with_nodes(self, rows: NodeRows) -> Self:
+        for earlier in self.nodes:
+            if earlier.context is not rows.context and (both := earlier.views.keys() & rows.views):
+                raise InvalidInputError(
+                    "repeated_name",
+                    f"{earlier.context.file} and {rows.context.file} both hold the features "
+                    f"{min(both)!r}. Join them into one file, or send one at a time.",
+                )
+        return replace(self, nodes=(*self.nodes, rows))
+
+    def with_unnamed_rows(self, rows: int, context: FileContext) -> tuple[Self, pa.Array]:
+        """The ids of rows that have none of their own: the earlier files', or else new ones."""
+        context.limits.check("nodes", rows, context.file)
+        order = self.row_order or RowOrder(self.outline.free_numbers(rows), context.file, True)
+        if rows != len(order.ids):
+            raise InvalidInputError(
+                "row_count_mismatch",
+                f"{context.file} has {rows:,} rows, and {order.file} has {len(order.ids):,}. "
+                "Rows without ids are matched by position, so give both one for each added node.",
+            )
+        return replace(self, row_order=order), order.ids

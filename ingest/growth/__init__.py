@@ -1,0 +1,1 @@
+"""Stored additions, encoded: as a patch of their graph, or as new nodes for a trained model."""
