@@ -15,7 +15,8 @@ from graphlabel.store.keys import ApiKey, Role
 from graphlabel.store.projects.records import ProjectRecord
 from graphlabel.store.queue.jobs import JobRecord
 from graphlabel.store.results.analyses import Space
-from graphlabel.store.results.catalog import LabelFilter, MetricRow
+from graphlabel.store.results.catalog import MetricRow
+from graphlabel.store.results.node_rows import LabelFilter, LabelQuery
 from graphlabel.store.sql.paging import Page
 from graphlabel.store.sql.tables import Status
 from graphlabel.store.store import Store
@@ -27,6 +28,7 @@ __all__ = [
     "Idempotency",
     "JobRecord",
     "LabelFilter",
+    "LabelQuery",
     "MetricRow",
     "NewDataset",
     "NotFoundError",

@@ -31,7 +31,7 @@ class Store:
         self.datasets = Datasets(self.database, self.files, self.leftovers)
         self.jobs = Jobs(self.database, self.datasets, self.leftovers, settings.max_queued_jobs)
         self.queue = Queue(self.database, settings.lease_seconds, self.jobs.run_end_hooks)
-        self.results = Results(self.database, self.files)
+        self.results = Results(self.database, self.files, self.datasets)
         self.analyses = Analyses(self.database, self.files, self.results)
         self.projects = Projects(self.database, self.files, self.datasets, self.jobs, self.results)
         self.keys = Keys(self.database)

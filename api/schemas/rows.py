@@ -1,12 +1,27 @@
 """Lists, and the rows that a job gives."""
 
 import operator
-from typing import Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
 Item = TypeVar("Item")
 SourceName = Literal["given", "pseudo", "predicted"]
+SplitName = Literal["train", "val", "test"]
+
+
+def _is_none(value: object) -> bool:
+    return value is None
+
+
+Probabilities = Annotated[
+    dict[str, float] | None,
+    Field(description="By class, with `probabilities=true`.", exclude_if=operator.not_),
+]
+Attributes = Annotated[
+    dict[str, Any] | None,
+    Field(description="Its own columns, with `attributes=true`.", exclude_if=_is_none),
+]
 
 
 class Page(BaseModel, Generic[Item]):
@@ -14,26 +29,42 @@ class Page(BaseModel, Generic[Item]):
     next_cursor: str | None = Field(description="Send it as `cursor`. Null on the last page.")
 
 
+class RowsPage(Page[Item], Generic[Item]):
+    total: int | None = Field(
+        None,
+        description="With `count=true`, the rows of all pages, which a download would hold.",
+        exclude_if=_is_none,
+    )
+
+
 class _Labeled(BaseModel):
     node_id: str
     label: str
 
 
-class LabelRow(_Labeled):
+class _Answered(_Labeled):
     confidence: float = Field(description="The probability of that label.")
     source: SourceName = Field(
-        description="`given`: a train label, unchanged. `pseudo`: a node of the expanded set. "
-        "`predicted`: any other."
+        description="`given`: a train label, or with `keep_given` any real one. "
+        "`pseudo`: a node of the expanded set. `predicted`: any other."
     )
-    probabilities: dict[str, float] | None = Field(
-        None, description="By class, with `probabilities=true`.", exclude_if=operator.not_
+    probabilities: Probabilities = None
+
+
+class LabelRow(_Answered):
+    given_label: str | None = Field(
+        description="The real label that was uploaded, in any split. Never a pseudo-label."
     )
+    given_split: SplitName | None
+    attributes: Attributes = None
 
 
 class ExpandedRow(_Labeled):
     source: Literal["given", "pseudo"]
     rank: int | None = Field(description="1 is the surest pseudo-label. Null in a given row.")
     score: float | None = Field(description="What the rank was made from. Not for other jobs.")
+    probabilities: Probabilities = None
+    attributes: Attributes = None
 
 
 class SuspectRow(_Labeled):
@@ -56,9 +87,9 @@ class Pending(BaseModel):
     detail: str = "A worker is computing these rows. Ask again after Retry-After seconds."
 
 
-class NodeLabels(LabelRow):
+class NodeLabels(_Answered):
     given_label: str | None = Field(description="The label that the dataset holds, in any split.")
-    split: Literal["train", "val", "test"] | None
+    split: SplitName | None
 
 
 class Neighbor(NodeLabels):

@@ -40,8 +40,7 @@ def describe_node(
 
     attributes = datasets.attributes(record, [node])
     return NodeDetail(
-        **own_rows[0],
-        **_given(graph.labels, node),
+        **own_rows[0] | _given(graph.labels, node),
         attributes={} if attributes is None else attributes.to_pylist()[0],
         degree=len(others),
         neighbors=neighbors,

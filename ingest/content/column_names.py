@@ -23,7 +23,7 @@ TEXT = (
     *("text", "message", "body", "content", "description", "comment", "review", "sentence"),
     *("utterance", "question", "query", "tweet", "abstract", "summary", "feedback"),
 )
-RESULT = ("rank", "score", "confidence", "probabilities")
+RESULT = ("rank", "score", "confidence", "probabilities", "givenlabel", "givensplit")
 ROW_INDEX = ("", "unnamed0", "index", "indexlevel0", "rownames", "rowid", "row")
 
 _USUAL = frozenset(SOURCE + TARGET + WEIGHT + ID + LABEL + SPLIT)

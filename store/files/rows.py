@@ -1,22 +1,35 @@
-"""Stored rows, a page at a time or as a stream, in constant memory."""
+"""Rows that are filtered and sorted, as a page, a count or a stream. Few are in memory at once."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing
+import re
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from pyarrow import compute
 
 from graphlabel.core.arrays import Floats, Ints
-from graphlabel.store.files.folder import BATCH_ROWS, Folder
-from graphlabel.store.sql.paging import DEFAULT_LIMIT, Page, parse_cursor
+from graphlabel.store.files.folder import BATCH_ROWS
+from graphlabel.store.files.row_sources import (
+    CELLS_PER_BATCH,
+    Read,
+    RowSource,
+    in_steps,
+    plain_type,
+    read_in_any_order,
+    with_columns,
+)
+from graphlabel.store.sql.paging import DEFAULT_LIMIT, Page, invalid_cursor, parse_cursor
 
 Condition = Callable[[pa.RecordBatch], pa.BooleanArray]
 
-_PROBABILITIES_PER_BATCH = 2**20
+_SORTED_CURSOR = re.compile(r"([0-9]{1,18})_(-?[0-9]{1,20}(?:\.[0-9]{1,20})?(?:e-[0-9]+)?|inf)")
+# Sorted rows lie all over their files, so each helping of them costs a pass over those files.
+_BYTES_PER_PASS = 2**24
 
 
 def rounded(probabilities: Floats) -> Floats:
@@ -25,67 +38,149 @@ def rounded(probabilities: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Rows:
-    folder: Folder
-    name: str
-    conditions: Sequence[Condition] = ()
-    probability_classes: Sequence[str] = ()
-    """If given, each row also gets its node's probability of each of these classes."""
-    hidden: str | None = None
-    """A stored column that only conditions see."""
-    schema: pa.Schema = field(init=False)
+class Order:
+    """By a column of numbers. Ties keep the order of their positions, and nulls come last."""
 
-    def __post_init__(self) -> None:
-        # Reading these now makes a missing or too new file fail before a download has begun.
-        self.folder.manifest()
-        with self.folder.open_table(self.name) as reader:
-            columns = [
-                (column.name, _plain(column.type))
-                for column in reader.schema
-                if column.name != self.hidden
-            ]
-        if self.probability_classes:
-            classes = pa.struct([(name, pa.float64()) for name in self.probability_classes])
-            columns.append(("probabilities", classes))
-        object.__setattr__(self, "schema", pa.schema(columns))
+    column: str
+    descending: bool = False
+    source: RowSource | None = None
+    """Where the column is, if not among the rows' own."""
+
+
+@dataclass(frozen=True)
+class Rows:
+    source: RowSource
+    conditions: Sequence[Condition] = ()
+    order: Order | None = None
+    objects: Mapping[str, RowSource | None] = field(default_factory=dict)
+    """More columns, each an object of another source's columns. Only rows that are shown read
+    them. None is an object with nothing in it."""
+    hidden: Collection[str] = ()
+    """Columns that only the conditions and the order see."""
+    leading: Sequence[str] = ()
+    """Columns that go before all others, if there are such."""
+
+    @cached_property
+    def schema(self) -> pa.Schema:
+        own = [each for each in _plain_fields(self.source) if each.name not in self.hidden]
+        objects = [(name, pa.struct(_plain_fields(each))) for name, each in self.objects.items()]
+        types = {each.name: each.type for each in pa.schema(own + objects)}
+        return pa.schema({name: types[name] for name in self.leading if name in types} | types)
+
+    @cached_property
+    def width(self) -> int:
+        """The cells in a row."""
+        return sum(max(1, each.type.num_fields) for each in self.schema)
+
+    def count(self) -> int:
+        if not self.conditions:
+            return self.source.size
+        return sum(len(positions) for positions, _ in self._matches(0))
 
     def page(self, limit: int = DEFAULT_LIMIT, cursor: str | None = None) -> Page[dict[str, Any]]:
-        items: list[dict[str, Any]] = []
-        with closing(self._scan(0 if cursor is None else parse_cursor(cursor))) as matches:
-            for batch, positions in matches:
-                room = limit - len(items)
-                if room:
-                    items += self._present(batch, positions[:room]).to_pylist()
-                if len(positions) > room:
-                    return Page(items, str(positions[room]))
-        return Page(items, None)
+        if self.order is None:
+            positions, next_cursor = self._next_in_place(limit, cursor)
+        else:
+            positions, next_cursor = self._next_in_order(self.order, limit, cursor)
+        if not len(positions):
+            return Page([], next_cursor)
+        with self._presenting() as present:
+            return Page(read_in_any_order(present, positions).to_pylist(), next_cursor)
 
     def batches(self) -> Iterator[pa.RecordBatch]:
-        step = max(1, _PROBABILITIES_PER_BATCH // max(1, len(self.probability_classes)))
-        for batch, positions in self._scan(0):
-            for first in range(0, len(positions), step):
-                yield self._present(batch, positions[first : first + step])
+        step = max(1, min(BATCH_ROWS, CELLS_PER_BATCH // self.width))
+        with self._presenting() as present:
+            if self.order is None:
+                for positions, _ in self._matches(0):
+                    yield from map(present, in_steps(positions, step))
+                return
+            positions, keys = self._keys(self.order)
+            left, helping = positions[np.argsort(keys, kind="stable")], step
+            while len(left):
+                rows, left = read_in_any_order(present, left[:helping]), left[helping:]
+                helping = max(step, _BYTES_PER_PASS * len(rows) // rows.nbytes)
+                yield from (rows.slice(first, step) for first in range(0, len(rows), step))
 
-    def _scan(self, start: int) -> Generator[tuple[pa.RecordBatch, Ints], None, None]:
-        """Each stored batch that has a match from `start` on, and the matches' positions."""
-        with self.folder.open_table(self.name) as reader:
-            for index in range(start // BATCH_ROWS, reader.num_record_batches):
-                batch = reader.get_batch(index)
-                positions = index * BATCH_ROWS + np.arange(len(batch))
-                keep = positions >= start
+    def _matches(self, start: int) -> Generator[tuple[Ints, pa.RecordBatch | None], None, None]:
+        """The positions that pass from `start` on, a batch at a time, with any keys to sort by."""
+        size, order = self.source.size, self.order
+        sorted_by = [order.column] if order and order.source is None else []
+        with self.source.open() as read:
+            for first in range(start - start % BATCH_ROWS, size, BATCH_ROWS):
+                positions = np.arange(max(first, start), min(first + BATCH_ROWS, size))
+                if not len(positions):
+                    return
+                if not self.conditions and not sorted_by:
+                    yield positions, None
+                    continue
+                rows, keep = read(positions), np.ones(len(positions), bool)
                 for condition in self.conditions:
                     if keep.any():
-                        keep &= condition(batch).to_numpy(zero_copy_only=False)
+                        keep &= condition(rows).fill_null(False).to_numpy(zero_copy_only=False)
                 if keep.any():
-                    yield batch, positions[keep]
+                    yield (
+                        positions[keep],
+                        rows.select(sorted_by).filter(keep) if sorted_by else None,
+                    )
 
-    def _present(self, batch: pa.RecordBatch, positions: Ints) -> pa.RecordBatch:
-        shown = batch.drop_columns([self.hidden] if self.hidden else [])
-        columns = shown.take(positions % BATCH_ROWS).columns
-        if self.probability_classes:
-            matrix = rounded(self.folder.read_matrix_rows("probabilities", positions))
-            columns.append(pa.StructArray.from_arrays(list(matrix.T), self.probability_classes))
-        return pa.record_batch(columns, names=self.schema.names).cast(self.schema)
+    def _keys(self, order: Order) -> tuple[Ints, NDArray[np.float64]]:
+        """The position of every row that passes, and a key for it that sorts in rising order."""
+        positions, columns = [np.empty(0, np.int64)], [np.empty(0)]
+        with (order.source or self.source).only(order.column).open() as read:
+            for matches, rows in self._matches(0):
+                column = (read(matches) if rows is None else rows)[order.column]
+                positions.append(matches)
+                columns.append(column.to_numpy(zero_copy_only=False))
+        keys = np.concatenate(columns) * (-1 if order.descending else 1)
+        keys[np.isnan(keys)] = np.inf
+        return np.concatenate(positions), keys
+
+    def _next_in_place(self, limit: int, cursor: str | None) -> tuple[Ints, str | None]:
+        found: Ints = np.empty(0, np.int64)
+        with closing(self._matches(0 if cursor is None else parse_cursor(cursor))) as matches:
+            for positions, _ in matches:
+                found = np.r_[found, positions[: limit + 1]]
+                if len(found) > limit:
+                    return found[:limit], str(found[limit])
+        return found, None
+
+    def _next_in_order(
+        self, order: Order, limit: int, cursor: str | None
+    ) -> tuple[Ints, str | None]:
+        """The cursor holds its row's key, so it keeps its place even if that row changes."""
+        start = None if cursor is None else _SORTED_CURSOR.fullmatch(cursor)
+        if cursor is not None and start is None:
+            raise invalid_cursor()
+        positions, keys = self._keys(order)
+        if start:
+            position, key = int(start[1]), float(start[2])
+            is_left = (keys > key) | ((keys == key) & (positions >= position))
+            positions, keys = positions[is_left], keys[is_left]
+        if len(keys) <= limit:
+            return positions[np.argsort(keys, kind="stable")], None
+        near = np.flatnonzero(keys <= np.partition(keys, limit)[limit])
+        first = near[np.argsort(keys[near], kind="stable")[: limit + 1]]
+        return positions[first[:-1]], f"{positions[first[-1]]}_{float(keys[first[-1]])!r}"
+
+    @contextmanager
+    def _presenting(self) -> Iterator[Read]:
+        def present(positions: Ints) -> pa.RecordBatch:
+            objects = {
+                name: pa.repeat(pa.scalar({}, pa.struct([])), len(positions))
+                if read_object is None
+                else read_object(positions).to_struct_array()
+                for name, read_object in readers.items()
+            }
+            rows = with_columns(read(positions), **objects)
+            return rows.select(self.schema.names).cast(self.schema)
+
+        with ExitStack() as opened:
+            read = opened.enter_context(self.source.open())
+            readers = {
+                name: opened.enter_context(each.open()) if each else None
+                for name, each in self.objects.items()
+            }
+            yield present
 
 
 def is_any_of(column: str, values: Sequence[str]) -> Condition:
@@ -100,12 +195,20 @@ def any_contains(columns: Sequence[str], part: str) -> Condition:
         return compute.match_substring(compute.utf8_lower(text), lower_part)
 
     return lambda batch: reduce(
-        compute.or_, (_test_text(batch[name], contains) for name in columns)
+        compute.or_kleene, (_test_text(batch[name], contains) for name in columns)
     )
 
 
 def is_at_least(column: str, least: float) -> Condition:
     return lambda batch: compute.greater_equal(batch[column], float(least))
+
+
+def is_at_most(column: str, most: float) -> Condition:
+    return lambda batch: compute.less_equal(batch[column], float(most))
+
+
+def is_null(column: str) -> Condition:
+    return lambda batch: batch[column].is_null()
 
 
 def _test_text(stored: pa.Array, test: Callable[[pa.Array], pa.BooleanArray]) -> pa.BooleanArray:
@@ -114,6 +217,5 @@ def _test_text(stored: pa.Array, test: Callable[[pa.Array], pa.BooleanArray]) ->
     return test(stored)
 
 
-def _plain(stored: pa.DataType) -> pa.DataType:
-    is_text = pa.types.is_dictionary(stored) or pa.types.is_large_string(stored)
-    return pa.string() if is_text else stored
+def _plain_fields(source: RowSource | None) -> list[pa.Field]:
+    return [pa.field(each.name, plain_type(each.type)) for each in source.schema] if source else []

@@ -10,6 +10,7 @@ from graphlabel.core.results.result import Embedding, Review
 from graphlabel.store.attempts.attempt import Attempt
 from graphlabel.store.errors import ConflictError
 from graphlabel.store.files.folder import new_id
+from graphlabel.store.files.row_sources import StoredTable
 from graphlabel.store.files.rows import Rows
 from graphlabel.store.files.storage import Files
 from graphlabel.store.queue.jobs import JobRecord, find_job
@@ -62,7 +63,7 @@ class Analyses:
     def _rows(self, job: JobRecord, kind: str, name: str) -> Rows | None:
         job_folder = self._results.folder(job)
         if kind == REVIEW and job.has_review:
-            return Rows(job_folder, name)
+            return Rows(StoredTable(job_folder, name))
         analysis = self._request(job.id, kind)
         if analysis.status == Status.FAILED:
             raise ConflictError(
@@ -73,7 +74,7 @@ class Analyses:
         if analysis.status != Status.SUCCEEDED:
             return None
         attempt = Attempt(analyses.name, analysis.id, analysis.seq, analysis.attempt)
-        return Rows(attempt.folder(self._files), name)
+        return Rows(StoredTable(attempt.folder(self._files), name))
 
     def _request(self, job_id: str, kind: str) -> Row[Any]:
         which = (analyses.c.job_id == job_id) & (analyses.c.kind == kind)

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from graphlabel.core.arrays import Ints
+from graphlabel.core.arrays import Bools, Ints
 from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.data.labels import UNLABELED, Labels, Split
 from graphlabel.core.results.result import Result, Review, Source
 from graphlabel.store.files.rows import rounded
 
 _SOURCES = [source.name.lower() for source in Source]
+_SPLITS = [split.name.lower() for split in Split]
 
 
 def node_id_array(dataset: Dataset) -> pa.Array:
@@ -24,6 +26,17 @@ def label_table(node_ids: pa.Array, result: Result) -> pa.Table:
             "label": _named(result.targets, result.classes),
             "confidence": rounded(result.confidence),
             "source": _named(result.sources, _SOURCES),
+        }
+    )
+
+
+def given_table(labels: Labels) -> pa.Table:
+    """Each node's real label and its split. A pseudo-label that was uploaded is not one."""
+    has_none = (labels.targets == UNLABELED) | labels.machine_made
+    return pa.table(
+        {
+            "given_label": _named(labels.targets, labels.classes, has_none),
+            "given_split": _named(labels.splits, _SPLITS, has_none),
         }
     )
 
@@ -75,5 +88,8 @@ def review_tables(dataset: Dataset, classes: Sequence[str], review: Review) -> d
     return {"suspects": pa.table(suspects), "suggestions": pa.table(suggestions)}
 
 
-def _named(positions: Ints, names: Sequence[str]) -> pa.DictionaryArray:
-    return pa.DictionaryArray.from_arrays(positions.astype(np.int32), pa.array(names, pa.string()))
+def _named(
+    positions: Ints, names: Sequence[str], is_null: Bools | None = None
+) -> pa.DictionaryArray:
+    indices = pa.array(positions.astype(np.int32), mask=is_null)
+    return pa.DictionaryArray.from_arrays(indices, pa.array(names, pa.string()))

@@ -1,11 +1,15 @@
 """What a job produced: saved under its attempt, and readable once that is published."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
+from threading import Condition
 from typing import Any, Literal
 
 import numpy as np
+import pyarrow as pa
+from cachetools import LRUCache, cached
+from pyarrow import compute
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy import select
 
@@ -14,18 +18,30 @@ from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.results.metrics import Metrics
 from graphlabel.core.results.result import Result, Source, TrainedModel
 from graphlabel.store.attempts.attempt import Attempt
+from graphlabel.store.datasets.catalog import Datasets
 from graphlabel.store.errors import ConflictError
 from graphlabel.store.files.folder import Folder
-from graphlabel.store.files.rows import Condition, Rows, any_contains, is_any_of, is_at_least
+from graphlabel.store.files.row_sources import (
+    Beside,
+    Fetched,
+    HeldTable,
+    Picked,
+    RowSource,
+    StoredTable,
+)
+from graphlabel.store.files.rows import Rows
 from graphlabel.store.files.storage import Files
 from graphlabel.store.queue.claims import Publication
 from graphlabel.store.queue.jobs import JobRecord
 from graphlabel.store.results import arrow_tables
 from graphlabel.store.results.label_rows import write_label_rows
+from graphlabel.store.results.node_rows import LabelFilter, LabelQuery, NodeRows
+from graphlabel.store.results.probabilities import StoredProbabilities
 from graphlabel.store.sql.database import Database
 from graphlabel.store.sql.paging import DEFAULT_LIMIT, Page, fetch_page, matching
 from graphlabel.store.sql.tables import class_scores, datasets, jobs, stage_scores
 
+_GIVEN_LABELS_BYTES = 64 << 20
 _SCORES = select(
     stage_scores,
     jobs.c.dataset_id,
@@ -33,27 +49,6 @@ _SCORES = select(
     jobs.c.finished_at,
     datasets.c.name.label("dataset_name"),
 ).select_from(stage_scores.join(jobs).join(datasets))
-
-
-@dataclass(frozen=True)
-class LabelFilter:
-    """A row must pass every field that is set, by having any one of its values."""
-
-    node_ids: Sequence[str] = ()
-    labels: Sequence[str] = ()
-    sources: Sequence[str] = ()
-    min_confidence: float | None = None
-    search: str | None = None
-    """Text that the node's id or label contains, in any case."""
-
-    def conditions(self) -> list[Condition]:
-        wanted = {"node_id": self.node_ids, "label": self.labels, "source": self.sources}
-        conditions = [is_any_of(column, values) for column, values in wanted.items() if values]
-        if self.min_confidence is not None:
-            conditions.append(is_at_least("confidence", self.min_confidence))
-        if self.search:
-            conditions.append(any_contains(["node_id", "label"], self.search))
-        return conditions
 
 
 class MetricRow(BaseModel):
@@ -76,9 +71,12 @@ class MetricRow(BaseModel):
 
 
 class Results:
-    def __init__(self, database: Database, files: Files) -> None:
+    def __init__(self, database: Database, files: Files, datasets: Datasets) -> None:
         self._database = database
         self._files = files
+        self._datasets = datasets
+        kept: LRUCache[Any, Any] = LRUCache(_GIVEN_LABELS_BYTES, lambda table: table.nbytes + 2**12)
+        self._given_labels = cached(kept, condition=Condition())(self._read_given_labels)
 
     def save(self, attempt: Attempt, dataset: Dataset, result: Result, method: str) -> Publication:
         """Write everything bulky. No reader sees it until the queue publishes what this returns."""
@@ -109,9 +107,17 @@ class Results:
     def labels(
         self, job: JobRecord, only: LabelFilter | None = None, probabilities: bool = False
     ) -> Rows:
-        conditions = only.conditions() if only else ()
-        return Rows(
-            self.folder(job), "labels", conditions, self.classes(job) if probabilities else ()
+        query = LabelQuery(only or LabelFilter(), probabilities=probabilities)
+        return self.node_rows(job).select(query)
+
+    def node_rows(self, job: JobRecord) -> NodeRows:
+        """The job's answer for every node, beside the real label that its dataset has."""
+        folder = self.folder(job)
+        answers = StoredTable(folder, "labels")
+        return NodeRows(
+            Beside(answers, HeldTable(self._given_labels(job.dataset_id))),
+            lambda: StoredProbabilities(folder, self.classes(job), answers.size),
+            lambda: self._attributes(job.dataset_id),
         )
 
     def labels_at(self, job: JobRecord, positions: Sequence[int] | Ints) -> list[dict[str, Any]]:
@@ -121,11 +127,31 @@ class Results:
         )
         return rows
 
-    def expanded(self, job: JobRecord, only: LabelFilter | None = None) -> Rows:
+    def expanded(self, job: JobRecord, query: LabelQuery | None = None) -> Rows:
         """A pseudo-label's confidence is its final probability, so an overruled one's is low."""
-        return Rows(
-            self.folder(job), "expanded", only.conditions() if only else (), hidden="confidence"
-        )
+        folder, query = self.folder(job), query or LabelQuery()
+
+        @cache
+        def positions() -> Ints:
+            """Finding these takes a pass over every node, which most queries can do without."""
+            own, every = (folder.read_table(name)["node_id"] for name in ("expanded", "labels"))
+            places = compute.index_in(every, own.combine_chunks()).fill_null(-1).to_numpy()
+            members = np.flatnonzero(places >= 0)
+            return members[np.argsort(places[members])]
+
+        def attributes() -> RowSource | None:
+            of_every_node = self._attributes(job.dataset_id)
+            return of_every_node and Picked(of_every_node, positions())
+
+        rows: RowSource = StoredTable(folder, "expanded")
+        if query.keep_given or query.only.unlabeled:
+            rows = Beside(rows, Picked(HeldTable(self._given_labels(job.dataset_id)), positions()))
+        return NodeRows(
+            rows,
+            lambda: Picked(self.node_rows(job).probabilities(), positions()),
+            attributes,
+            hidden=("confidence", "given_label", "given_split"),
+        ).select(query)
 
     def classes(self, job: JobRecord) -> tuple[str, ...]:
         """The classes that the job learned, in the order of the probabilities' columns."""
@@ -182,6 +208,13 @@ class Results:
 
     def folder(self, job: JobRecord) -> Folder:
         return job.published().folder(self._files)
+
+    def _read_given_labels(self, dataset_id: str) -> pa.Table:
+        return arrow_tables.given_table(self._datasets.labels(self._datasets.get(dataset_id)))
+
+    def _attributes(self, dataset_id: str) -> RowSource | None:
+        nodes = self._datasets.nodes(self._datasets.get(dataset_id))
+        return None if nodes.attributes([]) is None else Fetched(nodes.attributes, nodes.count)
 
 
 def _write_model(folder: Folder, model: TrainedModel) -> None:

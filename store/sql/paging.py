@@ -22,10 +22,15 @@ class Page(Generic[Item]):
 
 def parse_cursor(cursor: str) -> int:
     if not re.fullmatch(r"[0-9]{1,18}", cursor):
-        raise InvalidInputError(
-            "invalid_cursor", "`cursor` must be the `next_cursor` of an earlier page."
-        )
+        raise invalid_cursor()
     return int(cursor)
+
+
+def invalid_cursor() -> InvalidInputError:
+    return InvalidInputError(
+        "invalid_cursor",
+        "`cursor` must be the `next_cursor` of an earlier page, sorted as this one is.",
+    )
 
 
 def matching(query: Select[Any], wanted: dict[Column[Any], object]) -> Select[Any]:

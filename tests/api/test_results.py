@@ -49,7 +49,10 @@ def test_probabilities_come_on_request(client, job):
     assert row["probabilities"]["cat"] == row["confidence"]
     assert sum(row["probabilities"].values()) == pytest.approx(1)
     text = client.get(job["labels_url"], params={"format": "csv", "probabilities": True}).text
-    assert text.startswith("node_id,label,confidence,source,probabilities.cat,probabilities.dog\n")
+    assert text.startswith(
+        "node_id,label,confidence,source,"
+        "probabilities.cat,probabilities.dog,given_label,given_split\n"
+    )
 
 
 def test_the_expanded_set_has_given_rows_first(client):

@@ -8,7 +8,7 @@ import pytest
 from graphlabel.core.data.labels import Labels
 from graphlabel.core.results.metrics import Metrics
 from graphlabel.settings import Settings
-from graphlabel.store import ConflictError, LabelFilter
+from graphlabel.store import ConflictError, LabelFilter, LabelQuery
 from tests.support.stored import (
     CLASSES,
     migrated_store,
@@ -64,7 +64,8 @@ def test_probabilities_belong_to_their_rows(large):
         for batch in store.results.labels(job, only, probabilities=True).batches():
             for row in batch.to_pylist():
                 assert row["probabilities"][row["label"]] == row["confidence"]
-    assert store.results.labels_at(job, [39_999, 2]) == [everything[39_999], everything[2]]
+    answers = [dict(list(everything[position].items())[:4]) for position in (39_999, 2)]
+    assert store.results.labels_at(job, [39_999, 2]) == answers
     assert store.results.labels(job).page(5, "9" * 18).items == []
 
 
@@ -78,7 +79,7 @@ def test_everything_in_a_result_comes_back(embedded_store):
         ("n4", CLASSES[1], "pseudo", 1, 0.5),
         ("n3", CLASSES[1], "pseudo", 2, 0.25),
     ]
-    confident = results.expanded(job, LabelFilter(min_confidence=0.7)).page().items
+    confident = results.expanded(job, LabelQuery(LabelFilter(min_confidence=0.7))).page().items
     assert [row["node_id"] for row in confident] == ["n0", "n1", "n3"]
     assert (results.metrics(job), job.warnings, job.device) == (
         saved.metrics,

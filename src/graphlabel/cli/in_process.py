@@ -22,10 +22,13 @@ from graphlabel.core.results.result import Progress
 from graphlabel.core.specs.methods import parse_spec
 from graphlabel.core.text.choice import check_offered, with_default_encoder
 from graphlabel.settings import Settings
-from graphlabel.store import Rows
+from graphlabel.store import LabelQuery
 from graphlabel.store.files.folder import Folder
+from graphlabel.store.files.row_sources import Beside, HeldTable
 from graphlabel.store.files.storage import Files
 from graphlabel.store.results import arrow_tables
+from graphlabel.store.results.node_rows import NodeRows
+from graphlabel.store.results.probabilities import StoredProbabilities
 
 
 def label_in_process(
@@ -52,14 +55,26 @@ def label_in_process(
     result = core.label(read.dataset, parsed, device=settings.device, progress=progress)
     labels = arrow_tables.label_table(arrow_tables.node_id_array(read.dataset), result)
     with replacing(output) as file:
-        _write(file, output, labels, result, probabilities)
+        _write(
+            file,
+            output,
+            labels,
+            arrow_tables.given_table(read.dataset.labels),
+            result,
+            probabilities,
+        )
     relations = [Relation(**dict(each)) for each in describe_relations(shape)]
     warnings = [*read.warnings, *result.warnings]
     return Summary(parsed.method, labels, result.metrics, warnings, result.text_encoder, relations)
 
 
 def _write(
-    file: IO[bytes], name: Path, labels: pa.Table, result: core.Result, probabilities: bool
+    file: IO[bytes],
+    name: Path,
+    labels: pa.Table,
+    given: pa.Table,
+    result: core.Result,
+    probabilities: bool,
 ) -> None:
     """By way of a stored result, so that the bytes are those of a download."""
     with tempfile.TemporaryDirectory(prefix="graphlabel-") as root:
@@ -68,5 +83,8 @@ def _write(
         if probabilities:
             folder.write_matrix("probabilities", result.probabilities)
         folder.write_manifest()
-        rows = Rows(folder, "labels", probability_classes=result.classes if probabilities else ())
+        stored = StoredProbabilities(folder, result.classes, len(labels))
+        rows = NodeRows(
+            Beside(HeldTable(labels), HeldTable(given)), lambda: stored, lambda: None
+        ).select(LabelQuery(probabilities=probabilities))
         file.writelines(FORMATS[format_of(name)].write(rows.schema, rows.batches()))

@@ -162,6 +162,9 @@ class LabelRow(Record):
     confidence: float
     source: str
     probabilities: dict[str, float] | None = None
+    given_label: str | None = None
+    given_split: str | None = None
+    attributes: dict[str, Any] | None = None
 
 
 class ExpandedRow(Record):

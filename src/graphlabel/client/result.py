@@ -132,7 +132,7 @@ class Result:
         ...     edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"}, method="label_propagation"
         ... )
         >>> list(result.to_pandas().columns)
-        ['node_id', 'label', 'confidence', 'source']
+        ['node_id', 'label', 'confidence', 'source', 'given_label', 'given_split']
         """
         return self.labels(probabilities=probabilities).to_pandas()
 
@@ -227,7 +227,7 @@ class Result:
         ... )
         >>> result.save("pets.csv")
         >>> Path("pets.csv").read_text().splitlines()[0]
-        'node_id,label,confidence,source'
+        'node_id,label,confidence,source,given_label,given_split'
         """
         with replacing(path) as file:
             self._download(file, format_of(path), rows, probabilities)
