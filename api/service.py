@@ -5,6 +5,9 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from graphlabel.api.growth.answers import NewNodeAnswers
+from graphlabel.api.growth.intake import Intake
+from graphlabel.api.growth.rounds import RoundGraphs
 from graphlabel.api.serving.cache import MemoryCache
 from graphlabel.api.serving.model_hosts import ModelHosts
 from graphlabel.api.serving.rounds import RoundStarter
@@ -34,7 +37,10 @@ class Service:
         self.models = ModelHosts(settings)
         self._memory_per_job = settings.memory_per_job(usable_memory())
         self.cache = MemoryCache(store, settings.model_cache_bytes)
-        self.rounds = RoundStarter(store, self.admit, wake, settings.sweep_seconds)
+        self.intake = Intake(store, self.parsers, ParserPool(1, settings.request_timeout_seconds))
+        self.new_node_answers = NewNodeAnswers(store, self.models)
+        graph = RoundGraphs(settings, store, self.limits).with_all_rows
+        self.rounds = RoundStarter(store, graph, self.admit, wake, settings.sweep_seconds)
 
     def offered(self, spec: Spec) -> Spec:
         """The spec, unless it names a text encoder that this service does not offer."""

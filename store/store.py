@@ -6,6 +6,8 @@ from graphlabel.settings import Settings
 from graphlabel.store.attempts.leftovers import Leftovers
 from graphlabel.store.datasets.catalog import Datasets
 from graphlabel.store.files.storage import Files
+from graphlabel.store.growth.batches import Batches
+from graphlabel.store.growth.graphs import GrownGraphs
 from graphlabel.store.idempotency import Idempotency, recall
 from graphlabel.store.keys import Keys
 from graphlabel.store.projects.catalog import Projects
@@ -33,7 +35,17 @@ class Store:
         self.queue = Queue(self.database, settings.lease_seconds, self.jobs.run_end_hooks)
         self.results = Results(self.database, self.files, self.datasets)
         self.analyses = Analyses(self.database, self.files, self.results)
-        self.projects = Projects(self.database, self.files, self.datasets, self.jobs, self.results)
+        self.batches = Batches(self.database, self.files)
+        self.graphs = GrownGraphs(self.database, self.files, self.datasets, self.batches)
+        self.projects = Projects(
+            self.database,
+            self.files,
+            self.datasets,
+            self.jobs,
+            self.results,
+            self.batches,
+            self.graphs,
+        )
         self.keys = Keys(self.database)
         self.webhooks = Webhooks(self.database, settings.webhook_hosts)
         self.deliveries = Deliveries(self.database, settings.lease_seconds)

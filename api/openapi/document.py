@@ -13,6 +13,7 @@ from pydantic.json_schema import models_json_schema
 from graphlabel.api.errors.problems import MEDIA_TYPE, Problem
 from graphlabel.api.middleware.access import is_public
 from graphlabel.api.schemas import projects
+from graphlabel.api.schemas.additions import AdditionBody
 from graphlabel.api.schemas.requests import JobRequest, LabelRequest
 from graphlabel.api.schemas.webhooks import WebhookRequest
 from graphlabel.ingest import DatasetBody, LabelsBody, NewNodesBody, ReviewerLabelsBody
@@ -41,6 +42,7 @@ _INPUT = "#/components/schemas/{model}.Input"
 _BODIES = (
     *projects.BODIES,
     ReviewerLabelsBody,
+    AdditionBody,
     WebhookRequest,
     DatasetBody,
     LabelRequest,

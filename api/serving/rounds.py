@@ -1,6 +1,6 @@
 """Starts projects' rounds: on request, and in the background once enough labels have come."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 import anyio
@@ -17,9 +17,15 @@ log = structlog.get_logger()
 
 class RoundStarter:
     def __init__(
-        self, store: Store, admit: Admit, wake_workers: Callable[[], object], look_seconds: float
+        self,
+        store: Store,
+        graph: Callable[[ProjectRecord], Awaitable[DatasetRecord]],
+        admit: Admit,
+        wake_workers: Callable[[], object],
+        look_seconds: float,
     ) -> None:
         self._store = store
+        self._graph = graph
         self._admit = admit
         self._wake_workers = wake_workers
         self._look_seconds = look_seconds
@@ -78,7 +84,3 @@ class RoundStarter:
         )
         self._wake_workers()
         return job
-
-    async def _graph(self, project: ProjectRecord) -> DatasetRecord:
-        """The dataset whose graph a round trains on."""
-        return await run_sync(self._store.datasets.get, project.dataset_id)

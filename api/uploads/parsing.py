@@ -13,6 +13,7 @@ from pydantic_core import to_json
 
 from graphlabel import ingest
 from graphlabel.api.errors.validation import Model, parse_json
+from graphlabel.api.schemas.additions import AdditionBody
 from graphlabel.api.schemas.requests import LabelRequest
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.errors import InvalidInputError
@@ -75,6 +76,21 @@ def read_sent_labels_file(
     ids = node_ids.combine_chunks().cast(pa.string())
     with ExitStack() as opened:
         return ingest.read_sent_labels(_open(file, opened), ids, options, limits)
+
+
+def read_addition(
+    sent: Sequence[SavedFile] | Path,
+    outline: ingest.Outline,
+    options: ingest.Options,
+    limits: ingest.Limits,
+) -> tuple[ingest.ReadAddition, str | None]:
+    """Rows and edges for a project, and the reviewer that a JSON body names."""
+    if isinstance(sent, Path):
+        body = read_document(AdditionBody, sent, limits)
+        return ingest.read_added_json(body, outline, limits), body.reviewer
+    with ExitStack() as opened:
+        uploads = [_open(file, opened) for file in sent]
+        return ingest.read_added_files(uploads, outline, options, limits), None
 
 
 def _open(file: SavedFile, opened: ExitStack) -> ingest.Upload:

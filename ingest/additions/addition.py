@@ -28,7 +28,7 @@ class ReadAddition:
     attributes: pa.Table
     """A row for each cell: `position`, `column` and `text`."""
     labels: pa.Table
-    """`node_id`, `label`, and `split` where a row states one."""
+    """`node_id`, `position`, `label`, and `split` where a row states one."""
     first_assigned_id: str | None
     """Of the rows that came without ids, which count on from it."""
     replaced: int

@@ -122,6 +122,7 @@ def _labels(draft: AdditionDraft, numbering: _Numbering) -> pa.Table:
     return pa.table(
         {
             "node_id": numbering.ids.take(given),
+            "position": numbering.places[given],
             "label": pa.array(labels.classes, pa.string()).take(labels.targets[given]),
             "split": pa.array([split.name.lower() for split in Split]).take(splits),
         }

@@ -8,6 +8,8 @@ from graphlabel.store.datasets.catalog import graph_folders_in_use
 from graphlabel.store.datasets.layout import GRAPHS, LABELS
 from graphlabel.store.errors import SetupError
 from graphlabel.store.files.folder import Folder, is_older_than
+from graphlabel.store.growth.batches import BATCHES
+from graphlabel.store.sql.growth_tables import project_batches
 from graphlabel.store.sql.tables import Status, datasets, installation
 from graphlabel.store.store import Store
 
@@ -18,7 +20,7 @@ def remove_orphans(store: Store, older_than_seconds: float) -> list[str]:
     """Younger folders are spared, as their rows may be on the way. Returns the paths removed."""
     _check_ownership(store)
     # Listing comes first: a folder that is published in between is then known to be in use.
-    areas = (GRAPHS, LABELS, *(kind.area for kind in WORK_KINDS.values()))
+    areas = (GRAPHS, LABELS, BATCHES, *(kind.area for kind in WORK_KINDS.values()))
     listed = {area: store.files.names_in(area) for area in areas}
     in_use = _folders_in_use(store)
     orphans = [
@@ -39,6 +41,7 @@ def _folders_in_use(store: Store) -> dict[str, set[str]]:
         in_use = {
             GRAPHS: graph_folders_in_use(connection),
             LABELS: set(connection.scalars(select(datasets.c.id))),
+            BATCHES: set(connection.scalars(select(project_batches.c.id))),
         }
         for name, kind in WORK_KINDS.items():
             work = kind.table.c

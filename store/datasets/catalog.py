@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 from pydantic import BaseModel, ConfigDict
-from sqlalchemy import Connection, delete, exists, func, insert, select
+from sqlalchemy import Connection, delete, exists, func, insert, select, union
 
 from graphlabel.core.arrays import Ints, Sparse
 from graphlabel.core.data.dataset import Dataset, DatasetShape, RelationShape, View
@@ -32,6 +32,7 @@ from graphlabel.store.files.folder import Folder, new_id
 from graphlabel.store.files.storage import Files
 from graphlabel.store.idempotency import Idempotency, recall, remember
 from graphlabel.store.sql.database import Database
+from graphlabel.store.sql.growth_tables import project_graphs
 from graphlabel.store.sql.paging import DEFAULT_LIMIT, Page, fetch_page
 from graphlabel.store.sql.protection import protect_dataset
 from graphlabel.store.sql.tables import Status, datasets, jobs
@@ -243,7 +244,9 @@ def find_dataset(connection: Connection, dataset_id: str) -> DatasetRecord:
 
 
 def graph_folders_in_use(connection: Connection) -> set[str]:
-    graph_ids = connection.scalars(select(datasets.c.graph_id).distinct())
+    graph_ids = connection.scalars(
+        union(select(datasets.c.graph_id), select(project_graphs.c.graph_id))
+    )
     return {name for graph_id in graph_ids for name in folders_of(graph_id)}
 
 

@@ -1,5 +1,6 @@
 """Projects as a whole: create, look, change, delete. The other parts hang from here."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,15 @@ from graphlabel.core.data.labels import Labels, Split
 from graphlabel.core.errors import InvalidInputError, list_names
 from graphlabel.core.specs.methods import Spec, parse_spec
 from graphlabel.store.datasets.catalog import DatasetRecord, Datasets, find_dataset
-from graphlabel.store.errors import ConflictError
+from graphlabel.store.errors import ConflictError, UnavailableError
 from graphlabel.store.files.folder import new_id
 from graphlabel.store.files.storage import Files
+from graphlabel.store.growth.batches import Batches, NewBatch, insert_batch
+from graphlabel.store.growth.graphs import GrownGraphs
 from graphlabel.store.idempotency import Idempotency, recall, remember
 from graphlabel.store.projects.figures import Figures
 from graphlabel.store.projects.leases import Leases
-from graphlabel.store.projects.log import LabelLog
+from graphlabel.store.projects.log import CheckedLabels, LabelLog, append_labels
 from graphlabel.store.projects.nodes import Memo, ProjectNodes
 from graphlabel.store.projects.records import (
     SPLIT_NAMES,
@@ -47,13 +50,22 @@ _SPEC_FIELDS_BY_CLASS = ("class_descriptions", "class_costs")
 
 class Projects:
     def __init__(
-        self, database: Database, files: Files, datasets: Datasets, jobs: Jobs, results: Results
+        self,
+        database: Database,
+        files: Files,
+        datasets: Datasets,
+        jobs: Jobs,
+        results: Results,
+        batches: Batches,
+        graphs: GrownGraphs,
     ) -> None:
         self._database = database
         self._datasets = datasets
         self._results = results
+        self._batches = batches
+        self._graphs = graphs
         memo = Memo()
-        self.nodes = ProjectNodes(datasets, memo)
+        self.nodes = ProjectNodes(datasets, graphs, memo)
         self.labels = LabelLog(database, self.nodes)
         self.rounds = Rounds(database, files, datasets, jobs, self.nodes)
         self.leases = Leases(database, results, self.nodes, memo)
@@ -119,6 +131,25 @@ class Projects:
         with self._database.write() as connection:
             change_project(connection, project.id, **settings, **NO_REFUSAL)
 
+    def add_batch(
+        self,
+        project: ProjectRecord,
+        batch: NewBatch,
+        labels: CheckedLabels,
+        reviewer: str,
+        idempotency: Idempotency | None = None,
+    ) -> bool:
+        """Store rows and their labels together. False if another batch came first, or a repeat."""
+        with self._batches.staged(batch) as batch_id, self._database.write() as connection:
+            lock_project(connection, project.id)
+            if recall(connection, idempotency):
+                return False
+            if is_next := insert_batch(connection, project.id, batch_id, batch, idempotency):
+                change_project(connection, project.id, nodes=batch.project_nodes)
+                append_labels(connection, project.id, labels, reviewer)
+                remember(connection, idempotency, project_id=project.id)
+            return is_next
+
     def rename_class(
         self,
         project: ProjectRecord,
@@ -156,9 +187,16 @@ class Projects:
 
     def delete(self, project: ProjectRecord) -> None:
         """With its log. The datasets and jobs that it made stay, as ordinary ones."""
+        batches = self._batches.after(project.id, 0)
+        graph = self._graphs.latest(project.id, project.dataset_id)
         with self._database.write(exclusive=True) as connection:
             lock_project(connection, project.id)
             connection.execute(delete(projects).where(projects.c.id == project.id))
+        # What an outage leaves behind is swept up later, as an orphan.
+        with suppress(UnavailableError):
+            self._datasets.remove_graph_unless_used(graph.graph_id)
+            for batch in batches:
+                self._batches.remove_unless_used(batch.id)
 
     def list(
         self,

@@ -110,7 +110,13 @@ class Leases:
         self, project: ProjectRecord, current: RoundJob | None, added: AddedAnswers | None
     ) -> Ints:
         """Every node without a real starting label, the best to label first."""
-        key = ("order", project.id, project.nodes, project.current_job_id)
+        key = (
+            "order",
+            project.id,
+            project.nodes,
+            project.current_job_id,
+            added and len(added.labels),
+        )
         return self._memo.get(key, lambda: self._ranked(project, current, added))
 
     def _ranked(
@@ -124,9 +130,8 @@ class Leases:
             folder = self._results.folder(current.job)
             answered = [folder.read_table("labels"), *([added.labels] if added else [])]
             confidence = np.concatenate([table["confidence"].to_numpy() for table in answered])
-            confidence = np.pad(
-                confidence[: project.nodes], (0, max(0, project.nodes - len(confidence)))
-            )
+            unanswered = 0, max(0, project.nodes - len(confidence))
+            confidence = np.pad(confidence[: project.nodes], unanswered, constant_values=1)
             # numpy sorts 16-bit numbers by radix, many times faster than floats.
             steps = (confidence.clip(0, 1) * _CONFIDENCE_STEPS).astype(np.uint16)
             order = order[np.argsort(steps[order], kind="stable")]

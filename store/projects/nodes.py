@@ -12,6 +12,7 @@ from cachetools import LRUCache, cached
 from graphlabel.core.data.labels import Labels
 from graphlabel.store.datasets.catalog import Datasets
 from graphlabel.store.datasets.nodes import StoredNodes
+from graphlabel.store.growth.graphs import GrownGraphs
 from graphlabel.store.projects.records import ProjectRecord
 
 T = TypeVar("T")
@@ -40,12 +41,13 @@ def _size(item: Any) -> int:
 
 
 class ProjectNodes:
-    def __init__(self, datasets: Datasets, memo: Memo) -> None:
+    def __init__(self, datasets: Datasets, graphs: GrownGraphs, memo: Memo) -> None:
         self._datasets = datasets
+        self._graphs = graphs
         self._memo = memo
 
     def of(self, project: ProjectRecord) -> StoredNodes:
-        return self._datasets.nodes(self._datasets.get(project.dataset_id))
+        return self._graphs.nodes(project.id, project.dataset_id).nodes
 
     def starting_labels(self, project: ProjectRecord) -> Labels:
         """Under their first names, and for the first nodes alone if more were added."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from graphlabel.core.arrays import Bools, Ints
+from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.labels import UNLABELED, Labels, Split
 from graphlabel.core.results.result import Result, Review, Source
@@ -20,12 +20,18 @@ def node_id_array(dataset: Dataset) -> pa.Array:
 
 
 def label_table(node_ids: pa.Array, result: Result) -> pa.Table:
+    return answer_table(node_ids, result.classes, result.targets, result.confidence, result.sources)
+
+
+def answer_table(
+    node_ids: pa.Array, classes: Sequence[str], targets: Ints, confidence: Floats, sources: Ints
+) -> pa.Table:
     return pa.table(
         {
             "node_id": node_ids,
-            "label": _named(result.targets, result.classes),
-            "confidence": rounded(result.confidence),
-            "source": _named(result.sources, _SOURCES),
+            "label": _named(targets, classes),
+            "confidence": rounded(confidence),
+            "source": _named(sources, _SOURCES),
         }
     )
 

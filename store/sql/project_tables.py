@@ -8,14 +8,14 @@ from graphlabel.store.sql.tables import Status, _ordered_table, metadata
 from graphlabel.store.sql.types import AnyText, Moment
 
 
-def _of_project(*, primary_key: bool = False) -> Column[str]:
+def of_project(*, primary_key: bool = False) -> Column[str]:
     key = ForeignKey("projects.id", ondelete="CASCADE")
     return Column("project_id", Text, key, nullable=False, primary_key=primary_key)
 
 
 def _node_table(name: str, *parts: Any) -> Table:
     node_id = Column("node_id", AnyText, primary_key=True)
-    return Table(name, metadata, _of_project(primary_key=True), node_id, *parts)
+    return Table(name, metadata, of_project(primary_key=True), node_id, *parts)
 
 
 projects = _ordered_table(
@@ -41,7 +41,7 @@ projects = _ordered_table(
 # The log. Its rows are never changed, and only deleting their project removes them.
 project_labels = _ordered_table(
     "project_labels",
-    _of_project(),
+    of_project(),
     Column("node_id", AnyText, nullable=False),
     Column("label", AnyText),
     Column("split", Text),
@@ -85,7 +85,7 @@ project_skips = _node_table(
 
 project_rounds = _ordered_table(
     "project_rounds",
-    _of_project(),
+    of_project(),
     Column("number", Integer, nullable=False),
     # No foreign keys: a round's figures outlive its job and its dataset.
     Column("job_id", AnyText, nullable=False, index=True),

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from graphlabel.api.routes.projects import catalog, labels, queue, rounds
+from graphlabel.api.routes.projects import catalog, labels, nodes, queue, rounds
 
 router = APIRouter()
-for topic in (catalog, labels, queue, rounds):
+for topic in (catalog, labels, nodes, queue, rounds):
     router.include_router(topic.router)

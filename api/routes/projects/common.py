@@ -22,6 +22,8 @@ def _named_project(name: str, service: CurrentService) -> ProjectRecord:
 CurrentProject = Annotated[ProjectRecord, Depends(_named_project)]
 
 
-async def added_answers(service: Service, project: ProjectRecord) -> AddedAnswers | None:
+async def added_answers(
+    service: Service, project: ProjectRecord, patience: float | None = None
+) -> AddedAnswers | None:
     """The current model's answers for nodes that its job did not have, if there are any."""
-    return None
+    return await service.new_node_answers.of(project, project.current_job_id, patience)

@@ -17,6 +17,9 @@ from graphlabel.store.projects.leases import QueueItem
 
 router = project_router()
 
+# A larger model takes seconds to open. Until it has answered for new nodes, others go first.
+_MOST_NODES_WORTH_WAITING_FOR = 50_000
+
 
 class LeasedNodes(BaseModel):
     items: list[QueueItem] = Field(description="Fewer than `count` only if no more are free.")
@@ -30,7 +33,9 @@ async def lease_nodes(
 ) -> LeasedNodes:
     """The reviewer's own leases, and then the free nodes that are most worth labelling."""
     body = await read_optional_json(request, QueueRequest)
-    reviewer, added = body.reviewer or key_name(request), await added_answers(service, project)
+    patience = None if project.nodes <= _MOST_NODES_WORTH_WAITING_FOR else 0
+    added = await added_answers(service, project, patience)
+    reviewer = body.reviewer or key_name(request)
     items = await run_in_threadpool(
         service.store.projects.leases.take, project, reviewer, body.count, body.lease_seconds, added
     )

@@ -34,6 +34,10 @@ def saved(write, *arguments, **named):
     return file.getvalue()
 
 
+def labels_in(added):
+    return [tuple(row.values()) for row in added.labels.to_pylist()]
+
+
 def row_of(growing, node_id):
     dataset = growing.grown().dataset
     (view,) = dataset.views.values()
@@ -58,7 +62,7 @@ RECORD = {"Ticket ID": "t6", **ROW, "name": "Flo", "topic": "pin"}
 def test_a_single_row_is_read_by_the_roles_of_the_first_upload(tickets, content):
     added = tickets.add(nodes=content, edges=("today.csv", "from,to\nt6,t1\n"))
     assert (added.node_ids.to_pylist(), added.replaced, added.warnings) == (["t6"], 0, [])
-    assert added.labels.to_pylist() == [{"node_id": "t6", "label": "pin", "split": None}]
+    assert labels_in(added) == [("t6", 5, "pin", None)]
     shown = {cell["column"]: cell["text"] for cell in added.attributes.to_pylist()}
     assert (shown["name"], shown["text"], "topic" in shown) == ("Flo", "new pin please", False)
     assert row_of(tickets, "t6") == ROW
@@ -75,7 +79,7 @@ def test_a_json_body_replaces_rows_and_joins_known_nodes(tickets):
         edges=[["t1", "t3", 2], ["t1", "t2"], [7, 7]],
     )
     assert (added.node_ids.to_pylist(), added.replaced) == (["7"], 1)
-    assert added.labels.to_pylist() == [{"node_id": "t2", "label": "theft", "split": "test"}]
+    assert labels_in(added) == [("t2", 1, "theft", "test")]
     assert row_of(tickets, "t1") == {"text": "found it", "channel": None, "hours": None}
     assert row_of(tickets, "t2")["text"] == "the card was stolen"
     assert edges_of(tickets.grown()) == {("t1", "t2"): 1, ("t3", "t4"): 1, ("t1", "t3"): 2}

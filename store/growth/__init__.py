@@ -1,0 +1,1 @@
+"""What is added to a project after it starts: batches of rows, and the graphs grown from them."""
