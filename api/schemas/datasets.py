@@ -13,6 +13,14 @@ from graphlabel.store import DatasetRecord, NewDataset
 from graphlabel.store.projects.summary import LabelCounts
 
 
+class DatasetLabelCounts(LabelCounts):
+    pseudo: int | None = Field(
+        None,
+        exclude_if=lambda count: not count,
+        description="How many of `train` a model made. Left out if there are none.",
+    )
+
+
 class View(BaseModel):
     name: str
     dimensions: int
@@ -32,7 +40,7 @@ class Dataset(BaseModel):
     nodes: int
     edges: int = Field(description="Joined pairs of nodes, counted in each relation.")
     classes: list[str]
-    labeled: LabelCounts
+    labeled: DatasetLabelCounts
     views: list[View]
     relations: list[Relation]
     warnings: list[Notice]

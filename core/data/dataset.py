@@ -94,6 +94,8 @@ class DatasetShape(BaseModel):
     train: int
     val: int
     test: int
+    pseudo: int | None = None
+    """The train labels that a model made. None in a shape that was stored without it."""
     edge_rows: tuple[EdgeRowsShape, ...] = ()
     relation_shapes: tuple[RelationShape, ...] = ()
 
@@ -178,6 +180,7 @@ class Dataset:
             train=int(train.sum()),
             val=int(val.sum()),
             test=int(test.sum()),
+            pseudo=int((train & self.labels.machine_made).sum()),
             edge_rows=tuple(
                 EdgeRowsShape(
                     relation=name,

@@ -59,6 +59,7 @@ class Datasets:
         self._files = files
         self._leftovers = leftovers
         self._relation_shapes = lru_cache(10_000)(self._read_relation_shapes)
+        self._pseudo_labels = lru_cache(10_000)(self._count_pseudo_labels)
 
     def create(self, new: NewDataset, idempotency: Idempotency | None = None) -> DatasetRecord:
         with self.staged(new) as row:
@@ -110,7 +111,7 @@ class Datasets:
     def get(self, dataset_id: str) -> DatasetRecord:
         with self._database.read() as connection:
             record = find_dataset(connection, dataset_id)
-        return self._with_relation_shapes(record)
+        return self._with_whole_shape(record)
 
     def delete(self, dataset_id: str, *, with_jobs: bool = False) -> None:
         """Failed and canceled jobs go with it. Succeeded ones do only `with_jobs`."""
@@ -191,16 +192,22 @@ class Datasets:
             cursor=cursor,
             newest_first=True,
         )
-        return replace(page, items=[self._with_relation_shapes(each) for each in page.items])
+        return replace(page, items=[self._with_whole_shape(each) for each in page.items])
 
-    def _with_relation_shapes(self, record: DatasetRecord) -> DatasetRecord:
-        """The rows that earlier releases wrote only count the relations. Their files name them."""
-        if len(record.shape.relation_shapes) < record.shape.relations:
-            # A dataset whose files are out of reach can still be listed and deleted.
-            with suppress(NotFoundError, UnavailableError):
-                found = {"relation_shapes": self._relation_shapes(record.graph_id)}
-                return record.model_copy(update={"shape": record.shape.model_copy(update=found)})
-        return record
+    def _with_whole_shape(self, record: DatasetRecord) -> DatasetRecord:
+        """The rows that earlier releases wrote lack some sizes, which their files have."""
+        found: dict[str, Any] = {}
+        # A dataset whose files are out of reach can still be listed and deleted.
+        with suppress(NotFoundError, UnavailableError):
+            if len(record.shape.relation_shapes) < record.shape.relations:
+                found["relation_shapes"] = self._relation_shapes(record.graph_id)
+            if record.shape.pseudo is None:
+                found["pseudo"] = self._pseudo_labels(record.id)
+        return record.model_copy(update={"shape": record.shape.model_copy(update=found)})
+
+    def _count_pseudo_labels(self, dataset_id: str) -> int | None:
+        labels = layout.read_labels(self._folder(LABELS, dataset_id))
+        return Dataset((), {}, {}, labels).shape().pseudo
 
     def _read_relation_shapes(self, graph_id: str) -> tuple[RelationShape, ...]:
         return layout.read_relation_shapes(self._folder(GRAPHS, graph_id))
@@ -259,7 +266,7 @@ def insert_dataset(connection: Connection, row: dict[str, Any]) -> None:
 
 def relabeled_shape(shape: DatasetShape, labels: Labels) -> DatasetShape:
     counted = Dataset((), {}, {}, labels).shape()
-    counts = counted.model_dump(include={"train_classes", "train", "val", "test"})
+    counts = counted.model_dump(include={"train_classes", "train", "val", "test", "pseudo"})
     return shape.model_copy(update=counts)
 
 

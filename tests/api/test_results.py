@@ -104,6 +104,7 @@ def test_an_expanded_set_uploads_again_as_it_was(client, file_format):
     upload = {"labels": (f"expanded.{file_format}", file)}
     child = answer(client.post(f"/v1/datasets/{first['dataset_id']}/labels", files=upload), 201)
     assert (child["classes"], child["labeled"]["train"]) == (["=SUM(A1)", "NA"], len(names))
+    assert child["labeled"]["pseudo"] == len(names) - 2
     request = {"dataset_id": child["id"], "spec": PROPAGATE}
     second = answer(client.post("/v1/jobs", json=request, headers=WAIT), 202)
     pairs = [(row["node_id"], row["label"]) for row in every_item(client, second["labels_url"])]

@@ -42,6 +42,8 @@ def test_the_expanded_set_can_be_sent_back(client, result):
     assert labels_of(expanded[:2]) == GIVEN
     assert [row.rank for row in expanded[:3]] == [None, None, 1]
     assert again.labeled.train == len(expanded)
+    assert again.labeled.pseudo == len(expanded) - result.dataset.labeled.train
+    assert result.dataset.labeled.pseudo == 0
 
 
 def test_a_saved_file_is_the_download(service, result, tmp_path):

@@ -146,6 +146,12 @@ def test_every_old_dataset_takes_a_new_job(upgraded):
             assert job["status"] == "succeeded", (name, job["error"])
 
 
+def test_old_datasets_count_their_pseudo_labels(upgraded):
+    dataset_id = upgraded.recording["datasets"]["pseudo_labeled"]
+    labeled = upgraded.get(f"/v1/datasets/{dataset_id}")["labeled"]
+    assert 0 < labeled["pseudo"] < labeled["train"]
+
+
 def test_old_datasets_describe_their_relations(upgraded):
     listed = upgraded.without_later_rows(upgraded.get("/v1/datasets")["items"])
     assert any(dataset["relations"] for dataset in listed)

@@ -14,9 +14,16 @@ class Record(BaseModel):
 
 
 class LabelCounts(Record):
+    # The service sends `pseudo` only if there are some, so `dict()` of this has it only then.
+    model_config = ConfigDict(extra="allow")
+
     train: int
     val: int
     test: int
+
+    @property
+    def pseudo(self) -> int:
+        return int(dict(self).get("pseudo", 0))
 
 
 class View(Record):
@@ -47,7 +54,8 @@ class Dataset(Record):
     classes : list of str
         The classes of its labels.
     labeled : LabelCounts
-        How many `train`, `val` and `test` labels it has.
+        How many `train`, `val` and `test` labels it has. `pseudo` counts those of `train` that a
+        model made.
     views : list of View
         The `name` and the number of `dimensions` of each feature matrix.
     relations : list of Relation
