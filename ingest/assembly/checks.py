@@ -10,7 +10,8 @@ from scipy.sparse.csgraph import connected_components
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.labels import Split
 from graphlabel.core.errors import Notice
-from graphlabel.ingest.content.cells import CodedCells
+from graphlabel.ingest.content.cells import CodedCells, matches
+from graphlabel.ingest.content.numerals import MISSING
 from graphlabel.ingest.messages import count, examples
 
 LABEL_WARNINGS = frozenset(
@@ -25,7 +26,11 @@ LABEL_WARNINGS = frozenset(
 )
 """The codes of the warnings that depend on the labels, and so go stale when those change."""
 
-_PLACEHOLDERS = ("?", "nan", "none", "null", "n/a", "#n/a", "unknown", "unlabeled", "unlabelled")
+_PLACEHOLDER = (
+    rf"{MISSING}|^\s*[(\[<]?(\?+|[-–—_.…]+|n\.a\.?|nil|unk|unknown|un(label?|defin|assign)l?ed"
+    r"|unclassified|missing|blank|empty|null|none|tb[acd]|todo|no label|-99+"
+    r"|not (available|applicable|set|known|labell?ed))[)\]>]?\s*$"
+)
 
 
 def label_warnings(dataset: Dataset) -> list[Notice]:
@@ -55,8 +60,7 @@ def _label_faults(dataset: Dataset) -> Iterator[tuple[str, str]]:
             f"The labels {examples(alike)} differ only in case, spaces or the like, and are "
             "separate classes. Spell them alike if they are one.",
         )
-    odd = [name for name in labels.classes if name.casefold() in _PLACEHOLDERS]
-    if odd := odd + (["-1"] if {"-1", "0"} <= set(labels.classes) else []):
+    if odd := _placeholders(labels.classes):
         yield (
             "placeholder_labels",
             f"{examples(odd)} counts as a class. If it means that a node has no label, add it "
@@ -76,6 +80,24 @@ def _label_faults(dataset: Dataset) -> Iterator[tuple[str, str]]:
                 f"({examples(dataset.node_ids[node] for node in map(int, cut_off))}). "
                 "Label a node in each component.",
             )
+
+
+def _placeholders(classes: tuple[str, ...]) -> list[str]:
+    names = pa.array(classes, pa.string())
+    found: list[str] = names.filter(matches(names, _PLACEHOLDER)).to_pylist()
+    # -1 beside 1 alone, and - beside +, are the two sides of a yes or no.
+    found += ["-1"] if {"-1", "0"} <= set(classes) else []
+    return [name for name in found if name != "-" or "+" not in classes]
+
+
+def rounded_ids(ids: pa.Array) -> list[Notice]:
+    """A sheet with such ids is refused. A format that declares them text is taken at its word."""
+    rounded = ids.filter(matches(ids, r"^\d[.,]\d+e\+\d\d$"))
+    detail = (
+        f"The ids {examples(rounded)} look like long numbers that a spreadsheet rounded, so "
+        "different nodes may have become one. If so, export them again from their source."
+    )
+    return [Notice(code="rounded_ids", detail=detail)] if len(rounded) else []
 
 
 def similar_ids(ids: pa.Array) -> list[Notice]:

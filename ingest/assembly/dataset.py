@@ -8,7 +8,7 @@ import pyarrow as pa
 from graphlabel.core.data.dataset import Dataset, View
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.assembly.attributes import copies_of_labels, in_node_order
-from graphlabel.ingest.assembly.checks import label_warnings, similar_ids
+from graphlabel.ingest.assembly.checks import label_warnings, rounded_ids, similar_ids
 from graphlabel.ingest.assembly.id_matching import (
     check_ids_are_rows,
     check_labels_match,
@@ -55,8 +55,8 @@ def assemble(draft: DatasetDraft, files: Sequence[FileRecord], limits: Limits) -
     labels = combine_labels(ids, draft.labels)
     dataset = Dataset(ids.to_pylist(), views, relations, labels, edge_rows)
     warnings = [warning for findings in by_file.values() for warning in findings.warnings]
-    warnings += unmatched_edge_ids(draft, in_edges) + similar_ids(ids) + label_warnings(dataset)
-    warnings += copies_of_labels(draft.attributes, ids, dataset.labels)
+    warnings += unmatched_edge_ids(draft, in_edges) + similar_ids(ids) + rounded_ids(ids)
+    warnings += label_warnings(dataset) + copies_of_labels(draft.attributes, ids, dataset.labels)
     encoding = Encoding(
         views={name: each.encoding for name, each in draft.views.items() if each.encoding},
         relations={name: each.encoding for name, each in draft.relations.items() if each.encoding},

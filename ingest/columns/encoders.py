@@ -26,6 +26,7 @@ MAX_CATEGORIES = 1_000
 MAX_WORDS = 10_000
 _WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]{{2,}}"
 """What a newly fitted encoder counts as a word."""
+_WORD_OR_EMOJI = rf"{_WORD}|[\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]"
 
 
 class NumberEncoder(BaseModel):
@@ -133,13 +134,16 @@ class WordCountEncoder(BaseModel):
 
         texts = folded_text(column.cells).fill_null("").to_pylist()
         fewest = 1 if with_rare_words or len(texts) < 20 else 2
-        model = TfidfVectorizer(token_pattern=_WORD, min_df=fewest, max_features=MAX_WORDS)
+        pattern = _WORD_OR_EMOJI if with_rare_words else _WORD
+        model = TfidfVectorizer(token_pattern=pattern, min_df=fewest, max_features=MAX_WORDS)
         try:
             model.fit(texts)
         except ValueError:
             return cls(column=column.name, words=[], weights=[])
         words = model.get_feature_names_out().tolist()
-        return cls(column=column.name, words=words, weights=model.idf_.tolist(), word_pattern=_WORD)
+        return cls(
+            column=column.name, words=words, weights=model.idf_.tolist(), word_pattern=pattern
+        )
 
     @property
     def dimensions(self) -> int:

@@ -29,7 +29,8 @@ from graphlabel.ingest.content.numerals import (
     plain_booleans,
     plain_numbers,
 )
-from graphlabel.ingest.content.tables import Column
+from graphlabel.ingest.content.reprs import without_list_types
+from graphlabel.ingest.content.tables import Column, to_mask
 from graphlabel.ingest.context import FileContext
 
 EncoderChoice = NumberEncoder | CategoryEncoder | WordCountEncoder | SetEncoder | str
@@ -98,7 +99,7 @@ def choose_encoder(
         day_first = context.options.day_first
         day_first = days_come_first(column) if day_first is None else day_first
         return NumberEncoder(kind="date", column=column.name, day_first=day_first)
-    if column.name.endswith("[]") or matches(values, _LIST).all():
+    if column.name.endswith("[]") or matches(without_list_types(values), _LIST).all():
         return _choose_for_lists(column, context)
     return for_text(column, values, int(counts.sum()), is_wanted)
 
@@ -162,6 +163,13 @@ def _choose_for_lists(column: Column, context: FileContext) -> EncoderChoice:
     parsed = parse_numbers(items)
     numbers = parsed.values
     is_numeric = 2 * parsed.readable > len(rows) - items.cells.null_count
+    if is_numeric and items.is_text:
+        items.refuse(
+            to_mask(pc.equal(items.cells, "...")),
+            "invalid_feature",
+            "the list was cut short with {} when it was printed, so most of its values are lost. "
+            "Save the table as Parquet, or turn each array into a list first.",
+        )
     is_count = (numbers >= 0) & (numbers == np.floor(numbers)) & np.isfinite(numbers)
     is_counting = bool(is_count.all())
     if column.table.has_feature_lists and is_count.mean() > 0.9 and lengths.min() < lengths.max():

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from graphlabel.core.arrays import Ints
 from graphlabel.ingest.content.cells import as_text, matches
 from graphlabel.ingest.content.numerals import MISSING
+from graphlabel.ingest.content.reprs import without_list_types
 from graphlabel.ingest.content.tables import Column
 
 
@@ -14,7 +15,7 @@ def list_items(column: Column) -> tuple[Ints, Column]:
     """The items of every list, and the row of each. A list may be written out as text."""
     lists = column.cells
     if not column.is_list:
-        text = as_text(lists)
+        text = without_list_types(as_text(lists))
         bare = pc.utf8_trim(pc.replace_substring_regex(text, "[\"']", ""), "[](){} \n")
         bare = pc.if_else(pa.array(matches(bare, MISSING)), None, bare)
         is_spaced = not matches(bare, "[,;]").any() and matches(bare, r"^[\d\s.e+-]+$").any()

@@ -18,7 +18,10 @@ WEIGHT = ("weight",)
 ID = ("nodeid", "id", "node", "vertexid", "vertex")
 LABEL = ("label", "class", "labels", "classlabel")
 SPLIT: tuple[str, ...] = ("split",)
-SPLIT_MASKS = ("trainmask", "valmask", "testmask")
+SPLIT_WORDS = ("train|training", "val|valid|validation|dev", "test|testing")
+"""A pattern for each split."""
+TRIPLE_ENDS = (("subject", "object"), ("head", "tail"), ("headentity", "tailentity"))
+"""A triple's ends. Alone, each is as likely the name of something else."""
 TEXT = (
     *("text", "message", "body", "content", "description", "comment", "review", "sentence"),
     *("utterance", "question", "query", "tweet", "abstract", "summary", "feedback"),
@@ -46,6 +49,24 @@ def find(names: Iterable[str], usual: tuple[str, ...]) -> list[str]:
     """Those of `names` that are one of `usual`. A graph database's own mark comes first."""
     found = [name for name in names if plain(name) in usual]
     return sorted(found, key=lambda name: (not is_reserved(name), usual.index(plain(name))))
+
+
+def find_masks(names: Iterable[str]) -> dict[str, int]:
+    """Columns such as `train_mask`, `valid_masks` and `test_mask_0`, each with its split."""
+    return {
+        name: split
+        for name in names
+        if "mask" in plain(name)
+        for split, words in enumerate(SPLIT_WORDS)
+        if re.fullmatch(rf"(({words})masks?|mask({words}))\d*", plain(name))
+    }
+
+
+def find_triple_ends(names: Iterable[str]) -> list[str]:
+    """Both ends, or nothing."""
+    by_word = {plain(name): name for name in names if len(name) < 200}
+    pairs = (pair for pair in TRIPLE_ENDS if by_word.keys() >= set(pair))
+    return [by_word[word] for word in next(pairs, ())]
 
 
 def is_reserved(name: str) -> bool:

@@ -5,17 +5,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphlabel.ingest.content.cells import CodedCells, as_text, matches
+from graphlabel.ingest.content.exponents import refuse_rounded_floats, spelled_out
+from graphlabel.ingest.content.reprs import without_scalar_types
 from graphlabel.ingest.content.tables import Column, to_mask
 from graphlabel.ingest.schemas.limits import Limits
 
 
-def read_names(column: Column, limits: Limits) -> CodedCells:
+def read_names(column: Column, limits: Limits, *, are_ids: bool = False) -> CodedCells:
     """Ids or labels exactly as they were sent. Only a number's layout is not part of it."""
+    column.refuse_if_unusable()
     if column.is_list:
         column = _only_items(column)
     names = CodedCells.of(column.cells)
+    if are_ids:
+        refuse_rounded_floats(column)
+        names = spelled_out(names, column) if column.table.is_sheet else names
     if column.table.escaped:
-        bare = pc.replace_substring_regex(names.distinct, r"^'([=+\-@'])", r"\1")
+        bare = without_scalar_types(names.distinct)
+        bare = pc.replace_substring_regex(bare, r"^'([=+\-@'\t\r\n])", r"\1")
         names = names.recoded(pc.replace_substring_regex(bare, r"^ *(\d*) *$", r"\1"))
         # numpy and MATLAB save every number as 1.0000000e+00.
         if matches(names.distinct, r"^(-?\d\.\d{7,}e[+-]\d\d|nan)$").all():
@@ -33,7 +40,7 @@ def read_names(column: Column, limits: Limits) -> CodedCells:
 
 
 def read_ids(column: Column, limits: Limits) -> CodedCells:
-    ids = read_names(column, limits)
+    ids = read_names(column, limits, are_ids=True)
     limits.check("nodes", len(ids.distinct), column.table.file)
     column.refuse(
         to_mask(pc.equal(ids.distinct, ""))[ids.codes],

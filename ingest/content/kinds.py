@@ -29,6 +29,8 @@ class NamedArrays:
     """The variables of an .npz or MATLAB file, before it is known what each is for."""
 
     by_name: Mapping[str, AnyMatrix]
+    skipped: tuple[str, ...] = ()
+    """The names of those that are pickled."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,11 +11,13 @@ import pyarrow.compute as pc
 
 from graphlabel.core.arrays import Bools, Floats
 from graphlabel.ingest.content.cells import CodedCells, as_text, matches
+from graphlabel.ingest.content.reprs import without_scalar_types
 from graphlabel.ingest.content.tables import Cells, Column
 
 MISSING = r"^\s*(|n/?a|nan|nat|<na>|null|none|\\N|\?|-|\.|#[a-z/0]+[!?]|#n/a)\s*$"
 TRUE, FALSE = r"^\s*(true|yes|t|y)\s*$", r"^\s*(false|no|f|n)\s*$"
 FLOAT32_MAX = float(np.finfo(np.float32).max)
+FORTRAN_EXPONENT = r"(\d\.\d*)[dD]([+-]?\d)"
 
 _USUAL_GAPS = pa.array(["", "NA", "NULL", "\\N"])
 _NUMERIC_DATE = r"^\s*(?P<first>\d\d?)(?P<mark>[/.-])(?P<second>\d\d?)[/.-]\d\d"
@@ -48,11 +50,18 @@ def _number_pattern(decimal: str) -> str:
 
 def _bare(cells: Cells) -> Cells:
     plain = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-")
+    plain = pc.replace_substring_regex(without_scalar_types(plain), FORTRAN_EXPONENT, r"\1e\2")
     return pc.replace_substring_regex(pc.utf8_trim(plain, " \t\n$€£¥%"), _DEBIT, r"-\1\2")
 
 
 def is_number(cells: Cells) -> Bools:
     return matches(_bare(cells), f"{_number_pattern('.')}|{_number_pattern(',')}")
+
+
+def are_numbers(cells: Cells) -> bool:
+    """Whether some cells are numbers, and the rest are missing."""
+    numeric = is_number(cells)
+    return bool(numeric.any() and (numeric | matches(cells, MISSING)).all())
 
 
 def decimal_mark(cells: Cells) -> str | None:

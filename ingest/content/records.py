@@ -73,10 +73,12 @@ def to_graph(
     name: str | None = None,
     *,
     directed: bool | None,
+    bookkeeping: Iterable[str] = (),
 ) -> Graph:
+    marked, ends = frozenset(bookkeeping), ["source", "target"]
     return Graph(
-        to_table(nodes, context, "node", ["id"]),
-        replace(to_table(edges, context, "edge", ["source", "target"]), directed=directed),
+        replace(to_table(nodes, context, "node", ["id"]), bookkeeping=marked),
+        replace(to_table(edges, context, "edge", ends), directed=directed, bookkeeping=marked),
         name,
     )
 

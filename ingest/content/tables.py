@@ -1,7 +1,7 @@
 """A table of typed cells, which remembers where in its file each row stood."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -36,12 +36,16 @@ class Table:
     """The mark that the file's numbers show, or None if they do not settle it."""
     escaped: bool = False
     """Whether an apostrophe guards text that a spreadsheet would take for a formula."""
-    has_own_null: bool = False
-    """Whether the format can say that a value is missing, so that the text NULL is just text."""
     has_feature_lists: bool = False
     """Whether lists of whole numbers name features, rather than give their values."""
     directed: bool | None = None
     """What the file declares of its edges, if these rows are edges."""
+    is_sheet: bool = False
+    """Whether every cell came as text, so that only its spelling makes it a number or null."""
+    bookkeeping: frozenset[str] = frozenset()
+    """The columns in which the exporting tool kept its drawing or its own state."""
+    unusable: Mapping[str, str] = field(default_factory=dict)
+    """The type of each column that could not be read. It keeps its place, with empty cells."""
 
     def __post_init__(self) -> None:
         for name in self.cells:
@@ -103,6 +107,15 @@ class Column:
 
     def where(self, index: int) -> str:
         return f"{self.table.file}, {self.table.row(index)}, column {quote(self.name)}"
+
+    def refuse_if_unusable(self) -> None:
+        """For a column with a role, which no other column may take over."""
+        if kind := self.table.unusable.get(self.name):
+            raise InvalidInputError(
+                "unusable_column",
+                f"{self.table.file}: column {quote(self.name)} has the type {quote(kind)}, which "
+                "cannot be read. Save it as text or numbers.",
+            )
 
     def refuse(self, faulty: Bools, code: str, problem: str) -> None:
         """Raise at the first faulty row, if any. `{}` in `problem` stands for its value."""

@@ -8,7 +8,6 @@ import numpy as np
 from pydantic_core import from_json
 
 from graphlabel.ingest.content import column_names
-from graphlabel.ingest.content.kinds import Graph
 from graphlabel.ingest.content.records import Record, flatten_record, to_cells, to_table
 from graphlabel.ingest.content.tables import Table, by_position
 from graphlabel.ingest.context import FileContext
@@ -26,16 +25,6 @@ def is_json(text: str) -> bool:
 
 def read_json_file(text: str, context: FileContext) -> ParsedFile:
     check_outline(text.encode(errors="replace"), context.limits, context.file)
-    parsed = _read_any_form(text, context)
-    content = parsed.content
-    if isinstance(content, Graph):
-        content = replace(content, nodes=replace(content.nodes, has_own_null=True))
-    elif isinstance(content, Table):
-        content = replace(content, has_own_null=True)
-    return replace(parsed, content=content)
-
-
-def _read_any_form(text: str, context: FileContext) -> ParsedFile:
     first, _, rest = text.strip().partition("\n")
     if first.rstrip().endswith(("}", "]")) and rest.lstrip().startswith(("{", "[")):
         return ParsedFile("jsonl", _read_lines(text, context))

@@ -9,15 +9,22 @@ from graphlabel.ingest.formats.format import Format
 from graphlabel.ingest.formats.graphs.gexf import is_gexf, read_gexf
 from graphlabel.ingest.formats.graphs.gml import is_gml, read_gml
 from graphlabel.ingest.formats.graphs.graphml import is_graphml, read_graphml
+from graphlabel.ingest.formats.graphs.neighbor_lists import (
+    is_adjacency_list,
+    read_adjacency_list,
+    read_sif,
+)
+from graphlabel.ingest.formats.graphs.pajek import is_pajek, read_pajek
 from graphlabel.ingest.formats.graphs.xml_files import is_xml
 from graphlabel.ingest.formats.json_files import is_json, read_json_file
 from graphlabel.ingest.formats.tables.delimited import read_delimited
 from graphlabel.ingest.formats.tables.networkx_edges import is_networkx_edges, read_networkx_edges
 from graphlabel.ingest.formats.tables.parquet import is_parquet, read_parquet
+from graphlabel.ingest.formats.tables.word2vec import is_word2vec, read_word2vec
 from graphlabel.ingest.formats.tables.xlsx import is_xlsx, read_xlsx
 from graphlabel.ingest.formats.unsupported import (
     is_unsupported,
-    refuse_adjacency_list,
+    refuse_lgl,
     refuse_other_xml,
     refuse_unsupported,
 )
@@ -42,7 +49,11 @@ BINARY_FORMATS: list[Format[bytes, IO[bytes]]] = [
 TEXT_FORMATS: list[Format[str, str]] = [
     Format(is_json, read_json_file, extensions=("json", "jsonl", "ndjson"), is_document=True),
     Format(is_gml, read_gml, extensions=("gml",), is_document=True),
-    Format(lambda text: False, refuse_adjacency_list, extensions=("adjlist", "lgl")),
+    Format(is_pajek, read_pajek, is_document=True),
+    Format(is_adjacency_list, read_adjacency_list, extensions=("adjlist",)),
+    Format(lambda text: False, read_sif, extensions=("sif",)),
+    Format(lambda text: False, refuse_lgl, extensions=("lgl",)),
+    Format(is_word2vec, read_word2vec, parts=("features", "nodes")),
     Format(is_matrix_market, read_matrix_market, extensions=("mtx",)),
     Format(is_networkx_edges, read_networkx_edges, parts=("edges", "graph")),
     Format(lambda text: True, read_delimited),

@@ -1,48 +1,100 @@
 """Bytes to text."""
 
+import re
 from typing import IO
 
-from charset_normalizer import from_bytes
+import pyarrow as pa
+import pyarrow.compute as pc
+from charset_normalizer import CharsetMatch, CharsetMatches, from_bytes
 
 from graphlabel.core.errors import InvalidInputError
+from graphlabel.ingest.content.cells import matches
+from graphlabel.ingest.content.tables import Table
 from graphlabel.ingest.context import FileContext
-from graphlabel.ingest.findings import NO_FINDINGS, Findings, note
+from graphlabel.ingest.findings import NO_FINDINGS, Findings
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_SET_ENCODING = "set the option encoding, for instance to utf-8, cp1252 or cp1251."
 
 
 def read_text(file: IO[bytes], context: FileContext) -> tuple[str, Findings]:
     """The whole file, with `\\n` between its lines."""
-    encodings = [context.options.encoding] if context.options.encoding else _ENCODINGS
-    # Tables are not prose, so the first encoding that fits is surer than the likeliest-looking.
-    match = from_bytes(
-        file.read(),
-        cp_isolation=encodings,
-        steps=1,
-        chunk_size=1,
-        threshold=100,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
+    data, findings = file.read(), NO_FINDINGS
+    if context.options.encoding:
+        text = _decode_as_told(data, context.options.encoding, context)
+    else:
+        readings = from_bytes(data)
+        best = readings.best()
+        if best is None or not _is_sure(best, readings):
+            raise _unknown_encoding(data, context)
+        text = str(best)
+        if not best.encoding.startswith(("ascii", "utf")):
+            detail = f"it was read as {best.encoding}. If letters look wrong, {_SET_ENCODING}"
+            findings = context.warning("encoding_guessed", detail)
+    text = _with_plain_line_ends(text.lstrip("\ufeff"))
+    if "\0" in text:
+        raise _nul_character(line_at(text, text.index("\0")), context)
+    return text, findings
+
+
+def _is_sure(best: CharsetMatch, readings: CharsetMatches) -> bool:
+    """The library always names a winner, even by a tie. A wrong one would garble every label."""
+    if best.bom or {"ascii", "utf_8"} & set(best.could_be_from_charset):
+        return True
+    rivals = [other for other in readings if other is not best]
+    if any(other.encoding == "utf_8" for other in rivals):
+        return False
+    is_most_coherent = best.coherence > max((other.coherence for other in rivals), default=0)
+    return is_most_coherent or "cp1252" in best.could_be_from_charset
+
+
+def _decode_as_told(data: bytes, encoding: str, context: FileContext) -> str:
+    try:
+        return data.decode(encoding)
+    except (UnicodeDecodeError, LookupError) as error:
+        row = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InvalidInputError(
             "unknown_format",
-            f"{context.file} is in no format that can be read, or is text in an unknown encoding. "
-            "Save it as UTF-8, or name its encoding in the option encoding.",
-        )
-    text = str(match).lstrip("\ufeff")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if "\0" in text:
-        raise InvalidInputError(
-            "nul_character",
-            f"{context.file}, row {line_at(text, text.index(chr(0)))}: there is a NUL character. "
-            "Take it out, or save the data as UTF-8 CSV. For UTF-16 without a byte-order mark, "
-            "set the option encoding to utf-16-le.",
-        )
-    if match.encoding == "cp1252":
-        return text, note("Read as Windows-1252. If letters look wrong, set the option encoding.")
-    return text, NO_FINDINGS
+            f"{context.file}, row {row}: there is a byte that the encoding {encoding} does not "
+            "have. Correct it, or name another encoding in the option encoding.",
+        ) from error
+
+
+def _unknown_encoding(data: bytes, context: FileContext) -> InvalidInputError:
+    if b"\0" in data:
+        return _nul_character(data.count(b"\n", 0, data.index(b"\0")) + 1, context)
+    return InvalidInputError(
+        "unknown_format",
+        f"{context.file} is in no format that can be read, has a damaged byte, or is text whose "
+        f"encoding is not clear. If it is text, {_SET_ENCODING}",
+    )
+
+
+def _nul_character(row: int, context: FileContext) -> InvalidInputError:
+    return InvalidInputError(
+        "nul_character",
+        f"{context.file}, row {row}: there is a NUL character, which text cannot hold. "
+        "Take it out, or save the data as UTF-8 CSV. For UTF-16 without a byte-order mark, "
+        "set the option encoding to utf-16-le.",
+    )
+
+
+def _with_plain_line_ends(text: str) -> str:
+    """A carriage return in a quoted cell is the cell's own, unless the file's lines end so."""
+    if "\r" not in text:
+        return text
+    ending = re.search(r"\r\n|\r|\n", text)
+    text = text.replace(ending[0], "\n") if ending and ending[0] != "\n" else text
+    if "\r" not in text:
+        return text
+    quoted = r"""((?<![^\n\r,;|\t ])"(?:[^"]++|"")*+"(?![^\n\r,;|\t ]))"""
+    return re.sub(rf"{quoted}|\r\n?", lambda found: found[1] or "\n", text)
 
 
 def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
+
+
+def numbered_lines(text: str, context: FileContext, comment: str = r"#([ #].*)?") -> Table:
+    """The column `line`, without empty lines and comments."""
+    every = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten().cast(pa.string())
+    return Table(context.file, {"line": every}).only_rows(~matches(every, rf"^\s*({comment})?$"))

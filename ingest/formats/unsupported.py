@@ -15,7 +15,27 @@ _ADVICE_BY_SIGNATURE = {
     rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "not plain or gzip. Unpack it",
     rb"(?s).{257}ustar": "a tar archive. Unpack it, and send each file as its own part",
     GZIP: "compressed twice. Unpack it once",
-    rb"(?i)\s*(%.*\n)*\*(vertices|network)\s": "a Pajek file. Export it as GraphML",
+    rb"SQLite format 3\0": "a SQLite database. Export each table as CSV or Parquet",
+    rb"(?s).{8}DUCK.\0": "a DuckDB database. Export each table as CSV or Parquet",
+    rb"\0\x01\0\0Standard (Jet|ACE)": "an Access database. Export each table as CSV",
+    rb"PGDMP|\s*(--\s+)*-- (MySQL|MariaDB|PostgreSQL database) dump|PRAGMA foreign_keys=": (
+        "a database's dump. Export each table as CSV"
+    ),
+    rb"Obj\x01": "an Avro file. Save it as Parquet",
+    rb"ORC[\0-\x1f]": "an ORC file. Save it as Parquet",
+    rb"RD[AX]\d\n|X\n\0\0\0": "an R data file. Save it with write.csv",
+    rb"<stata_dta>": "a Stata file. Save it as CSV",
+    rb"\$FL[23]@": "an SPSS file. Save it as CSV",
+    rb"\0{12}\xc2\xea\x81\x60": "a SAS file. Save it as CSV",
+    rb"%PDF-": "a PDF. Send the data that it was made from",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image. Send the data that it was made from",
+    rb"\{\\rtf": "rich text. Save it as plain text",
+    rb"(?i)\s*dl[\s,]+n[rc]?\s*=": "a UCINET DL file. Export it as GraphML",
+    rb"(?i)\s*(%.*\n\s*)*+@relation\s": "a Weka ARFF file. Save it as CSV",
+    rb"(c( .*)?\n)*+p (edge|sp|col) \d+ \d+": "a DIMACS file. Export it with a row for each edge",
+    rb"\s*(@prefix |@base |<\w+:[^>\s]+> <\w+:[^>\s]+> .* \.\r?\n)": (
+        "RDF. Export it as a table of subject, predicate and object"
+    ),
     rb"(# \S+\n(\w.*\n)+){3}": "an LGL file. Export it as GraphML",
     rb"\s*\|.*\n\|[ :]*---": "a Markdown table. Save it as CSV",
     rb"(?i)\s*nodedef>": "a GDF file. Export it as GraphML",
@@ -42,13 +62,15 @@ def refuse_other_xml(file: IO[bytes], context: FileContext) -> NoReturn:
     raise _error(context, "XML, but neither GraphML nor GEXF. Export either")
 
 
-def refuse_adjacency_list(text: str, context: FileContext) -> NoReturn:
-    raise _error(context, "an adjacency list. Export it with a row for each edge")
+def refuse_lgl(text: str, context: FileContext) -> NoReturn:
+    raise _error(context, "an LGL file. Export it as GraphML")
 
 
 def other_zip_error(members: list[str], context: FileContext) -> InvalidInputError:
     if any(name.endswith(".pkl") for name in members):
         return _error(context, "a PyTorch pickle, which is never loaded. Save its arrays as .npz")
+    if {"content.xml", "xl/workbook.bin", "Index/Document.iwa"} & set(members):
+        return _error(context, "an .ods, .xlsb or Numbers workbook. Save it as .xlsx or CSV")
     return _error(context, "a zip archive. Unpack it, and send each file as its own part")
 
 

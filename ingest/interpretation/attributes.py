@@ -19,7 +19,8 @@ def readable_columns(
 ) -> list[NodeAttribute]:
     """Not the labels, not what the user left out, and not hundreds of numbers."""
     hidden = {*columns_named_by("ignore_columns", table, context), *context.label_names}
-    hidden.update(column_names.find(table.cells, column_names.SPLIT + column_names.SPLIT_MASKS))
+    hidden.update(column_names.find(table.cells, column_names.SPLIT))
+    hidden.update(column_names.find_masks(table.cells), table.bookkeeping, table.unusable)
     for name in column_names.find(table.cells, column_names.LABEL):
         if len(CodedCells.of(table.cells[name]).distinct) <= 0.9 * len(table):
             hidden.add(name)

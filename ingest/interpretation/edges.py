@@ -21,9 +21,15 @@ from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings, note, roles_of_columns
 from graphlabel.ingest.interpretation.draft import DatasetDraft, EdgeList, check_new_name
 from graphlabel.ingest.messages import count, examples, quote
-from graphlabel.ingest.roles.adjacency import adjacency_in
+from graphlabel.ingest.roles.adjacency import adjacency_in, neighbor_lists_in
 from graphlabel.ingest.roles.edge_columns import assign_edge_roles
+from graphlabel.ingest.roles.edge_ends import name_different_things
 from graphlabel.ingest.schemas.report import ColumnReport
+
+_NEIGHBOR_LISTS = (
+    "every column holds ids, so each row was read as a node and its neighbours. If a row is one "
+    "edge, set the options source_column and target_column."
+)
 
 
 def with_edges(
@@ -43,7 +49,10 @@ def with_edges(
         edges = EdgeList(context, CodedCells(ids, sources), CodedCells(ids, targets), weights)
     else:
         table = content if isinstance(content, Table) else edge_table_from(content)
-        edges, findings = _read_edge_table(table, context)
+        if pairs := neighbor_lists_in(table, context):
+            table, findings = pairs, context.warning("columns_guessed", _NEIGHBOR_LISTS)
+        edges, table_findings = _read_edge_table(table, context)
+        findings += table_findings
     return replace(draft, relations={**draft.relations, relation: edges}), findings
 
 
@@ -54,6 +63,7 @@ def _read_edge_table(table: Table, context: FileContext) -> tuple[EdgeList, Find
         return EdgeList(context, nothing, nothing, None), NO_FINDINGS
     roles, findings = assign_edge_roles(table, context)
     edges = read_ends(table, roles.source, roles.target, context)
+    findings += _warn_of_shared_numbers(roles.source, roles.target, edges, context)
     attributes, attribute_findings = read_edge_attributes(table, roles.others, context)
     columns, encoders, weights = attributes.columns, attributes.encoders, None
     reports, has_more = roles.reports | attributes.reports, attributes.any_filled
@@ -104,13 +114,12 @@ def read_ends(table: Table, source: str, target: str, context: FileContext) -> E
 
 
 def read_weight_cells(column: Column, *, signed: bool) -> Floats:
-    """NaN where a cell is empty."""
+    """NaN where a weight is missing, however that is spelled."""
+    column.refuse_if_unusable()
     parsed = parse_numbers(column)
-    gaps = np.isnan(parsed.values)
-    is_nan = gaps.any() and not column.is_list and matches(column.cells.cast(pa.string()), "nan")
     lowest, and_sign = (-FLOAT32_MAX, "") if signed else (0, ", and not negative")
     column.refuse(
-        parsed.unreadable | is_nan | (parsed.values < lowest) | (parsed.values > FLOAT32_MAX),
+        parsed.unreadable | (parsed.values < lowest) | (parsed.values > FLOAT32_MAX),
         "invalid_weight",
         f"the weight is {{}}. Weights must be finite numbers{and_sign}.",
     )
@@ -146,3 +155,21 @@ def _check_id_spaces(
                 f"{context.file}: the ids {examples(shared)} occur in two id spaces, and would "
                 "become the same nodes. Give each space's ids a prefix of its own.",
             )
+
+
+def _warn_of_shared_numbers(
+    source: str, target: str, edges: EdgeList, context: FileContext
+) -> Findings:
+    """In a database's join table, playlist 1 is not track 1."""
+    if not name_different_things(source, target):
+        return NO_FINDINGS
+    sources = edges.sources.distinct
+    shared = sources.filter(is_among(sources, edges.targets.distinct) & matches(sources, r"^\d+$"))
+    if not len(shared):
+        return NO_FINDINGS
+    return context.warning(
+        "shared_ids",
+        f"the columns {quote(source)} and {quote(target)} seem to number different things, and "
+        f"both have {count(len(shared), 'id')} ({examples(shared)}). Each of those became one "
+        "node. If they are different things, give each column's ids a prefix of its own.",
+    )

@@ -1,5 +1,7 @@
 """A table's rows as labels and splits."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,7 +19,6 @@ from graphlabel.ingest.messages import count
 from graphlabel.ingest.roles.label_columns import (
     MACHINE_MADE,
     NO_SPLIT_WORDS,
-    SPLIT_WORDS,
     read_labels,
 )
 from graphlabel.ingest.schemas.report import ColumnRoles
@@ -34,9 +35,14 @@ def read_label_rows(
         [table[name] for name, column in roles.items() if column.role == role]
         for role in ("label", "split", "label_source")
     )
+    if label and source and id_column.name == "node_id":
+        # A download of a job's rows leaves a missing label empty, so NULL in it is a class.
+        label = [replace(table, is_sheet=False)[label[0].name]]
     labels = read_labels(label[0], context) if label else None
     splits: Ints = np.full(len(table), UNSTATED, np.int8)
-    if split and column_names.plain(split[0].name) in column_names.SPLIT_MASKS:
+    for column in split:
+        column.refuse_if_unusable()
+    if column_names.find_masks(column.name for column in split):
         splits = _read_masks(split)
         if labels is not None and (splits == UNSTATED).any():
             left_out = count(int((splits == UNSTATED).sum()), "node")
@@ -54,7 +60,7 @@ def read_label_rows(
 
 def _read_splits(column: Column, labels: CodedCells | None) -> Ints:
     coded = CodedCells.of(column.cells)
-    found = [matches(coded.distinct, rf"^\s*({words})\s*$") for words in SPLIT_WORDS]
+    found = [matches(coded.distinct, rf"^\s*({words})\s*$") for words in column_names.SPLIT_WORDS]
     splits = np.select(found, list(Split), UNSTATED).astype(np.int8)[coded.codes]
     has_label = True if labels is None else ~matches(labels.distinct, "^$")[labels.codes]
     is_blank = matches(
@@ -75,5 +81,5 @@ def _read_masks(columns: list[Column]) -> Ints:
         column.refuse(mask.unreadable, "invalid_split", "{} is neither true nor false.")
         is_twice = (mask.values == 1) & (splits != UNSTATED)
         column.refuse(is_twice, "conflicting_splits", "the node is in two splits. Keep one.")
-        splits[mask.values == 1] = column_names.SPLIT_MASKS.index(column_names.plain(column.name))
+        splits[mask.values == 1] = column_names.find_masks([column.name])[column.name]
     return splits

@@ -36,7 +36,7 @@ def name_cells(values: Sequence[object]) -> pa.Array:
 def label_table(rows: Sequence[LabelRow], file: str) -> Table:
     fields = ("id", "label", "split", "source")
     cells = {name: name_cells([getattr(row, name) for row in rows]) for name in fields}
-    return Table(file, cells, has_own_null=True)
+    return Table(file, cells)
 
 
 def label_roles() -> ColumnRoles:

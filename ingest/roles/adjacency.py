@@ -1,14 +1,18 @@
-"""Whether a table that was sent as edges is really an adjacency matrix."""
+"""Whether a table that was sent as edges is really an adjacency matrix, or lists of neighbours."""
+
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from graphlabel.ingest.content import column_names
-from graphlabel.ingest.content.cells import as_text
+from graphlabel.ingest.content.cells import as_text, is_among, matches
 from graphlabel.ingest.content.kinds import Array
-from graphlabel.ingest.content.numerals import plain_numbers
+from graphlabel.ingest.content.numerals import is_number, parse_numbers
 from graphlabel.ingest.content.tables import Column, Table
 from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.schemas.options import COLUMN_OPTIONS
 
 
 def adjacency_in(table: Table, context: FileContext) -> tuple[Array, Column | None] | None:
@@ -18,16 +22,21 @@ def adjacency_in(table: Table, context: FileContext) -> tuple[Array, Column | No
         return None
     ids = table[titles.pop(0)] if len(titles) > nodes else None
     if ids is not None:
-        row_ids = as_text(ids.cells).to_pylist()
-        if not table.header or (titles != row_ids and titles != [f"V{i}" for i in row_ids]):
+        # Titles have lost any padding, so the ids beside the rows do too.
+        ids = Column(table, ids.name, pc.utf8_trim_whitespace(as_text(ids.cells)))
+        row_ids = ids.cells.to_pylist()
+        if table.header and set(titles) == set(row_ids):
+            titles = row_ids
+        elif not table.header or titles != [f"V{i}" for i in row_ids]:
             return None
     elif column_names.count_usual(titles):
         return None
-    columns = [plain_numbers(table[name]) for name in titles]
-    numbers = [column for column in columns if column is not None]
-    if len(numbers) < len(columns):
+    if any(table[name].is_list for name in titles):
         return None
-    matrix = np.column_stack(numbers)
+    columns = [parse_numbers(table[name]) for name in titles]
+    if any(column.unreadable.any() for column in columns):
+        return None
+    matrix = np.column_stack([column.values for column in columns])
     matrix[np.isnan(matrix)] = 0
     # A few rows of numbers could as well be edges.
     has_loops = matrix.diagonal().any()
@@ -41,3 +50,28 @@ def adjacency_in(table: Table, context: FileContext) -> tuple[Array, Column | No
     if ids is None and table.header:
         ids = Table(table.file, {"header": pa.array(titles)}, row_noun="column")["header"]
     return Array(table.file, matrix), ids
+
+
+def neighbor_lists_in(table: Table, context: FileContext) -> Table | None:
+    """The edges, if each node has one row and all its other cells name other nodes."""
+    is_told = any(context.options.references(option) for option in COLUMN_OPTIONS)
+    if is_told or table.header or len(table.cells) < 3 or len(table) < 3:
+        return None
+    nodes, *neighbors = map(as_text, table.cells.values())
+    # A third number is a weight.
+    if len(neighbors) == 2 and is_number(neighbors[1][:1000]).all():
+        return None
+    if len(pc.unique(nodes)) < len(nodes):
+        return None
+    is_filled = [matches(cells, ".") for cells in neighbors]
+    for cells, filled in zip(neighbors, is_filled, strict=True):
+        others = pc.unique(cells.filter(filled))
+        # A column of ones or of ratings names the same few nodes again and again.
+        if len(others) ** 2 < filled.sum() or 2 * is_among(others, nodes).sum() <= len(others):
+            return None
+    rows = np.concatenate([np.flatnonzero(filled) for filled in is_filled])
+    ends = pa.concat_tables(pa.table({"end": cells}) for cells in neighbors)["end"]
+    ends = ends.filter(np.concatenate(is_filled))
+    return replace(
+        table.of_items(rows), cells={"source": nodes.take(rows), "target": ends}, header=True
+    )

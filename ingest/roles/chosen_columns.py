@@ -22,7 +22,11 @@ def search_for_options(options: Iterable[str], table: Table, context: FileContex
         for option, references in given.items()
         for reference in _resolve(references, table.names)
     )
-    return Findings(matched_options=matched, searched_columns=tuple(table.names if given else ()))
+    # Until the header is settled, the names are only positions.
+    is_named = bool(given) and table.header is not None
+    return Findings(
+        matched_options=matched, searched_columns=tuple(table.names if is_named else ())
+    )
 
 
 def is_named_in_options(cells: list[str], context: FileContext) -> bool:

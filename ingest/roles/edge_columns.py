@@ -5,20 +5,19 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.content import column_names
 from graphlabel.ingest.content.cells import CodedCells, matches
 from graphlabel.ingest.content.numerals import parse_numbers
 from graphlabel.ingest.content.tables import Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import Findings
-from graphlabel.ingest.messages import examples
+from graphlabel.ingest.roles.bookkeeping import bookkeeping_roles
 from graphlabel.ingest.roles.chosen_columns import columns_named_by, search_for_options
+from graphlabel.ingest.roles.edge_ends import find_ends
 from graphlabel.ingest.schemas.limits import Limits
 from graphlabel.ingest.schemas.options import FileOptions
 from graphlabel.ingest.schemas.report import ColumnRoles, column_report
 
-_ABOUT_EDGES = ("id", "label", "type", "key", "time", "timestamp", "date", "interaction")
 _EDGE_OPTIONS = ("ignore_columns", "weight_column", "source_column", "target_column")
 
 
@@ -39,9 +38,9 @@ def assign_edge_roles(table: Table, context: FileContext) -> tuple[EdgeRoles, Fi
     ignored, weight, source, target = (
         columns_named_by(option, table, context) for option in _EDGE_OPTIONS
     )
-    ends = _find_ends(table, source, target, ignored + weight)
+    ends = find_ends(table, source, target, ignored + weight)
     others = [name for name in table.cells if name not in (*ends, *ignored)]
-    weight = weight or _find_weight(table, others)
+    weight = weight or _find_weight(table, others, ends)
     reasons = dict.fromkeys(ignored, "The option ignore_columns names it.")
     reasons |= {name: "Its name says so." for name in others if name.upper().endswith(":IGNORE")}
     if table.names[0] in others and column_names.is_row_index(table.names[0]):
@@ -50,6 +49,7 @@ def assign_edge_roles(table: Table, context: FileContext) -> tuple[EdgeRoles, Fi
     if stated := _find_direction(table, others):
         reasons[stated[0]], directed = "It says whether the edges are directed.", stated[1]
     roles = {name: column_report(name, "ignored", reason) for name, reason in reasons.items()}
+    roles |= bookkeeping_roles(table, others)
     roles |= {ends[0]: column_report(ends[0], "source"), ends[1]: column_report(ends[1], "target")}
     roles |= {name: column_report(name, "weight") for name in weight}
     others = [name for name in others if name not in roles]
@@ -74,39 +74,8 @@ def _find_direction(table: Table, others: list[str]) -> tuple[str, bool] | None:
     return None
 
 
-def _find_ends(
-    table: Table, source: list[str], target: list[str], taken: list[str]
-) -> tuple[str, str]:
-    """`source` and `target` hold the column that an option names, if one does."""
-    free = [name for name in table.cells if name not in source + target + taken]
-    if len(free + source + target) < 2:
-        free = [name for name in table.cells if name not in source + target]
-    if table.header:
-        source = source or column_names.find(free, column_names.SOURCE)[:1]
-        target = target or column_names.find(free, column_names.TARGET)[:1]
-        named = source + target + column_names.find(free, column_names.WEIGHT)
-        free = [name for name in free if name not in named]
-        for spare in (column_names.ROW_INDEX, _ABOUT_EDGES):
-            rest = [name for name in free if column_names.plain(name) not in spare]
-            free = rest if len(rest + source + target) >= 2 else free
-    unknown = len(free + source + target)
-    is_sideways = not table.header and len(table.cells) > max(len(table), 5)
-    if not (source and target) and (unknown < 2 or (table.header and unknown > 2) or is_sideways):
-        raise InvalidInputError(
-            "unknown_columns",
-            f"{table.file} has the columns {examples(table.cells, 12)}, and it is not clear which "
-            "two hold an edge's ends. Give it a row for each edge, and name the columns source "
-            "and target or set the options source_column and target_column.",
-        )
-    ends = (source or [free.pop(0)])[0], (target or [free.pop(0)])[0]
-    if ends[0] == ends[1]:
-        raise InvalidInputError(
-            "invalid_option", f"{table.file}: source_column and target_column must differ."
-        )
-    return ends
-
-
-def _find_weight(table: Table, others: list[str]) -> list[str]:
+def _find_weight(table: Table, others: list[str], ends: tuple[str, str]) -> list[str]:
     if table.header:
         return column_names.find(others, column_names.WEIGHT)[:1]
-    return [name for name in others if name == "2" and parse_numbers(table[name]).readable]
+    place = "3" if ends == ("0", "2") else "2"
+    return [name for name in others if name == place and parse_numbers(table[name]).readable]

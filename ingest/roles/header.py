@@ -1,4 +1,4 @@
-"""Whether a sheet's first row names the columns, and whether its last holds totals."""
+"""Whether a sheet's first row names the columns."""
 
 import re
 from collections import Counter
@@ -12,13 +12,16 @@ from graphlabel.core.arrays import Bools
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.content import column_names
 from graphlabel.ingest.content.cells import is_among, matches
-from graphlabel.ingest.content.numerals import MISSING, is_number
-from graphlabel.ingest.content.tables import Table, to_mask
+from graphlabel.ingest.content.numerals import MISSING, are_numbers, is_number
+from graphlabel.ingest.content.tables import Cells, Table, to_mask
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings, note
 from graphlabel.ingest.messages import count, examples, quote
 from graphlabel.ingest.roles.chosen_columns import is_named_in_options
+from graphlabel.ingest.roles.edge_ends import holds_triples
+from graphlabel.ingest.roles.graph_ids import apart_in_neo4j_export
 from graphlabel.ingest.roles.other_ids import OtherIds
+from graphlabel.ingest.roles.stray_rows import refuse_units, without_sizes, without_totals
 
 _SAMPLE_ROWS = 60
 _SAMPLE_COLUMNS = 40
@@ -32,19 +35,18 @@ def settle_header(sheet: Table, context: FileContext, others: OtherIds) -> tuple
         header = _has_header(sheet, first, context, others)
     if header is None:
         header, findings = _guess_header(sheet, first, context, others)
-    if _ends_with_totals(sheet, context, others):
-        last = len(sheet) - 1
-        detail = f"{sheet.row(last)} holds totals, and was skipped."
-        findings += context.warning("totals_skipped", detail)
-        sheet = sheet.only_rows(np.arange(len(sheet)) < last)
+    sheet, totals = without_totals(sheet, context, others)
     if not header:
-        return replace(sheet, header=False), findings
+        sheet, sizes = without_sizes(sheet, context)
+        return replace(sheet, header=False), findings + totals + sizes
     table, repeats = _under_titles(sheet, first)
-    return table, findings + repeats
+    refuse_units(table, others)
+    return table, findings + totals + repeats
 
 
 def _under_titles(sheet: Table, first: list[str]) -> tuple[Table, Findings]:
     titles = [cell.strip() or f"Unnamed: {index}" for index, cell in enumerate(first)]
+    titles = apart_in_neo4j_export(titles)
     title, times = Counter(titles).most_common(1)[0]
     if times > 1:
         raise InvalidInputError(
@@ -70,14 +72,6 @@ def _equal_to_first(sheet: Table, first: list[str]) -> Bools:
     return equal
 
 
-def _ends_with_totals(sheet: Table, context: FileContext, others: OtherIds) -> bool:
-    last = sheet.cells["0"][-1:]
-    is_total = len(sheet) > 2 and matches(last, r"^(grand )?totals?:?$|^sum:?$")[0]
-    if not is_total or others.has(last)[0]:
-        return False
-    return context.part != "edges" or not all(str(cells[-1]) for cells in sheet.cells.values())
-
-
 def _count_id_columns(context: FileContext) -> int:
     return 2 if context.part == "edges" else 1
 
@@ -86,11 +80,11 @@ def _has_header(
     sheet: Table, first: list[str], context: FileContext, others: OtherIds
 ) -> bool | None:
     """Weigh the evidence, the surest first. None if it leaves only a guess."""
-    if (
-        column_names.count_usual(first) > 1
-        or not first[0].strip()
-        or is_named_in_options(first, context)
-    ):
+    if column_names.count_usual(first) > 1 or is_named_in_options(first, context):
+        return True
+    if not first[0].strip():
+        return _is_header_of_index(sheet, first, context)
+    if context.part in ("edges", "graph") and column_names.find_triple_ends(first):
         return True
     if column_names.starts_with_id(first) and context.part != "edges":
         return True
@@ -108,13 +102,16 @@ def _has_header(
         return _is_counted_header(first, sheet, context)
     body = sheet.only_rows(~_equal_to_first(sheet, first))
     ids = list(body.cells.values())[:ends]
-    if others.has(top[:ends]).any() or any(is_among(c, top[:ends]).any() for c in ids):
+    first_ids = top[:ends]
+    if ends == 2 and holds_triples(sheet, sheet.names):
+        ids, first_ids = list(body.cells.values())[:3], top[:3]
+    if others.has(first_ids).any() or any(is_among(c, first_ids).any() for c in ids):
         return False
     if column_names.count_usual(first):
         return True
     if ends == 1 and _is_a_count(first[1:]) and (len(first) > 4 or len(others.distinct)):
         return True
-    over_numbers = np.array([_are_numbers(cells[1:_SAMPLE_ROWS]) for cells in columns])
+    over_numbers = np.array([are_numbers(cells[1:_SAMPLE_ROWS]) for cells in columns])
     if (over_numbers & ~is_numeric & ~matches(top, MISSING)).any():
         return True
     if is_numeric.any() or not len(body) or not all(cell.strip() for cell in first):
@@ -124,9 +121,28 @@ def _has_header(
     return _has_header_by_shape(body, first[:ends])
 
 
-def _are_numbers(cells: pa.Array) -> bool:
-    numeric = is_number(cells)
-    return bool(numeric.any() and (numeric | matches(cells, MISSING)).all())
+def _is_header_of_index(sheet: Table, first: list[str], context: FileContext) -> bool:
+    """pandas and R give their index no title. A row of data may lack its first cell too."""
+    index, *columns = (cells[1:] for cells in list(sheet.cells.values())[:_SAMPLE_COLUMNS])
+    titles = [cell.strip() for cell in first[1:]]
+    if not len(index) or not titles or column_names.count_usual(titles):
+        return True
+    is_edges = context.part in ("edges", "graph")
+    if is_edges and (len(titles) < 2 or len(pc.unique(index)) < len(index)):
+        return False
+    if len(titles) == len(index) and set(titles) == {cell.strip() for cell in index.to_pylist()}:
+        return True
+    if titles == ["0"] or _is_a_count(titles):
+        return True
+    top = pa.array(titles[: len(columns)])
+    if is_edges:
+        return not (is_number(top).any() or is_among(top, index).any() or _recur(top, columns))
+    return not (matches(top, r"^-?\d+[.,]\d+$").all() or _recur(top[:1], columns[:1]))
+
+
+def _recur(top: pa.Array, columns: list[Cells]) -> bool:
+    words = top.filter(~is_number(top) & ~matches(top, MISSING))
+    return any(is_among(cells, words).any() for cells in columns)
 
 
 def _is_counted_header(first: list[str], sheet: Table, context: FileContext) -> bool:

@@ -1,5 +1,7 @@
 """Which columns hold the labels, their splits, and who made them."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,8 +18,8 @@ from graphlabel.ingest.messages import examples, quote
 from graphlabel.ingest.roles.other_ids import OtherIds
 from graphlabel.ingest.schemas.report import ColumnRoles, column_report
 
-SPLIT_WORDS = ("train|training", "val|valid|validation|dev", "test|testing")
 NO_SPLIT_WORDS = r"|null|\\N|none|nan|na|unlabell?ed"
+_SPLIT_NAME = r"(.*split|set|subset|partition|mask|stage|fold)s?\d*"
 MACHINE_MADE = r"^\s*(pseudo|predicted)\s*$"
 
 
@@ -60,7 +62,7 @@ def read_labels(column: Column, context: FileContext) -> CodedCells:
     labels = read_names(column, context.limits)
     values = labels.distinct
     is_chosen = "missing_labels" in context.options.model_fields_set
-    spellings = context.options.missing_labels if is_chosen or not column.table.has_own_null else []
+    spellings = context.options.missing_labels if is_chosen or column.table.is_sheet else []
     missing = is_among(values, pa.array(spellings, pa.string()))
     missing |= matches(values, r"^\s*$")
     is_nan = matches(values, "^nan$")
@@ -87,25 +89,45 @@ def _is_display_name(distinct: int, table: Table, context: FileContext, others: 
     return nodes > 1 and distinct > 0.9 * nodes
 
 
-def find_label_details(table: Table, free: list[str]) -> ColumnRoles:
+def find_label_details(
+    table: Table, free: list[str], context: FileContext
+) -> tuple[ColumnRoles, Findings]:
     """The columns that say what a label may be used for, and who made it."""
-    splits = column_names.find(free, column_names.SPLIT)[:1]
-    loose = column_names.find(free, ("set", "subset", "partition", "mask", "stage", "fold"))
-    for name in loose if table.header else free[-2:]:
-        if not splits and _are_splits(table[name]):
-            splits = [name]
-    splits = splits or column_names.find(free, column_names.SPLIT_MASKS)
+    splits, spare = _find_splits(table, free)
     roles = {name: column_report(name, "split") for name in splits}
+    roles |= {name: column_report(name, "ignored", "It holds another split.") for name in spare}
+    findings = NO_FINDINGS
+    if spare and context.part != "features":
+        findings = context.warning(
+            "split_chosen",
+            f"it holds several splits, and only {examples(splits)} counted. For another, list "
+            "the rest in the option ignore_columns.",
+        )
     for name in column_names.find(free, ("source",))[:1]:
         sources = CodedCells.of(table.cells[name]).distinct
         if matches(sources, MACHINE_MADE).any() or matches(sources, "^given$").any():
             roles[name] = column_report(name, "label_source")
             for other in column_names.find(free, column_names.RESULT):
                 roles[other] = column_report(other, "ignored", "It is an earlier job's result.")
-    return roles
+    return roles, findings
+
+
+def _find_splits(table: Table, free: list[str]) -> tuple[list[str], list[str]]:
+    """The columns of the first split, and those of any further ones."""
+    loose = [name for name in free if re.fullmatch(_SPLIT_NAME, column_names.plain(name))]
+    worded = column_names.find(free, column_names.SPLIT)[:1]
+    for name in loose if table.header else free[-2:]:
+        if name not in worded and _are_splits(table[name]):
+            worded.append(name)
+    masks = column_names.find_masks(free)
+    first_masks = {split: name for name, split in reversed(masks.items())}
+    chosen = worded[:1] or [name for _, name in sorted(first_masks.items())]
+    return chosen, [name for name in (*worded, *masks) if name not in chosen]
 
 
 def _are_splits(column: Column) -> bool:
+    if not column.is_text:
+        return False
     values = CodedCells.of(column.cells).distinct
-    is_split = matches(values, rf"^\s*({'|'.join(SPLIT_WORDS)})\s*$")
+    is_split = matches(values, rf"^\s*({'|'.join(column_names.SPLIT_WORDS)})\s*$")
     return bool(is_split.any() and (is_split | matches(values, f"^({NO_SPLIT_WORDS})$")).all())

@@ -16,8 +16,9 @@ from graphlabel.ingest.messages import examples, quote
 
 _EDGES = r"adj|adjmatrix|adjacency|a|w|network|edges|edgeindex"
 _VIEWS = r"(x|attr|attrmatrix|attributes|features?|nodefeatures|feats?|fea|data)\d*"
-_LABELS = r"y|labels?|nodelabels|gt|gnd|truth|truelabels?|group"
-_SPLITS = {"train": "train", "val": "val(id)?", "test": "test"}
+_LABELS = r"y|labels?|nodelabels?|gt|gnd|truth|truelabels?|group"
+_SPLITS = dict(zip(("train", "val", "test"), column_names.SPLIT_WORDS, strict=True))
+_ROWS = "(idxs?|masks?|ind(ex|exes|ices)?|ids?|nodes|nids?|splits?|set)?"
 
 
 def assign_array_roles(
@@ -32,7 +33,12 @@ def assign_array_roles(
     def array(name: str) -> Array:
         return Array(f"{context.file} ({quote(name)})" if name else context.file, matrices[name])
 
-    if len(matrices) == 1 and (context.part != "graph" or not named(_VIEWS)):
+    # An array that could not be loaded does not leave its role to the one that could.
+    roles_skipped = (
+        re.fullmatch(f"{_EDGES}|{_VIEWS}", column_names.plain(n)) for n in arrays.skipped
+    )
+    is_lone = len(matrices) == 1 and not any(roles_skipped)
+    if is_lone and (context.part != "graph" or not named(_VIEWS)):
         return array(next(iter(matrices))), NO_FINDINGS
     edges, views = named(_EDGES)[:1], named(_VIEWS)
     label_name = context.options.label_column
@@ -41,18 +47,26 @@ def assign_array_roles(
     if label_name in labels:
         findings = Findings(matched_options=frozenset({("label_column", label_name)}))
     if not edges and not views:
+        pickled = f", and the pickled {examples(arrays.skipped)}, which are never loaded"
         raise InvalidInputError(
             "unknown_arrays",
-            f"{context.file} holds the arrays {examples(matrices, 12) or '(none)'}. Name the "
+            f"{context.file} holds the arrays {examples(matrices, 12) or '(none)'}"
+            f"{pickled if arrays.skipped else ''}. Name the "
             "features X or attr, the adjacency matrix A or adj, and the labels y or labels.",
         )
-    table, splits = None, []
+    table, splits, plural = None, [], []
     if labels:
         cells = {"label": label_cells_from(array(labels[0]))}
         for split, word in _SPLITS.items():
-            for name in named(rf"(idx|mask)?{word}(idx|mask|index)?")[:1]:
-                cells[f"{split}_mask"] = _mask(array(name), len(cells["label"]))
+            found = named(rf"{_ROWS}({word}){_ROWS}\d*")
+            for name in found[:1]:
+                first, has_more = _first_split(array(name), name, len(cells["label"]))
+                cells[f"{split}_mask"] = _mask(first, len(cells["label"]))
                 splits.append(name)
+                plural += [name] * (has_more or len(found) > 1)
+        if plural:
+            detail = f"it holds several splits ({examples(plural)}), and only the first counted."
+            findings += context.warning("split_chosen", f"{detail} For another, save it alone.")
         table = Table(array(labels[0]).file, cells)
     roles = {"edges": edges, "features": views, "labels": labels, "splits": splits}
     unused = [name for name in matrices if name not in edges + views + labels + splits]
@@ -79,6 +93,16 @@ def _has_a_column_for_each_node(view: Array, nodes: int | None) -> bool:
     """As MATLAB code often keeps them."""
     shape = view.values.shape
     return len(shape) == 2 and shape[0] != nodes and shape[1] == nodes
+
+
+def _first_split(splits: Array, name: str, nodes: int) -> tuple[Array, bool]:
+    """Benchmarks stack their splits. PyG gives each a column, and files of `masks` a row."""
+    values = splits.values
+    if not isinstance(values, np.ndarray) or values.ndim != 2 or min(values.shape) < 2:
+        return splits, False
+    is_plural = column_names.plain(name).endswith("s")
+    has_columns = len(values) == nodes and (values.shape[1] != nodes or not is_plural)
+    return Array(splits.file, values[:, 0] if has_columns else values[0]), True
 
 
 def _mask(split: Array, nodes: int) -> pa.Array:

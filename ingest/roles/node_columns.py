@@ -6,6 +6,7 @@ from graphlabel.ingest.content.tables import Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import Findings
 from graphlabel.ingest.messages import quote
+from graphlabel.ingest.roles.bookkeeping import bookkeeping_roles
 from graphlabel.ingest.roles.chosen_columns import columns_named_by, search_for_options
 from graphlabel.ingest.roles.id_column import find_id_column
 from graphlabel.ingest.roles.label_columns import find_label_column, find_label_details
@@ -33,9 +34,9 @@ def assign_node_roles(
     ids = [id_name] if id_name else ids
     roles = ignored_columns(table, ignored)
     # A column named `label` can be a feature only once another is named as the label.
-    reserved = column_names.SPLIT + column_names.SPLIT_MASKS
-    reserved += () if labels else column_names.LABEL
-    features = [name for name in wanted + texts if column_names.plain(name) not in reserved]
+    usual_names = column_names.SPLIT + (() if labels else column_names.LABEL)
+    reserved = {*column_names.find(table.cells, usual_names), *column_names.find_masks(table.cells)}
+    features = [name for name in wanted + texts if name not in reserved]
     taken = {*roles, *labels, *ids, *features}
     free = [name for name in table.cells if name not in taken]
     if not ids:
@@ -47,7 +48,10 @@ def assign_node_roles(
             "invalid_option", f"{table.file}: column {quote(ids[0])} cannot be both id and label."
         )
     roles |= {name: column_report(name, "id") for name in ids}
-    roles |= find_label_details(table, [name for name in free if name not in roles])
+    free = [name for name in free if name not in roles]
+    details, detail_findings = find_label_details(table, free, context)
+    roles |= bookkeeping_roles(table, free) | details
+    findings += detail_findings
     free = [name for name in free if name not in roles]
     usual = column_names.find(free, column_names.LABEL) if table.header else []
     if context.part == "features":

@@ -15,6 +15,7 @@ from graphlabel.ingest.content.tables import Cells, Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings
 from graphlabel.ingest.roles.chosen_columns import columns_named_by, search_for_options
+from graphlabel.ingest.roles.edge_ends import holds_triples
 
 
 class OtherIds:
@@ -70,6 +71,8 @@ def _likely_id_columns(table: Table, context: FileContext) -> Iterator[Cells]:
     usual = column_names.SOURCE + column_names.TARGET if is_edges else column_names.ID
     found = [name for option in options for name in columns_named_by(option, table, context)]
     found += column_names.find(table.cells, usual)
+    if is_edges and not table.header and holds_triples(table, table.names):
+        found += table.names[0:3:2]
     found += [name for name in table.cells if not (is_edges and column_names.is_row_index(name))]
     for name in list(dict.fromkeys(found))[: len(options)]:
         if not table[name].is_list:

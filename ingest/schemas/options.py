@@ -44,7 +44,7 @@ class FileOptions(BaseModel):
     delimiter: Literal[",", ";", "\t", "|", " "] | None = None
     decimal: Literal[".", ","] | None = Field(None, description="Settles what 1,234 means.")
     day_first: bool | None = Field(None, description="Settles what 01/02/2024 means.")
-    encoding: str | None = Field(None, description="For text not in Unicode or Windows-1252.")
+    encoding: str | None = Field(None, description="Of text, such as utf-8 or cp1252.")
     sheet: str | None = Field(None, description="The sheet to read from a workbook.")
 
     @field_validator("encoding")

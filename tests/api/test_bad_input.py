@@ -22,7 +22,7 @@ BROKEN_JSON = {
     "NUL": rb'{"name": "\u0000", "dataset_id": "\u0000"}',
     "deep": b'{"spec": ' + b"[" * 100_000 + b"]" * 100_000 + b"}",
     "huge integer": b'{"nodes": [{"id": ' + b"9" * 10_000 + b"}]}",
-    "NaN": b'{"nodes": [{"id": "p"}], "edges": [["a", "p", NaN]]}',
+    "Infinity": b'{"nodes": [{"id": "p"}], "edges": [["a", "p", Infinity]]}',
     "infinity": b'{"nodes": [{"id": "p", "features": [1e999, 0]}]}',
 }
 

@@ -160,7 +160,7 @@ def test_each_file_is_a_relation_with_options_of_its_own():
     [
         ("source,target,weight\n1,2,1\n\n2,3,-inf\n", "invalid_weight", "row 4, column 'weight'"),
         ("source,target,weight\n1,2,heavy\n", "invalid_weight", "'heavy'"),
-        ("source,target,weight\n1,2,nan\n", "invalid_weight", "row 2"),
+        ("source,target,weight\n1,2,inf\n", "invalid_weight", "row 2"),
         ("source,target,weight\n1,2,1e39\n", "invalid_weight", "row 2"),
         ("source,target,weight\n1,2,3e38\n1,2,3e38\n", "invalid_weight", "edges.dat"),
         (saved(np.save, -np.eye(4)), "invalid_weight", "row 0"),

@@ -34,7 +34,7 @@ def values_of(ingested):
     ],
 )
 def test_spellings_of_numbers_keep_their_values(cells):
-    assert values_of(column(*cells)) == [[1234.5], [-2], [0.25]]
+    assert values_of(column(*cells, encoding="utf-8")) == [[1234.5], [-2], [0.25]]
 
 
 def test_the_option_decimal_settles_what_the_file_does_not():

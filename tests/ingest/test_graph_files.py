@@ -11,7 +11,9 @@ GRAPHML = """<?xml version="1.0" encoding="UTF-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">
 <key id="k" for="node" attr.name="class" attr.type="double"><default>1.0</default></key>
 <key id="w" for="edge" attr.name="Weight" attr.type="double"/>
-<key id="r" for="node"/><key id="g" for="node"/><key id="b" for="node"/>
+<key id="r" for="node" attr.type="int"/><key id="x" for="node" attr.type="float"/>
+<key id="g" for="node" attr.type="int"/><key id="y" for="node" attr.type="float"/>
+<key id="b" for="node" attr.type="int"/>
 <graph edgedefault="directed">
 <node id="é"><data key="r">255</data></node><node id="b"/><node id="c"><data key="k">2</data></node>
 <edge source="é" target="b"><data key="w">2</data></edge><edge source="c" target="b"/>

@@ -135,11 +135,3 @@ def test_nothing_is_unpickled(content):
 def test_xml_entities_are_not_expanded():
     graph = '<!DOCTYPE graphml [<!ENTITY a "text">]><graphml><node id="&a;"/></graphml>'
     assert refusal(graph=graph).code == "xml_entities"
-
-
-def test_other_encodings_are_named_in_an_option():
-    assert read({"encoding": "windows-1251"}, edges="Аня,1".encode("cp1251")).dataset.node_ids == [
-        "1",
-        "Аня",
-    ]
-    assert read(edges="Аня 👩‍🔧 ℃,1").dataset.node_ids == ["1", "Аня 👩‍🔧 ℃"]

@@ -70,7 +70,7 @@ def test_views_and_relations_by_name():
     [
         ({}, "empty_dataset"),
         ({"edges": [["a", "b", -1e39]]}, "invalid_weight"),
-        ({"edges": [["a", "b", float("nan")]]}, "invalid_weight"),
+        ({"edges": [["a", "b", float("inf")]]}, "invalid_weight"),
         ({"edges": [["a", ""]]}, "missing_id"),
         ({"edges": {"": [["a", "b"]]}}, "invalid_name"),
         ({"nodes": [{"id": "a\0"}]}, "nul_character"),

@@ -47,7 +47,7 @@ def read_npz(file: IO[bytes], context: FileContext) -> ParsedFile:
     if pickled:
         detail = f"{examples(pickled)} are pickled, and were not loaded."
         findings = context.warning("pickled_skipped", detail)
-    return ParsedFile("npz", NamedArrays(matrices), findings)
+    return ParsedFile("npz", NamedArrays(matrices, tuple(pickled)), findings)
 
 
 def read_matrices(
@@ -79,7 +79,11 @@ def _load(file: IO[bytes], size: int, context: FileContext) -> NDArray[Any] | No
     with library_errors(context.file, "a numpy array"):
         is_first_version = npy.read_magic(file) == (1, 0)
         read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
-        shape, _, dtype = read_header(file)
+        try:
+            shape, _, dtype = read_header(file)
+        except Exception as error:
+            # The header is a Python literal, so the parser's own words are about Python.
+            raise ValueError("its header is damaged") from error
         if dtype.hasobject:
             return None
         values = math.prod(max(length, 1) for length in shape)

@@ -5,7 +5,6 @@ from xml.etree.ElementTree import Element
 
 from graphlabel.ingest.content.records import Record, to_graph, with_attributes
 from graphlabel.ingest.context import FileContext
-from graphlabel.ingest.findings import NO_FINDINGS, note
 from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.formats.graphs.xml_files import (
     DeclaredAttribute,
@@ -17,7 +16,8 @@ from graphlabel.ingest.messages import unreadable
 
 _FIXED = {"node": ("id",), "edge": ("source", "target")}
 _IS_DIRECTED = {"directed": True, "true": True, "undirected": False, "false": False}
-_GEPHI_DRAWING = ("r", "g", "b", "x", "y", "z", "size")
+_GEPHI_DRAWING = dict.fromkeys("rgb", "int") | dict.fromkeys(("x", "y", "z", "size"), "float")
+_DRAWN_NAME = "NodeLabel"
 
 
 def is_graphml(head: bytes) -> bool:
@@ -46,23 +46,31 @@ def read_graphml(file: IO[bytes], context: FileContext) -> ParsedFile:
             element.clear()
         elif element.tag == "hyperedge":
             raise unreadable(context.file, "a graph", "it has hyperedges, which need to be pairs")
-    findings = NO_FINDINGS
-    if {"r", "g", "b"} <= keys["node"].keys():
-        # Colours are often chosen by class, and would give the labels away.
-        findings = note("Skipped the nodes' colours, positions and sizes in Gephi's drawing.")
-        for node in found["node"]:
-            for name in _GEPHI_DRAWING:
-                node.pop(name, None)
-    is_from_igraph = "v_name" in keys["node"]
     stated = {by_default if each is None else each for each in edge_directions} - {None}
     graph = to_graph(
         found["node"],
         found["edge"],
         context,
-        "name" if is_from_igraph else None,
+        "name" if "v_name" in keys["node"] else _DRAWN_NAME,
         directed=any(stated) if stated else None,
+        bookkeeping=_gephi_drawing(keys["node"]),
     )
-    return ParsedFile("graphml", graph, findings)
+    return ParsedFile("graphml", graph)
+
+
+def _gephi_drawing(keys: dict[str, DeclaredAttribute]) -> set[str]:
+    """Anyone may name a feature `r`. Gephi declares these keys, with these types, side by side."""
+    found = {
+        key for key, kind in _GEPHI_DRAWING.items() if keys.get(key) == DeclaredAttribute(key, kind)
+    }
+    return found if found >= set("rgbxy") else set()
+
+
+def _drawn_name(data: Element) -> str | None:
+    """The text on a node in yEd's drawing."""
+    labels = (each for each in data.iter() if each.tag in ("NodeLabel", "Label", "Label.Text"))
+    texts = ((each.get("Text") or each.text or "").strip() for each in labels)
+    return next(filter(None, texts), None)
 
 
 def _record(element: Element, keys: dict[str, DeclaredAttribute]) -> Record:
@@ -70,7 +78,8 @@ def _record(element: Element, keys: dict[str, DeclaredAttribute]) -> Record:
     for data in element.iterfind("data"):
         key = data.get("key", "")
         attribute = keys.get(key, DeclaredAttribute(key))
-        # yEd nests its drawing here.
         if not len(data):
             attributes[attribute.name] = attribute.value(data.text)
+        elif element.tag == "node" and (name := _drawn_name(data)):
+            attributes[_DRAWN_NAME] = name
     return with_attributes({name: element.get(name) for name in _FIXED[element.tag]}, attributes)

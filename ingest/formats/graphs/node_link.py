@@ -10,6 +10,12 @@ from graphlabel.ingest.findings import NO_FINDINGS, note
 from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.messages import unreadable
 
+_CYTOSCAPE_STATE = (
+    *("position.x", "position.y", "group", "removed", "selected", "selectable", "locked"),
+    *("grabbable", "grabbed", "pannable", "classes"),
+)
+_D3_STATE = ("index", "x", "y", "vx", "vy", "fx", "fy")
+
 
 def key_of_edges(graph: Record) -> str | None:
     keys = ("links", "edges", "relationships", "adjacency")
@@ -39,8 +45,14 @@ def read_node_link(graph: Record, context: FileContext) -> ParsedFile:
     # D3 and early networkx give an edge's ends as positions in the list of nodes.
     are_positions = all(type(end) is int and 0 <= end < len(nodes) for end in ends)
     findings = NO_FINDINGS
-    if ends and are_positions and ids.isdisjoint(map(str, ends)):
+    if are_positions and not ids.issuperset(map(str, ends)):
         findings = note("The edges give positions in the list of nodes.")
+        if not ids.isdisjoint(map(str, ends)):
+            findings = context.warning(
+                "id_guessed",
+                "some edges' ends are no node's id, so all were read as positions in the list of "
+                "nodes, from 0. If they are ids, add the nodes that are missing.",
+            )
         for edge in edges:
             edge |= {end: nodes[edge[end]]["id"] for end in ("source", "target")}
     for edge in edges:
@@ -48,9 +60,20 @@ def read_node_link(graph: Record, context: FileContext) -> ParsedFile:
     if graph.get("multigraph") is True:
         edges = without_keys(edges)
     directed = graph["directed"] if isinstance(graph.get("directed"), bool) else None
-    return ParsedFile(
-        "node-link json", to_graph(nodes, edges, context, directed=directed), findings
-    )
+    marked = _bookkeeping(graph["nodes"], nodes)
+    content = to_graph(nodes, edges, context, directed=directed, bookkeeping=marked)
+    return ParsedFile("node-link json", content, findings)
+
+
+def _bookkeeping(as_sent: list[Any], nodes: list[Record]) -> set[str]:
+    """What Cytoscape and D3's simulation add to a node, judged by the first."""
+    if not nodes or not isinstance(first := as_sent[0], dict):
+        return set()
+    if isinstance(data := first.get("data"), dict) and "id" in data:
+        # networkx repeats a node's id as its `value`.
+        repeats_id = all(value_as_text(node.get("value")) == node["id"] for node in nodes)
+        return set(_CYTOSCAPE_STATE) - data.keys() | ({"value"} if repeats_id else set())
+    return set(_D3_STATE) if first.keys() >= set(_D3_STATE[:5]) else set()
 
 
 def _edge(link: Any, number: int, context: FileContext) -> Record:

@@ -68,6 +68,9 @@ class DeclaredAttribute:
         """A text that does not fit the declared type stays text, to be reported with its row."""
         if text is None:
             return None
+        if self.kind.startswith("list") and "list" not in self.kind[4:]:
+            item = DeclaredAttribute(self.name, self.kind.removeprefix("list"))
+            return [item.value(each) for each in _list_items(text)]
         with suppress(ValueError, KeyError):
             if self.kind in ("int", "integer", "long"):
                 return int(text)
@@ -76,6 +79,17 @@ class DeclaredAttribute:
             if self.kind == "boolean":
                 return {"true": True, "1": True, "false": False, "0": False}[text.strip().lower()]
         return text
+
+
+def _list_items(text: str) -> list[str]:
+    """GEXF 1.3 writes `[a, "b, c"]`. Earlier versions part the items with `|`, `;` or `,`."""
+    text = text.strip()
+    if text[:1] + text[-1:] == "[]":
+        found = re.findall(r"""\s*+(?:"([^"]*)"|'([^']*)'|([^,]+))\s*,?""", text[1:-1])
+        items = ["".join(groups) for groups in found]
+    else:
+        items = text.split(next((mark for mark in "|;" if mark in text), ","))
+    return [item.strip() for item in items if item.strip()]
 
 
 def default_values(declared: dict[str, DeclaredAttribute]) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.formats.tables.delimited_text import (
     HEAD_LENGTH,
     detect_delimiter,
+    quotes_all_text,
     without_comments,
     without_padding,
 )
@@ -160,7 +161,12 @@ def _parse(
                     ignore_empty_lines=False,
                     invalid_row_handler=skip_or_stop,
                 ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(columns, pa.string())),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(columns, pa.string()),
+                    null_values=["NA"],
+                    strings_can_be_null=quotes_all_text(text, delimiter),
+                    quoted_strings_can_be_null=False,
+                ),
             )
         except pa.ArrowInvalid as error:
             if not ragged and "straddl" in str(error):
@@ -181,7 +187,8 @@ def _parse(
     if skipped:
         numbers = np.delete(numbers, skipped)
         findings = note(f"Skipped {count(len(skipped), 'line')} of comment or empty space.")
-    return Table(context.file, by_position(table.columns), None, numbers, escaped=True), findings
+    cells = by_position(column.fill_null("") for column in table.columns)
+    return Table(context.file, cells, None, numbers, escaped=True, is_sheet=True), findings
 
 
 def _without_hashed_rows(sheet: Table) -> tuple[Table, Findings]:

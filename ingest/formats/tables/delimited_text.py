@@ -64,6 +64,15 @@ def _quoted(delimiter: str) -> str:
     return rf'(?<![^\n {re.escape(delimiter)}])"(?:[^"]++|"")*+"'
 
 
+def quotes_all_text(text: str, delimiter: str) -> bool:
+    """As R does, so that a bare NA is a missing value and "NA" is a word."""
+    sample = "\n".join(_sample_lines(text)) if '"' in text[:HEAD_LENGTH] else ""
+    if not any(re.fullmatch(r'"[\w.-]+"', cell) for cell in re.findall(_quoted(delimiter), sample)):
+        return False
+    body = re.sub(_quoted(delimiter), "", sample).partition("\n")[2]
+    return set(re.findall(r"[^\W\d_]{2,}", body)) <= {"NA", "NaN", "Inf", "TRUE", "FALSE"}
+
+
 def _outside_quotes(pattern: str, replacement: str, text: str, delimiter: str) -> str:
     if '"' not in text:
         return re.sub(pattern, replacement, text)

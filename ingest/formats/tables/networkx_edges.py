@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphlabel.ingest.content.cells import CodedCells, matches
@@ -11,6 +10,7 @@ from graphlabel.ingest.content.records import Record, to_table, with_attributes
 from graphlabel.ingest.content.tables import Cells, Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.formats.format import ParsedFile
+from graphlabel.ingest.formats.text import numbered_lines
 
 _EDGE = r"^(?P<source>[^\s,]+)[ \t,](?P<target>[^\s,]+)[ \t,]\{(?P<data>(?:'.*)?)\}\s*$"
 _WEIGHT = r"'weight': (?:np\.\w+\()?(?P<weight>[^,)]+)"
@@ -25,8 +25,7 @@ def is_networkx_edges(text: str) -> bool:
 
 
 def read_networkx_edges(text: str, context: FileContext) -> ParsedFile:
-    every = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten().cast(pa.string())
-    lines = Table(context.file, {"line": every}).only_rows(~matches(every, r"^\s*(#[^{]*)?$"))
+    lines = numbered_lines(text, context, comment="#[^{]*")
     edges = pc.extract_regex(lines.cells["line"], _EDGE)
     lines["line"].refuse(
         np.asarray(edges.is_null()),

@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO
+from uuid import UUID
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from graphlabel.ingest.content.tables import Table
+from graphlabel.ingest.content.cells import matches
+from graphlabel.ingest.content.tables import Cells, Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import all_warnings
 from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.messages import library_errors, quote, unreadable
+
+_MOST_KEY_BYTES = 64
 
 
 def is_parquet(head: bytes) -> bool:
@@ -40,13 +44,17 @@ def read_parquet(file: IO[bytes], context: FileContext) -> ParsedFile:
             table = table.flatten()
         size = sum(_text_bytes(chunk) for cells in table.columns for chunk in cells.chunks)
         limits.check_expansion(len(packed), size, context.file)
-        index, usable = dict(_index(table)), dict(_simple_columns(table, context))
+        if len(set(table.column_names)) < table.num_columns:
+            raise unreadable(context.file, "a table", "two columns have the same name")
+        simple = dict(zip(table.column_names, map(_simple_cells, table.columns), strict=True))
+        cells = dict(_index(table)) | simple
+    unusable = {name: str(table[name].type) for name in simple if simple[name] is None}
+    cells |= dict.fromkeys(unusable, pa.nulls(len(table), pa.string()))
     warnings = (
         context.warning("column_skipped", f"column {quote(name)} has a type that cannot be used.")
-        for name in table.column_names
-        if name not in usable
+        for name in unusable
     )
-    content = Table(context.file, index | usable, decimal=context.options.decimal or ".")
+    content = Table(context.file, cells, decimal=context.options.decimal or ".", unusable=unusable)
     return ParsedFile("parquet", content, all_warnings(warnings))
 
 
@@ -71,20 +79,33 @@ def _index(table: pa.Table) -> Iterator[tuple[str, pa.Array]]:
                 yield str(index["name"] or "index"), pa.array(numbers, pa.int64())
 
 
-def _simple_columns(table: pa.Table, context: FileContext) -> Iterator[tuple[str, pa.ChunkedArray]]:
-    """The columns that can be cast to a simple type, or to lists of one."""
-    if len(set(table.column_names)) < table.num_columns:
-        raise unreadable(context.file, "a table", "two columns have the same name")
-    for name, cells in zip(table.column_names, table.columns, strict=True):
-        is_list = _is_list(cells.type)
-        kind = _simple_type(cells.type.value_type if is_list else cells.type)
-        if kind is None:
-            continue
-        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            if pa.types.is_decimal(cells.type):
-                text = cells.cast(pa.string())
-                cells = pc.replace_substring_regex(text, r"\.0+$", "")
-            yield name, cells.cast(pa.list_(kind) if is_list else kind)
+def _simple_cells(cells: pa.ChunkedArray) -> Cells | None:
+    """As a simple type, or as lists of one, if they can be cast to it."""
+    if isinstance(cells.type, pa.UuidType):
+        return _hex_digits(cells.cast(cells.type.storage_type))
+    is_list = _is_list(cells.type)
+    kind = _simple_type(cells.type.value_type if is_list else cells.type)
+    if kind is None:
+        return None
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        if pa.types.is_decimal(cells.type):
+            return pc.replace_substring_regex(cells.cast(pa.string()), r"\.0+$", "")
+        simple = cells.cast(pa.list_(kind) if is_list else kind)
+        if not pa.types.is_fixed_size_binary(cells.type) or not matches(simple, r"\pC").any():
+            return simple
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return _hex_digits(cells.cast(pa.binary()))
+    return None
+
+
+def _hex_digits(cells: pa.ChunkedArray) -> Cells | None:
+    """Keys that are a few bytes of one length, such as UUIDs and hashes, as they are printed."""
+    shortest, longest = pc.min_max(pc.binary_length(cells)).as_py().values()
+    if shortest != longest or (longest or 0) > _MOST_KEY_BYTES:
+        return None
+    keys = pc.unique(cells).drop_null()
+    texts = [str(UUID(bytes=key)) if longest == 16 else key.hex() for key in keys.to_pylist()]
+    return pa.array(texts, pa.string()).take(pc.index_in(cells, value_set=keys))
 
 
 def _simple_type(kind: pa.DataType) -> pa.DataType | None:

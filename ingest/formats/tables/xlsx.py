@@ -5,8 +5,12 @@ from itertools import islice
 from typing import IO, Any
 
 import numpy as np
-import openpyxl
 import pyarrow as pa
+from openpyxl.cell.text import Text
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.utils.escape import unescape
+from openpyxl.xml.constants import SHARED_STRINGS
+from openpyxl.xml.functions import iterparse
 
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.content import column_names
@@ -26,14 +30,27 @@ _EXCEL_ROWS = 1 << 20
 warnings.filterwarnings("ignore", module="openpyxl")
 
 
+class _EscapeKeepingReader(ExcelReader):  # type: ignore[misc]
+    """openpyxl undoes half of a text's escapes, after which the rest cannot be told from text."""
+
+    def read_strings(self) -> None:
+        if (part := self.package.find(SHARED_STRINGS)) is not None:
+            with self.archive.open(part.PartName[1:]) as strings:
+                for _, element in iterparse(strings):
+                    if element.tag.endswith("}si"):
+                        self.shared_strings.append(Text.from_tree(element).content)
+                        element.clear()
+
+
 def is_xlsx(members: list[str]) -> bool:
     return "xl/workbook.xml" in members
 
 
 def read_xlsx(file: IO[bytes], context: FileContext) -> ParsedFile:
     with library_errors(context.file, "an Excel workbook"):
-        book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-        sheet, choice = _choose_sheet(book, context)
+        reader = _EscapeKeepingReader(file, read_only=True, data_only=True, keep_links=False)
+        reader.read()
+        sheet, choice = _choose_sheet(reader.wb, context)
         values = _read_sheet(sheet, context)
     # Numbers that were typed as text may have a decimal comma. The others are spelled to match.
     texts = [cell for row in values[:200] for cell in row[:50] if isinstance(cell, str)]
@@ -44,11 +61,18 @@ def read_xlsx(file: IO[bytes], context: FileContext) -> ParsedFile:
     start, titles = find_start(rows[:SAMPLE_ROWS])
     columns = (pa.array([row[at] for row in rows[start:]], pa.string()) for at in range(width))
     numbers = np.arange(start, len(rows)) + 1
-    table = Table(context.file, by_position(columns), None, numbers, decimal=decimal)
+    table = Table(context.file, by_position(columns), None, numbers, decimal=decimal, is_sheet=True)
     return ParsedFile("xlsx", without_empty_margins(table), choice + titles)
 
 
 def _spell(cell: object, decimal: str) -> str:
+    if isinstance(cell, str):
+        # Control characters are stored as _x000D_, and an emoji may be two such halves.
+        halves = unescape(cell).encode("utf-16", "surrogatepass") if "_x" in cell else None
+        return halves.decode("utf-16", "replace") if halves else cell
+    if isinstance(cell, int | float) and 1e15 <= abs(cell) < 1e300:
+        # Excel keeps 15 digits. Spelled as it shows them, they are not taken for a whole id.
+        return f"{cell:.14E}".replace(".", decimal)
     text = value_as_text(cell) or ""
     return text.replace(".", decimal) if isinstance(cell, float) else text
 
