@@ -11,6 +11,7 @@ from graphlabel.core.admission.checks import check_job
 from graphlabel.core.data.conversion import from_arrays
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.task import Task
+from graphlabel.core.features.neighbors.recall import recall_warnings
 from graphlabel.core.resources import usable_cores
 from graphlabel.core.results.result import Progress, Result, Review
 from graphlabel.core.specs.methods import Spec, parse_spec
@@ -82,7 +83,9 @@ def label(
         task = replace(task, views=encoded.dataset.views)
         context = Context(ops, threads, encoded.progress, encoded.encode_text)
         context.progress("preparing", 0)
-        outcome = run_method(task, parsed, context)
+        with recall_warnings() as of_graphs:
+            outcome = run_method(task, parsed, context)
+        outcome = replace(outcome, warnings=(*outcome.warnings, *of_graphs))
         context.progress("scoring", 1)
         return encoded.record_in(deliver(outcome, task, dataset.labels, ops.device.type))
 

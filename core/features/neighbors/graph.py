@@ -9,7 +9,8 @@ from scipy import sparse
 
 from graphlabel.core.arrays import Floats, Ints, Matrix, Sparse, density, to_dense
 from graphlabel.core.data.dataset import View
-from graphlabel.core.features.neighbors.search import nearest
+from graphlabel.core.features.neighbors.recall import note_recall
+from graphlabel.core.features.neighbors.search import nearest, sampled_recall
 from graphlabel.core.features.normalization import is_measured, unit_rows
 from graphlabel.core.specs.methods import MethodSpec
 
@@ -91,7 +92,10 @@ def _distances(
 
     sources, queries = (targets, None) if new is None else _informative(new)
     queries = None if queries is None else prepared(queries)
-    found, distances = nearest(queries, prepared(points), rule.neighbors, threads)
+    points = prepared(points)
+    found, distances = nearest(queries, points, rule.neighbors, threads)
+    if new is None:
+        note_recall(sampled_recall(points, distances))
     if metric == "cosine":
         distances = distances**2 / 2  # Between unit rows, this is 1 - cos.
     rows, ranks = np.nonzero(distances < (rule.right_angle if metric == "cosine" else np.inf))

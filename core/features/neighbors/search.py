@@ -7,6 +7,7 @@ from graphlabel.core.features.neighbors.exact import NOT_FOUND, exact_search, sq
 from graphlabel.core.resources import usable_cores
 
 MOST_EXACT_PAIRS = 20_000**2
+_ROWS_IN_A_SAMPLE = 400
 _VALUES_IN_A_BLOCK = 2**21
 
 
@@ -32,9 +33,27 @@ def nearest(
     return np.take_along_axis(found, order, 1), np.take_along_axis(distances, order, 1)
 
 
+def sampled_recall(points: Matrix, distances: Floats) -> float:
+    """The share of true neighbours among those that `nearest(None, points, ...)` gave.
+
+    A point counts if it is as near as the last true one, since ties may fall either way.
+    """
+    if _is_exact(points, points) or not distances.size:
+        return 1
+    rows = np.random.default_rng(1).permutation(points.shape[0])[:_ROWS_IN_A_SAMPLE]
+    # One more, as each row finds itself.
+    true = exact_search(*_conditioned(points[rows], points), distances.shape[1] + 1)
+    farthest = _measure(points[rows], points, true).max(1, keepdims=True)
+    return float(np.mean(distances[rows] <= farthest * (1 + 1e-6)))
+
+
+def _is_exact(queries: Matrix, points: Matrix) -> bool:
+    return bool(queries.shape[0] * points.shape[0] <= MOST_EXACT_PAIRS)
+
+
 def _candidates(queries: Matrix | None, points: Matrix, count: int, threads: int) -> Ints:
     queries, points = _conditioned(queries, points)
-    if points.shape[0] * (points if queries is None else queries).shape[0] <= MOST_EXACT_PAIRS:
+    if _is_exact(points if queries is None else queries, points):
         return exact_search(queries, points, count)
     # Imported here because it loads faiss, which small datasets never need.
     from graphlabel.core.features.neighbors.approximate import approximate_search

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from graphlabel import core
 from graphlabel.core.features.neighbors import search
 
 pytest.importorskip("faiss")
@@ -46,3 +47,32 @@ def test_the_index_copes_with_identical_rows(approximately):
     found, distances = approximately(None, np.ones((400, 4), np.float32), 9)
     assert found.shape == (400, 9)
     assert not distances.any()
+
+
+@pytest.mark.parametrize("method", ["label_propagation", "auto"])
+def test_a_job_warns_when_its_graph_misses_true_neighbours(monkeypatch, method):
+    def warnings(features):
+        dataset = core.from_arrays(features=features, labels={0: "a", 1: "b"})
+        result = core.label(
+            dataset, {"method": method} | ({"effort": "fast"} if method == "auto" else {})
+        )
+        return [each.detail for each in result.warnings if each.code == "approximate_neighbors"]
+
+    monkeypatch.setattr(search, "MOST_EXACT_PAIRS", 0)
+    assert not warnings(noise(300))
+    monkeypatch.setattr("graphlabel.core.features.neighbors.approximate.MOST_POINTS_VISITED", 1)
+    [detail] = warnings(noise(300))
+    assert "recall of about" in detail
+
+
+@pytest.mark.parametrize("make", [noise, topics])
+def test_a_sample_gives_the_recall_of_all_rows(monkeypatch, make):
+    points = make()
+    true = search.nearest(None, points, 9)[1]
+    monkeypatch.setattr(search, "MOST_EXACT_PAIRS", 0)
+    monkeypatch.setattr("graphlabel.core.features.neighbors.approximate.MOST_POINTS_VISITED", 1)
+    distances = search.nearest(None, points, 9)[1]
+
+    recall = np.mean(distances <= true[:, -1:])
+    assert recall < 0.95
+    assert search.sampled_recall(points, distances) == pytest.approx(recall, abs=0.04)
