@@ -6,6 +6,7 @@ none is kept or delivered twice. Workers also look for work unasked, so none is 
 
 import threading
 from collections.abc import Callable
+from urllib.parse import parse_qs, urlencode
 
 import structlog
 from celery import Celery
@@ -25,7 +26,7 @@ _TIMEOUTS = {"socket_connect_timeout": 2, "socket_timeout": 2, "max_retries": 0}
 class Broker:
     def __init__(self, url: str) -> None:
         self._queue = Broadcast(_EXCHANGE)
-        self._app = Celery("graphlabel", broker=url, set_as_current=False)
+        self._app = Celery("graphlabel", broker=_with_certificate_checks(url), set_as_current=False)
         self._app.conf.update(
             task_queues=[self._queue],
             task_default_queue=_EXCHANGE,
@@ -48,7 +49,8 @@ class Broker:
             raise SetupError(
                 "invalid_setting",
                 "GRAPHLABEL_BROKER_URL must be like redis://host:6379/0. A password goes before "
-                "the host, after a colon, with any / in it written as %2F.",
+                "the host, after a colon, with any / in it written as %2F. "
+                "ssl_cert_reqs may be required or none.",
             ) from None
         threading.Thread(target=self._send_forever, daemon=True).start()
 
@@ -96,3 +98,20 @@ class Broker:
             raise UnavailableError(
                 "broker_unavailable", "The broker does not answer. Jobs start a little later."
             ) from error
+
+
+def _with_certificate_checks(urls: str) -> str:
+    """Unless told otherwise, kombu takes any certificate. Semicolons set fallbacks apart."""
+
+    def checked(url: str) -> str:
+        address, _, query = url.partition("?")
+        given = parse_qs(query)
+        if not address.lower().startswith("rediss://"):
+            return url
+        defaults = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
+        if given.get("ssl_cert_reqs") in (["none"], ["CERT_NONE"]):
+            defaults["ssl_check_hostname"] = "false"
+        added = urlencode({name: value for name, value in defaults.items() if name not in given})
+        return f"{address}?{'&'.join(filter(None, [query, added]))}"
+
+    return ";".join(map(checked, urls.split(";")))
