@@ -41,5 +41,5 @@ def is_out_of_room(error: Exception) -> bool:
 def storage_full(place: str) -> StorageFullError:
     return StorageFullError(
         "storage_full",
-        f"The {place} has no room left. Delete datasets or jobs, or add space, and try again.",
+        f"The {place} is full: it has no room left. Delete datasets or jobs, or add space.",
     )

@@ -14,6 +14,13 @@ class Idempotency:
     key: str
     fingerprint: str
     """A digest of the route and the content."""
+    caller: str = ""
+    """The id of the API key that sent it, if any did. Each caller has keys of its own."""
+
+    @property
+    def key_hash(self) -> str:
+        # No header holds a line break, so this differs from the hash of any key alone.
+        return digest(f"{self.caller}\n{self.key}")
 
 
 def digest(text: str) -> str:
@@ -24,7 +31,9 @@ def recall(connection: Connection, request: Idempotency | None) -> str | None:
     """The id of what this request has already created."""
     if request is None:
         return None
-    query = select(idempotency_keys).where(idempotency_keys.c.key_hash == digest(request.key))
+    # The first release stored keys without their caller, so those answer to anyone.
+    hashes = request.key_hash, digest(request.key)
+    query = select(idempotency_keys).where(idempotency_keys.c.key_hash.in_(hashes))
     earlier = connection.execute(query).first()
     if earlier is None:
         return None
@@ -40,5 +49,5 @@ def recall(connection: Connection, request: Idempotency | None) -> str | None:
 def remember(connection: Connection, request: Idempotency | None, **created: str) -> None:
     """Call it in the exclusive transaction that called `recall` and created the resource."""
     if request is not None:
-        row = {"key_hash": digest(request.key), "fingerprint": request.fingerprint, **created}
+        row = {"key_hash": request.key_hash, "fingerprint": request.fingerprint, **created}
         connection.execute(insert(idempotency_keys), row)

@@ -13,6 +13,7 @@ from graphlabel.store.keys import Keys
 from graphlabel.store.projects.catalog import Projects
 from graphlabel.store.queue.claims import Queue
 from graphlabel.store.queue.jobs import Jobs
+from graphlabel.store.queue.workers import Workers
 from graphlabel.store.results.analyses import Analyses
 from graphlabel.store.results.catalog import Results
 from graphlabel.store.sql.database import Database
@@ -33,6 +34,7 @@ class Store:
         self.datasets = Datasets(self.database, self.files, self.leftovers)
         self.jobs = Jobs(self.database, self.datasets, self.leftovers, settings.max_queued_jobs)
         self.queue = Queue(self.database, settings.lease_seconds, self.jobs.run_end_hooks)
+        self.workers = Workers(self.database, settings.lease_seconds)
         self.results = Results(self.database, self.files, self.datasets)
         self.analyses = Analyses(self.database, self.files, self.results)
         self.batches = Batches(self.database, self.files)
@@ -57,4 +59,4 @@ class Store:
             return recall(connection, idempotency)
 
     def close(self) -> None:
-        self.database.engine.dispose()
+        self.database.close()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from graphlabel.core.errors import Notice
 from graphlabel.store.queue.claims import Publication
 
 Purpose = Literal["train", "analyse"]
@@ -17,6 +18,13 @@ class Ready:
 class Progressed:
     stage: str
     fraction: float
+
+
+@dataclass(frozen=True)
+class Obstructed:
+    """Why the store cannot be used, or None when it can be again. The child goes on trying."""
+
+    cause: Notice | None
 
 
 @dataclass(frozen=True)
@@ -43,4 +51,4 @@ class Failed:
         return {"code": self.code, "detail": self.detail, **trace}
 
 
-Message = Ready | Progressed | Holding | Saved | Failed
+Message = Ready | Progressed | Obstructed | Holding | Saved | Failed

@@ -6,13 +6,13 @@ import traceback
 import pyarrow as pa
 
 from graphlabel import core
-from graphlabel.core.errors import GraphLabelError
+from graphlabel.core.errors import GraphLabelError, Notice
 from graphlabel.core.resources import usable_cores
 from graphlabel.core.text.encoder import memory_of_loaded_encoders
 from graphlabel.processes import Channel, loading_for_good
 from graphlabel.settings import Settings
 from graphlabel.store import NotFoundError, Store, UnavailableError
-from graphlabel.worker.messages import Failed, Holding, Progressed, Ready, Saved
+from graphlabel.worker.messages import Failed, Holding, Obstructed, Progressed, Ready, Saved
 from graphlabel.worker.work import Work
 
 _REPORT_SECONDS = 0.1
@@ -31,6 +31,10 @@ class _Reporter:
             self._stage, self._quiet_until = stage, time.monotonic() + _REPORT_SECONDS
             self._parent.send(Progressed(stage, float(fraction)))
 
+    def obstructed(self, error: GraphLabelError | None) -> None:
+        cause = None if error is None else Notice(code=error.code, detail=error.detail)
+        self._parent.send(Obstructed(cause))
+
 
 def main(parent: Channel, purpose: str) -> None:
     settings: Settings = parent.receive()
@@ -38,7 +42,8 @@ def main(parent: Channel, purpose: str) -> None:
         with loading_for_good():
             threads = max(1, usable_cores() // settings.concurrency)
             report = _Reporter(parent)
-            work = Work(Store(settings), settings.device, settings.text_encoder, threads, report)
+            store, encoder = Store(settings), settings.text_encoder
+            work = Work(store, settings.device, encoder, threads, report, report.obstructed)
             if purpose == "train":
                 _warm_up(settings.device)
     except Exception as error:

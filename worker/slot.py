@@ -1,7 +1,5 @@
 """The claim-and-run loop. Embedded and Celery workers differ only in who wakes it."""
 
-import os
-import socket
 import threading
 import time
 from collections.abc import Callable
@@ -12,6 +10,7 @@ from graphlabel.core.errors import GraphLabelError
 from graphlabel.settings import Settings
 from graphlabel.store import Store
 from graphlabel.store.queue.claims import Claim
+from graphlabel.store.queue.workers import name_of_this_worker
 from graphlabel.worker.messages import Failed
 from graphlabel.worker.process import WorkProcess
 from graphlabel.worker.supervisor import TICK_SECONDS, Supervisor
@@ -24,7 +23,7 @@ _PASSING_FAULTS = ("worker_crashed", "out_of_memory")
 
 
 def worker_name() -> str:
-    return f"{socket.gethostname()}:{os.getpid()}"
+    return name_of_this_worker()
 
 
 class Slot(threading.Thread):

@@ -8,11 +8,12 @@ from enum import Enum
 
 import structlog
 
+from graphlabel.core.errors import Notice
 from graphlabel.core.resources import usable_memory
 from graphlabel.settings import Settings
 from graphlabel.store import StorageFullError, Store, UnavailableError
 from graphlabel.store.queue.claims import Claim
-from graphlabel.worker.messages import Failed, Progressed, Saved
+from graphlabel.worker.messages import Failed, Obstructed, Progressed, Saved
 from graphlabel.worker.process import WorkProcess
 
 log = structlog.get_logger()
@@ -41,6 +42,9 @@ class Supervisor:
         self._stopping = stopping
         self._memory_limit = settings.memory_per_job(usable_memory())
         self._progress = Progressed("starting", 0)
+        self._obstacle: Notice | None = None
+        # A worker that was killed may have left its warning on the job.
+        self._warning_is_stale = claim.attempt.attempt > 1
         self._started = self._renewed = time.monotonic()
 
     def run(self, child: WorkProcess, make_room: Callable[[], None] = lambda: None) -> None:
@@ -53,14 +57,14 @@ class Supervisor:
         outcome = self._watch(child, make_room)
         if not _leaves_child_sound(outcome):
             child.kill()
+        self._warning_is_stale |= self._obstacle is not None
+        self._obstacle = None
         while True:
             try:
+                self._show_obstacle()
                 return self._record(outcome)
-            except StorageFullError as error:
-                log.warning("job_not_recorded_yet", code=error.code)
-                outcome = Failed(error.code, error.detail)
-            except UnavailableError as error:
-                log.warning("job_not_recorded_yet", code=error.code)
+            except (UnavailableError, StorageFullError) as error:
+                log.warning("job_not_recorded_yet", code=error.code, detail=error.detail)
             # A worker that must stop leaves the rest to the sweeper.
             if self._stopping.wait(1):
                 return None
@@ -76,6 +80,8 @@ class Supervisor:
                 return message
             if isinstance(message, Progressed):
                 self._progress = message
+            if isinstance(message, Obstructed):
+                self._note_obstacle(message.cause)
             memory = child.memory()
             if memory > self._memory_limit * _LARGE_SHARE_OF_LIMIT:
                 make_room()
@@ -85,11 +91,30 @@ class Supervisor:
             with suppress(UnavailableError, StorageFullError):
                 if not self._keep_lease():
                     return Interruption.TAKEN_AWAY
+                self._show_obstacle()
                 if self._claim.analysis and self._store.queue.has_waiting_job():
                     return Interruption.HANDED_BACK
 
+    def _note_obstacle(self, obstacle: Notice | None) -> None:
+        if obstacle != self._obstacle:
+            self._obstacle, self._warning_is_stale = obstacle, True
+            if obstacle is not None:
+                log.warning("job_obstructed", code=obstacle.code, detail=obstacle.detail)
+
+    def _show_obstacle(self) -> None:
+        if self._warning_is_stale:
+            warnings = []
+            if self._obstacle is not None:
+                detail = f"{self._obstacle.detail} The job keeps its work, and goes on trying."
+                warnings.append(Notice(code=self._obstacle.code, detail=detail))
+            self._store.queue.warn(self._claim.attempt, warnings)
+            self._warning_is_stale = False
+
     def _limit_passed(self, memory: int) -> Failed | None:
         if time.monotonic() - self._started > self._settings.job_timeout_seconds:
+            if self._obstacle is not None:
+                detail = f"The job reached its time limit unsaved. {self._obstacle.detail}"
+                return Failed("time_limit", detail)
             return Failed(
                 "time_limit",
                 f"It ran for longer than the limit of {self._settings.job_timeout_seconds:g} "
@@ -127,9 +152,6 @@ class Supervisor:
 
     def _record_failure(self, failure: Failed) -> bool:
         queue, attempt = self._store.queue, self._claim.attempt
-        if failure.code == "storage_full":
-            # SQLite may share the full disk, and needs room to record the failure.
-            attempt.folder(self._store.files).remove()
         record = queue.retry if failure.worth_retrying else queue.fail
         return record(attempt, failure.code, failure.detail)
 

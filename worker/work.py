@@ -2,15 +2,17 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
 from graphlabel import core
 from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.errors import GraphLabelError
 from graphlabel.core.results.result import Progress
 from graphlabel.core.specs.methods import parse_spec
 from graphlabel.core.text.choice import with_default_encoder
-from graphlabel.store import JobRecord, Store, UnavailableError
+from graphlabel.store import JobRecord, StorageFullError, Store, UnavailableError
 from graphlabel.store.datasets.vectors import StoredVectors
 from graphlabel.store.queue.claims import Claim, Publication
 from graphlabel.store.results.analyses import EMBEDDING, REVIEW
@@ -18,6 +20,7 @@ from graphlabel.store.results.analyses import EMBEDDING, REVIEW
 T = TypeVar("T")
 
 _OUTAGE_PATIENCE_SECONDS = 120
+_LONGEST_PAUSE_SECONDS = 3
 _LOADED, _TRAINED = 0.01, 0.98
 
 
@@ -28,10 +31,12 @@ class Work:
     text_encoder: str
     threads: int
     progress: Progress
+    obstructed: Callable[[GraphLabelError | None], None]
+    """Told why the store cannot be used, or None when it can be again."""
 
     def perform(self, claim: Claim) -> Publication:
         self.progress("loading", 0)
-        job, dataset = _outlasting_outages(lambda: self._load(claim.job_id))
+        job, dataset = self._reading(lambda: self._load(claim.job_id))
         if claim.analysis is None:
             return self._label(claim, job, dataset)
         self.progress(claim.analysis, _LOADED)
@@ -47,12 +52,18 @@ class Work:
 
     def _vectors(self, job: JobRecord) -> StoredVectors:
         datasets = self.store.datasets
-        return datasets.vectors(_outlasting_outages(lambda: datasets.get(job.dataset_id)))
+        return datasets.vectors(self._reading(lambda: datasets.get(job.dataset_id)))
 
     def _label(self, claim: Claim, job: JobRecord, dataset: Dataset) -> Publication:
         def training(stage: str, fraction: float) -> None:
             self.progress(stage, _LOADED + (_TRAINED - _LOADED) * fraction)
 
+        # Said now, the storage can be mended while the job trains.
+        try:
+            self.store.files.check()
+            self.obstructed(None)
+        except (UnavailableError, StorageFullError) as error:
+            self.obstructed(error)
         result = core.label(
             dataset,
             with_default_encoder(job.spec, self.text_encoder),
@@ -63,10 +74,14 @@ class Work:
         )
         self.progress("saving", _TRAINED)
         save = self.store.results.save
-        publication = _outlasting_outages(lambda: save(claim.attempt, dataset, result, job.method))
         record = self.store.projects.rounds.record_figures
-        _outlasting_outages(lambda: record(claim.attempt, dataset.labels, result.metrics))
-        return publication
+
+        def save_all() -> Publication:
+            publication = save(claim.attempt, dataset, result, job.method)
+            record(claim.attempt, dataset.labels, result.metrics)
+            return publication
+
+        return self._saving(claim, save_all)
 
     def _review(self, claim: Claim, job: JobRecord, dataset: Dataset) -> None:
         review = core.review(
@@ -77,7 +92,7 @@ class Work:
             vector_cache=self._vectors(job),
         )
         save = self.store.analyses.save_review
-        _outlasting_outages(lambda: save(claim.attempt, job, dataset, review))
+        self._saving(claim, lambda: save(claim.attempt, job, dataset, review))
 
     def _embed(self, claim: Claim, job: JobRecord, dataset: Dataset) -> None:
         probabilities = None
@@ -85,17 +100,34 @@ class Work:
             is_first = claim.analysis == f"{EMBEDDING}first_stage"
             probabilities = self.store.results.probabilities(job, "first" if is_first else "final")
         embedding = core.embed(dataset, probabilities, job.spec.seed)
-        _outlasting_outages(
-            lambda: self.store.analyses.save_embedding(claim.attempt, job, embedding)
-        )
+        save = self.store.analyses.save_embedding
+        self._saving(claim, lambda: save(claim.attempt, job, embedding))
 
+    def _saving(self, claim: Claim, save: Callable[[], T]) -> T:
+        """Tries for as long as it takes, so that no outage costs an hour of training.
 
-def _outlasting_outages(action: Callable[[], T]) -> T:
-    """A database that restarts should not cost an hour of training."""
-    deadline = time.monotonic() + _OUTAGE_PATIENCE_SECONDS
-    while time.monotonic() < deadline:
-        try:
-            return action()
-        except UnavailableError:
-            time.sleep(1)
-    return action()
+        The parent ends this if the job is canceled, or at its time limit.
+        """
+        pause = 0.25
+        while True:
+            try:
+                return save()
+            except (UnavailableError, StorageFullError) as error:
+                if isinstance(error, StorageFullError):
+                    # Half a result is of no use, and others need the room.
+                    with suppress(UnavailableError, StorageFullError):
+                        claim.attempt.folder(self.store.files).remove()
+                self.obstructed(error)
+            time.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+
+    def _reading(self, action: Callable[[], T]) -> T:
+        """Outlasts a short outage. After that, another worker may reach what this one cannot."""
+        deadline = time.monotonic() + _OUTAGE_PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            try:
+                return action()
+            except UnavailableError as error:
+                self.obstructed(error)
+                time.sleep(1)
+        return action()

@@ -7,6 +7,7 @@ from typing import Self
 from graphlabel.settings import Settings
 from graphlabel.store import Store
 from graphlabel.store.errors import SetupError
+from graphlabel.worker.heartbeat import Heartbeat
 from graphlabel.worker.messages import Failed
 from graphlabel.worker.slot import Slot
 from graphlabel.worker.webhooks.courier import Courier
@@ -32,6 +33,7 @@ class Worker:
             for _ in range(settings.concurrency)
         ]
         self._loops: list[Slot | Courier] = [*self._slots, Courier(store, settings, self._stopping)]
+        self._threads = [*self._loops, Heartbeat(store, settings, self._stopping)]
 
     def wake(self) -> None:
         """Say that there may be work."""
@@ -39,15 +41,15 @@ class Worker:
             loop.woken.set()
 
     def __enter__(self) -> Self:
-        for loop in self._loops:
-            loop.start()
+        for thread in self._threads:
+            thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
         self.wake()
-        for loop in self._loops:
-            loop.join(_HAND_BACK_SECONDS)
+        for thread in self._threads:
+            thread.join(_HAND_BACK_SECONDS)
         if self._failure is not None:
             raise SetupError(self._failure.code, f"The worker cannot train. {self._failure.detail}")
 

@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class Deadline:
-    """A frozen server keeps its connections open, so no driver's time-out would end a call."""
+    """Ends the wait for a call that hangs, or that queues behind others which do."""
 
     def __init__(self, dependency: str) -> None:
         self._dependency = dependency

@@ -29,6 +29,7 @@ class RepeatCheck:
     store: Store
     path: str
     key: str | None
+    caller: str
     idempotency: Idempotency | None = None
     """For the creating call, which settles a race between repeats. `earlier_id` sets it."""
 
@@ -37,7 +38,7 @@ class RepeatCheck:
         if self.key is None:
             return None
         request = f"{self.path} {await run_in_threadpool(content)}"
-        self.idempotency = Idempotency(self.key, digest(request))
+        self.idempotency = Idempotency(self.key, digest(request), self.caller)
         return await run_in_threadpool(self.store.recall, self.idempotency)
 
 
@@ -48,12 +49,13 @@ async def _repeat_check(
         str | None,
         Header(
             max_length=255,
-            description="Any text that is unique to this request. Sending it again gives the "
-            "same resource, in its current state, and creates nothing.",
+            description="Any text that is unique to this request. Sending it again with the "
+            "same API key gives the same resource, in its current state, and creates nothing.",
         ),
     ] = None,
 ) -> RepeatCheck:
-    return RepeatCheck(service.store, request.scope["path"], idempotency_key or None)
+    caller = request.state.api_key.id if request.state.api_key else ""
+    return RepeatCheck(service.store, request.scope["path"], idempotency_key or None, caller)
 
 
 CurrentRepeatCheck = Annotated[RepeatCheck, Depends(_repeat_check)]

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from graphlabel.api.conventions.deadline import Deadline
 from graphlabel.api.errors.problems import HttpError
 from graphlabel.settings import Settings
-from graphlabel.store import Role, Store
+from graphlabel.store import ApiKey, Role, Store
 
 # Long enough to spare most polls of a busy service a query, and too short for a person to notice
 # after making or revoking a key.
@@ -31,7 +31,8 @@ def is_public(path: str) -> bool:
 
 def key_name(request: Request) -> str:
     """Who is asking, as far as the service knows."""
-    return str(request.scope["key_name"])
+    key: ApiKey | None = request.state.api_key
+    return key.name if key else ANONYMOUS
 
 
 def is_loopback(host: str) -> bool:
@@ -43,9 +44,8 @@ def is_loopback(host: str) -> bool:
 
 
 class _Standing(NamedTuple):
-    role: Role | None
+    key: ApiKey | None
     keys_exist: bool
-    key_name: str = ANONYMOUS
 
 
 class AccessControl:
@@ -74,9 +74,9 @@ class AccessControl:
         standing = self.recent.get(key)
         if standing is None:
             standing = self.recent[key] = await self.deadline.run(lambda: self._look_up(key))
-        scope["key_name"] = standing.key_name
-        if standing.role:
-            _check_role(standing.role, scope["method"], path)
+        scope.setdefault("state", {})["api_key"] = standing.key
+        if standing.key:
+            _check_role(standing.key.role, scope["method"], path)
         elif self._is_local(scope) and not standing.keys_exist:
             self._check_browser(headers)
         elif key:
@@ -88,11 +88,7 @@ class AccessControl:
 
     def _look_up(self, key: str) -> _Standing:
         known = self.keys.authenticate(key) if key else None
-        return (
-            _Standing(known.role, True, known.name)
-            if known
-            else _Standing(None, self.keys.any_created())
-        )
+        return _Standing(known, True) if known else _Standing(None, self.keys.any_created())
 
     def _is_local(self, scope: Scope) -> bool:
         # Behind a proxy on this machine, uvicorn reports the address in X-Forwarded-For.

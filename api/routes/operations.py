@@ -81,9 +81,12 @@ class JobCollector(Collector):
             "How long the oldest queued job has waited.",
             statistics.oldest_queued_seconds,
         )
+        yield GaugeMetricFamily(
+            "graphlabel_workers", "Workers that are alive.", self.store.workers.count_alive()
+        )
         yield HistogramMetricFamily(
             "graphlabel_job_duration_seconds",
-            "How long the stored, succeeded jobs ran.",
+            "How long succeeded jobs ran, deleted ones included.",
             [
                 (str(bound).replace("inf", "+Inf"), count)
                 for bound, count in statistics.duration_buckets

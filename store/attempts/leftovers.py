@@ -38,7 +38,7 @@ class Leftovers:
         self._files = files
 
     def add(self, attempt: Attempt) -> None:
-        with self._database.write() as connection:
+        with self._database.write(use_reserve=True) as connection:
             attempt.mark(connection)
 
     def clear(self) -> None:
@@ -53,14 +53,14 @@ class Leftovers:
             dead.folder(self._files).remove()
             if dead.table is jobs:
                 self._delete_label_rows(dead)
-            with self._database.write() as connection:
+            with self._database.write(use_reserve=True) as connection:
                 connection.execute(delete(leftover_marks).where(leftover_marks.c.seq.in_(seen)))
 
     def _delete_label_rows(self, dead: Attempt) -> None:
         """In short transactions, so that no other writer waits long."""
         position, its_rows = label_rows.c.position, dead.owns_label_rows()
         while True:
-            with self._database.write() as connection:
+            with self._database.write(use_reserve=True) as connection:
                 first = connection.scalar(select(func.min(position)).where(its_rows))
                 if first is None:
                     return

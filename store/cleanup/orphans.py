@@ -4,21 +4,20 @@ from sqlalchemy import select
 
 from graphlabel.store.attempts.attempt import Attempt
 from graphlabel.store.attempts.kinds import WORK_KINDS
+from graphlabel.store.cleanup.ownership import claim_storage
 from graphlabel.store.datasets.catalog import graph_folders_in_use
 from graphlabel.store.datasets.layout import GRAPHS, LABELS
-from graphlabel.store.errors import SetupError
-from graphlabel.store.files.folder import Folder, is_older_than
+from graphlabel.store.files.folder import is_older_than
 from graphlabel.store.growth.batches import BATCHES
 from graphlabel.store.sql.growth_tables import project_batches
-from graphlabel.store.sql.tables import Status, datasets, installation
+from graphlabel.store.sql.tables import Status, datasets
 from graphlabel.store.store import Store
-
-_OWNER = "owner"
 
 
 def remove_orphans(store: Store, older_than_seconds: float) -> list[str]:
     """Younger folders are spared, as their rows may be on the way. Returns the paths removed."""
-    _check_ownership(store)
+    # To a process that was started with the wrong database, every folder looks like an orphan.
+    claim_storage(store)
     # Listing comes first: a folder that is published in between is then known to be in use.
     areas = (GRAPHS, LABELS, BATCHES, *(kind.area for kind in WORK_KINDS.values()))
     listed = {area: store.files.names_in(area) for area in areas}
@@ -54,18 +53,3 @@ def _folders_in_use(store: Store) -> dict[str, set[str]]:
                 for row in connection.execute(wanted)
             }
     return in_use
-
-
-def _check_ownership(store: Store) -> None:
-    """To a process that was started with the wrong database, every folder looks like an orphan."""
-    with store.database.read() as connection:
-        mine = connection.execute(select(installation.c.id)).scalar_one()
-    owners = store.files.names_in(_OWNER)
-    if not owners:
-        Folder(store.files, f"{_OWNER}/{mine}").write_manifest()
-    elif owners != [mine]:
-        raise SetupError(
-            "foreign_storage",
-            "The file storage belongs to another database, so orphans are not swept. If that "
-            f"database is gone for good, delete the storage's `{_OWNER}` folder.",
-        )

@@ -10,15 +10,21 @@ import structlog
 from graphlabel.core.errors import GraphLabelError
 from graphlabel.settings import Settings
 from graphlabel.store.cleanup.orphans import remove_orphans
+from graphlabel.store.errors import StorageFullError
 from graphlabel.store.store import Store
 
 log = structlog.get_logger()
 
 
 class Sweeper:
-    """Each chore has a thread, so that slow storage never delays requeueing a job."""
+    """Each chore has a thread, so that slow storage never delays requeueing a job.
 
-    def __init__(self, store: Store, settings: Settings, wake: Callable[[], None]) -> None:
+    Only the API `owns_storage`. A worker's may be the wrong one, which it must not mark or sweep.
+    """
+
+    def __init__(
+        self, store: Store, settings: Settings, wake: Callable[[], None], owns_storage: bool = True
+    ) -> None:
         self._store = store
         self._settings = settings
         self._wake = wake
@@ -28,7 +34,7 @@ class Sweeper:
         chores = (
             (self.requeue, settings.sweep_seconds),
             (store.leftovers.clear, settings.sweep_seconds),
-            (self._remove_orphans, settings.orphan_seconds / 4),
+            *([(self._remove_orphans, settings.orphan_seconds / 4)] if owns_storage else []),
             (store.deliveries.prune, settings.orphan_seconds / 4),
         )
         self._threads = [
@@ -48,7 +54,13 @@ class Sweeper:
     def requeue(self) -> None:
         if self._leases_are_spared():
             return
-        for work_id in self._store.queue.requeue_expired():
+        try:
+            expired = self._store.queue.requeue_expired()
+        except StorageFullError:
+            # Nor can workers renew their leases while the database is full.
+            self._spared_until = time.time() + self._settings.lease_seconds
+            raise
+        for work_id in expired:
             log.warning("lease_expired", job_id=work_id)
             self._wake()
         self._store.deliveries.requeue_expired()

@@ -25,6 +25,7 @@ from graphlabel.store.errors import (
     ConflictError,
     NotFoundError,
     SetupError,
+    StorageFullError,
     UnavailableError,
     not_found,
 )
@@ -117,7 +118,7 @@ class Datasets:
         """Failed and canceled jobs go with it. Succeeded ones do only `with_jobs`."""
         needing = [Status.QUEUED, Status.RUNNING] + ([] if with_jobs else [Status.SUCCEEDED])
         its_jobs = jobs.c.dataset_id == dataset_id
-        with self._database.write(exclusive=True) as connection:
+        with self._database.write(exclusive=True, use_reserve=True) as connection:
             record = find_dataset(connection, dataset_id)
             protect_dataset(connection, dataset_id)
             query = select(func.count()).where(its_jobs, jobs.c.status.in_(needing))
@@ -131,7 +132,7 @@ class Datasets:
             delete_jobs(connection, its_jobs)
             connection.execute(delete(datasets).where(datasets.c.id == dataset_id))
         self._remove_unused(record.id, record.graph_id)
-        with suppress(UnavailableError):
+        with suppress(UnavailableError, StorageFullError):
             self._leftovers.clear()
 
     def remove_graph_unless_used(self, graph_id: str) -> None:

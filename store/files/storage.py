@@ -1,12 +1,14 @@
 """Stored files, in a folder or on S3. Each is written once, under a name never used again."""
 
+import errno
 import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import PurePosixPath
-from typing import IO, Any
+from types import ModuleType
+from typing import IO
 
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
@@ -23,14 +25,15 @@ from graphlabel.store.errors import (
 
 class Files:
     def __init__(self, url: str) -> None:
-        protocol = fsspec.utils.get_protocol(url)
-        self._is_local = protocol == "file"
-        self._outages: tuple[type[Exception], ...] = (OSError,)
-        if self._is_local:
-            self._fs = LocalFileSystem(auto_mkdir=True)
+        self._faults: tuple[type[Exception], ...] = (OSError,)
+        self._refusal_in: Callable[[Exception], tuple[int, str] | None] = lambda error: None
+        if fsspec.utils.get_protocol(url) == "file":
+            self._fs = _Disk(auto_mkdir=True)
         # Keys in the URL would be taken for the bucket's name, and quoted in errors.
         elif re.fullmatch(r"s3://[\w.-]+(/.*)?", url):
-            self._fs, self._outages = _connect_to_s3()
+            s3 = _import_s3()
+            self._fs = s3.Bucket(skip_instance_cache=True)
+            self._faults, self._refusal_in = s3.FAULTS, s3.refusal_in
         else:
             raise SetupError(
                 "invalid_setting",
@@ -57,16 +60,12 @@ class Files:
 
     @contextmanager
     def write(self, path: str) -> Iterator[IO[bytes]]:
-        with self._faults_explained(), self._fs.open(self._locate(path), "wb") as file:
+        with self._faults_explained(writing=True), self._fs.create(self._locate(path)) as file:
             yield file
-            if self._is_local:
-                # The database is about to promise that this file exists.
-                file.flush()
-                os.fsync(file.fileno())
 
     def rename(self, path: str, new_path: str) -> None:
         """A reader of `new_path` sees all of the file or none of it."""
-        with self._faults_explained():
+        with self._faults_explained(writing=True):
             self._fs.mv(self._locate(path), self._locate(new_path))
 
     def names_in(self, folder: str) -> list[str]:
@@ -75,51 +74,67 @@ class Files:
         return []
 
     def remove(self, folder: str) -> None:
-        with self._faults_explained(), suppress(FileNotFoundError):
-            self._fs.rm(self._locate(folder), recursive=True)
+        with self._faults_explained(writing=True), suppress(FileNotFoundError):
+            self._fs.remove_all(self._locate(folder))
 
     def check(self) -> None:
         """Raise unless a file can be written."""
         probe = self._locate(f"probe-{uuid.uuid4().hex}")
-        with self._faults_explained():
+        with self._faults_explained(writing=True):
             try:
                 self._fs.pipe_file(probe, b"?")
-            finally:
-                with suppress(FileNotFoundError):
-                    self._fs.rm_file(probe)
+            except self._faults as error:
+                # A full disk takes the file's name and refuses its content.
+                if is_out_of_room(error):
+                    with suppress(OSError):
+                        self._fs.rm_file(probe)
+                raise
+            self._fs.rm_file(probe)
 
     def _locate(self, path: str) -> str:
         return f"{self._root}/{path}"
 
     @contextmanager
-    def _faults_explained(self) -> Iterator[None]:
+    def _faults_explained(self, *, writing: bool = False) -> Iterator[None]:
         try:
             yield
-        except self._outages as error:
-            raise _explain(error) from error
+        except self._faults as error:
+            raise self._explain(error, writing) from error
+
+    def _explain(self, error: Exception, writing: bool) -> GraphLabelError:
+        """Callers see this, so it names the cause but no path or address."""
+        status, code = self._refusal_in(error) or (None, "")
+        if is_out_of_room(error) or status == 507 or "Quota" in code:
+            return storage_full("file storage")
+        number = getattr(error, "errno", None)
+        cause = f"S3 answered {code}" if code else os.strerror(number) if number else None
+        is_forbidden = number == errno.EROFS or isinstance(error, PermissionError)
+        state = "is read-only for the service" if writing and is_forbidden else "cannot be used"
+        return UnavailableError(
+            "storage_unavailable", f"The file storage {state} ({cause or type(error).__name__})."
+        )
 
 
-def _explain(error: Exception) -> GraphLabelError:
-    if is_out_of_room(error):
-        return storage_full("file storage")
-    return UnavailableError(
-        "storage_unavailable", "The file storage cannot be used. Try again shortly."
-    )
+class _Disk(LocalFileSystem):  # type: ignore[misc]
+    """A folder, with the same two additions as `s3.Bucket`."""
+
+    @contextmanager
+    def create(self, path: str) -> Iterator[IO[bytes]]:
+        with self.open(path, "wb") as file:
+            yield file
+            # The database is about to promise that this file exists.
+            file.flush()
+            os.fsync(file.fileno())
+
+    def remove_all(self, path: str) -> None:
+        self.rm(path, recursive=True)
 
 
-def _connect_to_s3() -> tuple[Any, tuple[type[Exception], ...]]:
+def _import_s3() -> ModuleType:
     try:
-        from botocore.exceptions import BotoCoreError, ClientError
-        from s3fs import S3FileSystem
+        from graphlabel.store.files import s3
     except ImportError:
         raise SetupError(
             "missing_dependency", "Storage on S3 needs an extra: pip install 'graphlabel[s3]'."
         ) from None
-    filesystem = S3FileSystem(
-        # Other machines write to the bucket too.
-        use_listings_cache=False,
-        skip_instance_cache=True,
-        config_kwargs={"connect_timeout": 3, "retries": {"total_max_attempts": 1}},
-    )
-    filesystem.retries = 3
-    return filesystem, (OSError, BotoCoreError, ClientError)
+    return s3

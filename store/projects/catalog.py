@@ -189,7 +189,7 @@ class Projects:
         """With its log. The datasets and jobs that it made stay, as ordinary ones."""
         batches = self._batches.after(project.id, 0)
         graph = self._graphs.latest(project.id, project.dataset_id)
-        with self._database.write(exclusive=True) as connection:
+        with self._database.write(exclusive=True, use_reserve=True) as connection:
             lock_project(connection, project.id)
             connection.execute(delete(projects).where(projects.c.id == project.id))
         # What an outage leaves behind is swept up later, as an orphan.

@@ -7,9 +7,11 @@ from typing import Any
 from sqlalchemy import Connection, Table, exists, insert, select, update
 from sqlalchemy.sql.dml import Update
 
+from graphlabel.core.errors import Notice
 from graphlabel.store.attempts.attempt import Attempt
 from graphlabel.store.attempts.kinds import WORK_KINDS
 from graphlabel.store.queue.leases import REQUEUED, after_failure, claiming, ended_as, expiring
+from graphlabel.store.queue.statistics import count_duration
 from graphlabel.store.sql.database import Database
 from graphlabel.store.sql.tables import Status, jobs, metadata
 from graphlabel.store.sql.types import now
@@ -46,7 +48,7 @@ class Queue:
 
     def claim(self, worker: str) -> Claim | None:
         """The oldest waiting work of the most urgent kind that has any."""
-        with self._database.write() as connection:
+        with self._database.write(use_reserve=True) as connection:
             for name, kind in WORK_KINDS.items():
                 claim = claiming(kind.table, worker, self._lease_seconds).returning(kind.table)
                 if row := connection.execute(claim).mappings().first():
@@ -60,10 +62,20 @@ class Queue:
         expiry = now(self._lease_seconds)
         return self._change(attempt, stage=stage, fraction=fraction, lease_expires_at=expiry)
 
+    def warn(self, attempt: Attempt, warnings: Sequence[Notice]) -> None:
+        """Show what holds a job up, until it is published or these are replaced."""
+        work = attempt.table.c
+        if "warnings" in work:
+            # It may have been canceled meanwhile, so this asks only that no other attempt began.
+            is_latest = (work.id == attempt.work_id) & (work.attempt == attempt.attempt)
+            change = update(attempt.table).where(is_latest, work.status != Status.SUCCEEDED)
+            with self._database.write(use_reserve=True) as connection:
+                connection.execute(change.values(warnings=[each.model_dump() for each in warnings]))
+
     def publish(self, attempt: Attempt, publication: Publication, run_seconds: float) -> bool:
         done = {"fraction": 1, "run_seconds": run_seconds, **publication.columns}
         change = update(attempt.table).where(attempt.is_running())
-        with self._database.write() as connection:
+        with self._database.write(use_reserve=True) as connection:
             if not connection.execute(change.values(ended_as(Status.SUCCEEDED) | done)).rowcount:
                 return False
             for name, rows in publication.rows.items():
@@ -72,6 +84,7 @@ class Queue:
             attempt.unmark(connection)
             if attempt.table is jobs:
                 self._job_ended(connection, attempt.work_id)
+                count_duration(connection, run_seconds)
         return True
 
     def fail(self, attempt: Attempt, code: str, detail: str) -> bool:
@@ -96,13 +109,13 @@ class Queue:
         """Take work away from workers that have gone silent, and return its ids."""
         ids: list[str] = []
         for table in (kind.table for kind in WORK_KINDS.values()):
-            with self._database.write() as connection:
+            with self._database.write(use_reserve=True) as connection:
                 ids += self._apply(connection, table, expiring(table, MAX_FAILURES))
         return ids
 
     def _change(self, attempt: Attempt, /, **values: Any) -> bool:
         change = update(attempt.table).where(attempt.is_running()).values(values)
-        with self._database.write() as connection:
+        with self._database.write(use_reserve=True) as connection:
             return bool(self._apply(connection, attempt.table, change))
 
     def _apply(self, connection: Connection, table: Table, change: Update) -> list[str]:

@@ -1,9 +1,7 @@
 """Jobs as their owners see them: submit, look, cancel, delete. Workers use `claims`."""
 
-import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -17,16 +15,21 @@ from graphlabel.store.attempts.attempt import Attempt
 from graphlabel.store.attempts.leftovers import Leftovers, delete_jobs
 from graphlabel.store.datasets.catalog import Datasets, find_dataset, insert_dataset
 from graphlabel.store.datasets.layout import NewDataset
-from graphlabel.store.errors import ConflictError, QueueFullError, UnavailableError, not_found
+from graphlabel.store.errors import (
+    ConflictError,
+    QueueFullError,
+    StorageFullError,
+    UnavailableError,
+    not_found,
+)
 from graphlabel.store.files.folder import new_id
 from graphlabel.store.idempotency import Idempotency, recall, remember
 from graphlabel.store.queue.leases import ended_as
+from graphlabel.store.queue.statistics import JobStatistics, read_statistics
 from graphlabel.store.sql.database import Database
 from graphlabel.store.sql.paging import DEFAULT_LIMIT, Page, fetch_page, matching
 from graphlabel.store.sql.tables import Status, datasets, jobs
 from graphlabel.store.sql.types import now
-
-DURATION_BOUNDS = (1.0, 5.0, 15.0, 60.0, 300.0, 900.0, 3600.0, math.inf)
 
 _JOBS = select(jobs, datasets.c.name.label("dataset_name"), datasets.c.nodes).join(datasets)
 _ONE_JOB = _JOBS.where(jobs.c.id == bindparam("job_id"))
@@ -69,15 +72,6 @@ class JobRecord(BaseModel):
 
 
 EndHook = Callable[[Connection, JobRecord], None]
-
-
-@dataclass(frozen=True)
-class JobStatistics:
-    by_status: dict[Status, int]
-    oldest_queued_seconds: float
-    duration_buckets: list[tuple[float, int]]
-    """For each bound in seconds, the succeeded jobs that ran for no longer."""
-    duration_sum: float
 
 
 class Jobs:
@@ -135,7 +129,7 @@ class Jobs:
         """Its worker, if it has one, finds out when it next renews the lease."""
         is_active = jobs.c.status.in_([Status.QUEUED, Status.RUNNING])
         cancel = update(jobs).where(jobs.c.id == job_id, is_active)
-        with self._database.write() as connection:
+        with self._database.write(use_reserve=True) as connection:
             if connection.execute(cancel.values(ended_as(Status.CANCELED))).rowcount:
                 self.run_end_hooks(connection, job_id)
             job = find_job(connection, job_id)
@@ -144,30 +138,17 @@ class Jobs:
         return job
 
     def delete(self, job_id: str) -> None:
-        with self._database.write(exclusive=True) as connection:
+        with self._database.write(exclusive=True, use_reserve=True) as connection:
             job = find_job(connection, job_id)
             if not job.status.finished:
                 raise ConflictError("job_active", f"This job is {job.status}. Cancel it first.")
             delete_jobs(connection, jobs.c.id == job_id)
-        with suppress(UnavailableError):
+        with suppress(UnavailableError, StorageFullError):
             self._leftovers.clear()
 
     def statistics(self) -> JobStatistics:
-        seconds = jobs.c.run_seconds
-        buckets = (func.count().filter(seconds <= bound) for bound in DURATION_BOUNDS)
-        durations = select(func.sum(seconds), *buckets).where(jobs.c.status == Status.SUCCEEDED)
-        waiting = select(func.min(jobs.c.created_at), now()).where(jobs.c.status == Status.QUEUED)
-        by_status = select(jobs.c.status, func.count()).group_by(jobs.c.status)
         with self._database.read() as connection:
-            counts = {status: count for status, count in connection.execute(by_status)}  # noqa: C416
-            oldest, present = connection.execute(waiting).one()
-            total, *within = connection.execute(durations).one()
-        return JobStatistics(
-            {status: counts.get(status, 0) for status in Status},
-            (present - (oldest or present)).total_seconds(),
-            list(zip(DURATION_BOUNDS, within, strict=True)),
-            total or 0.0,
-        )
+            return read_statistics(connection)
 
     def list(
         self,

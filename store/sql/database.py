@@ -2,32 +2,23 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 import psycopg
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, func, make_url, select
 
-from graphlabel.store.errors import SetupError, UnavailableError, storage_full
+from graphlabel.store.errors import SetupError, StorageFullError, UnavailableError, storage_full
+from graphlabel.store.sql import postgres
+from graphlabel.store.sql.reserve import Reserve
 
 _POOL = {"pool_size": 10, "max_overflow": 10, "pool_timeout": 5, "hide_parameters": True}
-_POSTGRES_OPTIONS = {
-    "client_encoding": "utf8",
-    "connect_timeout": "3",
-    "tcp_user_timeout": "5000",
-    "keepalives_idle": "2",
-    "keepalives_interval": "1",
-}
-_SESSION_SETUP = {
-    # A frozen process must not hold its locks for long.
-    "postgresql": ["SET idle_in_transaction_session_timeout = '10s'", "SET lock_timeout = '15s'"],
-    "sqlite": [
-        "PRAGMA busy_timeout = 15000",
-        "PRAGMA foreign_keys = ON",
-        "PRAGMA journal_size_limit = 16777216",
-    ],
-}
+_SQLITE_SETUP = (
+    "PRAGMA busy_timeout = 15000",
+    "PRAGMA foreign_keys = ON",
+    "PRAGMA journal_size_limit = 16777216",
+)
 _CATALOGUE_LOCK = int.from_bytes(b"graphlbl")
 _OUTAGES = (
     exc.TimeoutError,
@@ -43,7 +34,11 @@ class Database:
     def __init__(self, url: str | URL) -> None:
         self.engine = _create_engine(_parse(url))
         self.is_postgres = self.engine.dialect.name == "postgresql"
-        event.listen(self.engine, "connect", self._set_up_session)
+        self._watch = postgres.Watch(self.engine) if self.is_postgres else None
+        self._reserve = None
+        if not self.is_postgres:
+            event.listen(self.engine, "connect", _set_up_sqlite)
+            self._reserve = Reserve(Path(str(self.engine.url.database)).parent)
 
     @property
     def name(self) -> str:
@@ -56,15 +51,21 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """A connection on which each statement stands alone."""
-        with _outages_explained(), self.engine.connect() as connection:
-            yield connection
+        with _outages_explained():
+            if self._watch is not None:
+                self._watch.refuse_if_frozen()
+            with self.engine.connect() as connection:
+                yield connection
 
     @contextmanager
-    def write(self, *, exclusive: bool = False) -> Iterator[Connection]:
-        """A transaction. Exclusive ones take turns, so what one has checked stays true."""
-        with self.read() as connection:
+    def write(self, *, exclusive: bool = False, use_reserve: bool = False) -> Iterator[Connection]:
+        """A transaction. Exclusive ones take turns, so what one has checked stays true.
+
+        `use_reserve` is for small ones that must work on a full disk: deletions, and leases.
+        """
+        with self._room(use_reserve), self.read() as connection:
             # The engine is in autocommit mode, which spares each read two round trips.
-            connection.exec_driver_sql("BEGIN" if self.is_postgres else "BEGIN IMMEDIATE")
+            connection.exec_driver_sql(postgres.BEGIN if self.is_postgres else "BEGIN IMMEDIATE")
             if exclusive and self.is_postgres:
                 connection.execute(select(func.pg_advisory_xact_lock(_CATALOGUE_LOCK)))
             yield connection
@@ -83,9 +84,25 @@ class Database:
         with self.read() as connection:
             connection.execute(select(1))
 
-    def _set_up_session(self, driver_connection: Any, _record: object) -> None:
-        for statement in _SESSION_SETUP[self.engine.dialect.name]:
-            driver_connection.execute(statement)
+    def close(self) -> None:
+        self.engine.dispose()
+        if self._reserve is not None:
+            self._reserve.close()
+
+    def _room(self, use_reserve: bool) -> AbstractContextManager[None]:
+        if use_reserve and self._reserve is not None:
+            return self._reserve.lent(economize=self._rewind_log)
+        return nullcontext()
+
+    def _rewind_log(self) -> None:
+        """After a checkpoint, SQLite writes over its log and does not lengthen it."""
+        with suppress(StorageFullError, UnavailableError), self.read() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
+
+
+def _set_up_sqlite(driver_connection: Any, _record: object) -> None:
+    for statement in _SQLITE_SETUP:
+        driver_connection.execute(statement)
 
 
 def _parse(url: str | URL) -> URL:
@@ -95,7 +112,7 @@ def _parse(url: str | URL) -> URL:
         parsed = URL.create("unknown")
     # An unescaped @ would put the end of the password in the host's name, and so in errors.
     if parsed.get_backend_name() in ("postgres", "postgresql") and "@" not in (parsed.host or ""):
-        query = {**_POSTGRES_OPTIONS, **parsed.query}
+        query = {**postgres.URL_DEFAULTS, **parsed.query}
         return parsed.set(drivername="postgresql+psycopg", query=query)
     if parsed.drivername == "sqlite" and parsed.database not in (None, "", ":memory:"):
         return parsed

@@ -16,6 +16,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 from graphlabel.store.sql.types import AnyText, Moment
@@ -199,7 +200,29 @@ idempotency_keys = Table(
 )
 
 # One random id, by which the sweeper knows that the stored files belong to this database.
-installation = Table("installation", metadata, Column("id", Text, primary_key=True))
+installation = Table(
+    "installation",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("has_marked_storage", Boolean, nullable=False, server_default=false()),
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("lease_expires_at", Moment, nullable=False),
+)
+
+# Totals over every job that ever succeeded. Prometheus would take a fall for a restart.
+job_durations = Table(
+    "job_durations",
+    metadata,
+    Column("bucket", Integer, primary_key=True, autoincrement=False),
+    Column("jobs", BigInteger, nullable=False),
+    Column("seconds", Double, nullable=False),
+)
 
 api_keys = _ordered_table(
     "api_keys",

@@ -78,7 +78,7 @@ class Webhooks:
 
     def delete(self, webhook_id: str) -> None:
         """Its deliveries go with it, sent or not."""
-        with self._database.write() as connection:
+        with self._database.write(use_reserve=True) as connection:
             if not connection.execute(delete(webhooks).where(webhooks.c.id == webhook_id)).rowcount:
                 raise not_found("webhook", webhook_id)
 

@@ -5,7 +5,7 @@ import pytest
 
 from graphlabel.api.middleware.access import REMEMBER_SECONDS
 from graphlabel.store import Role
-from tests.support.api import answer, problem
+from tests.support.api import answer, problem, two_chains
 from tests.support.processes import HOST
 
 PUBLIC = ["/", "/healthz", "/readyz", "/docs", "/openapi.json", "/docs/static/swagger-ui.css"]
@@ -103,3 +103,17 @@ def test_refusals_come_before_the_body(start_api):
     assert status_before_the_body(api, {"Content-Length": 500}) == 401
     assert status_before_the_body(api, {"Content-Length": 500} | read) == 403
     assert status_before_the_body(api, {"Content-Length": 1001} | write) == 413
+
+
+def test_each_api_key_has_idempotency_keys_of_its_own(start_api):
+    api = start_api()
+    ann, bo, cy = (api.store.keys.create(name, Role.WRITE) for name in ("ann", "bo", "cy"))
+
+    def created(key, name):
+        headers = bearer(key) | {"Idempotency-Key": "1"}
+        response = api.client.post("/v1/datasets", json=two_chains(name=name), headers=headers)
+        return answer(response, 201)["id"]
+
+    ids = [created(ann, "same"), created(bo, "same"), created(cy, "other")]
+    assert len(set(ids)) == 3
+    assert [created(ann, "same"), created(bo, "same"), created(cy, "other")] == ids

@@ -8,9 +8,10 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from graphlabel.api.conventions import deadline
 from graphlabel.api.uploads import scratch
+from graphlabel.store.queue.workers import WorkerRecord, Workers
 from tests.support.api import WAIT, answer, problem, two_chains
 from tests.support.processes import wait_until
-from tests.support.stored import upload
+from tests.support.stored import succeeded_job, upload
 
 
 def samples(client):
@@ -114,3 +115,32 @@ def test_a_request_is_logged_with_its_ids_and_without_secrets(service, job):
 def test_an_unusable_request_id_is_replaced(client):
     response = client.get("/v1/nothing", headers={"X-Request-ID": '"} {"forged'})
     assert response.headers["x-request-id"].isalnum()
+
+
+def test_prometheus_counters_do_not_fall_when_jobs_are_deleted(start_api, database_url):
+    api = start_api(database_url=database_url)
+
+    def durations():
+        return {key: value for key, value in samples(api.client).items() if "job_dur" in key[0]}
+
+    first, second = succeeded_job(api.store), succeeded_job(api.store)
+    before = durations()
+    api.store.jobs.delete(first.id)
+    api.store.datasets.delete(second.dataset_id, with_jobs=True)
+
+    assert durations() == before
+    assert before["graphlabel_job_duration_seconds_count",] == 2
+    assert before["graphlabel_job_duration_seconds_sum",] == 5
+
+
+def test_prometheus_counts_the_workers_that_are_alive(client, start_api, database_url):
+    assert samples(client)["graphlabel_workers",] == 1
+
+    api = start_api(database_url=database_url)
+    steady, stopped, killed = WorkerRecord(), WorkerRecord(), WorkerRecord()
+    for worker in (steady, stopped, steady):
+        api.store.workers.heartbeat(worker)
+    assert samples(api.client)["graphlabel_workers",] == 2
+    api.store.workers.leave(stopped)
+    Workers(api.store.database, lease_seconds=0.2).heartbeat(killed)
+    wait_until(lambda: samples(api.client)["graphlabel_workers",] == 1, "its lease to expire")

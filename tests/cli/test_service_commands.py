@@ -1,11 +1,15 @@
 import json
+import shutil
 import socket
 import subprocess
 import sys
 
 import pytest
 
+from graphlabel.settings import Settings
+from graphlabel.store.cleanup.ownership import claim_storage
 from tests.support.processes import free_port
+from tests.support.stored import migrated_store, upload
 
 # Neither is connected to before the command fails or ends.
 BROKER = "memory://"
@@ -74,6 +78,27 @@ def test_with_a_broker_only_migrate_changes_the_schema(graphlabel):
     assert graphlabel("migrate").exit_code == 0
     assert graphlabel("worker", "--check", broker_url=BROKER).exit_code == 0
     assert_one_line(graphlabel("worker", broker_url="nonsense://"), "GRAPHLABEL_BROKER_URL")
+
+
+def test_a_check_fails_on_any_storage_but_the_apis(graphlabel, tmp_path):
+    def check(storage):
+        return graphlabel("worker", "--check", broker_url=BROKER, storage_url=tmp_path / storage)
+
+    with migrated_store(Settings(data_dir=tmp_path / "other")) as other:
+        claim_storage(other)
+    with migrated_store(Settings(data_dir=tmp_path)) as store:
+        claim_storage(store)
+        assert check("files").exit_code == 0
+        assert_one_line(check("empty"), "GRAPHLABEL_STORAGE_URL")
+        assert_one_line(check("other/files"), "another database")
+
+        store.datasets.create(upload())
+        shutil.copytree(tmp_path / "files", tmp_path / "old copy")
+        newest = store.datasets.create(upload())
+        assert check("files").exit_code == 0
+        for storage in ("empty", "old copy"):
+            assert_one_line(check(storage), newest.id, "GRAPHLABEL_STORAGE_URL")
+    assert not (tmp_path / "empty").exists()
 
 
 def test_logs_are_json_lines_without_secrets():

@@ -141,6 +141,7 @@ def test_what_the_first_revision_wrote_is_all_there(old_store, tmp_path):
     assert query(store, "SELECT accuracy FROM report_metrics ORDER BY 1") == [(0.75,), (0.8,)]
     assert store.keys.authenticate("gl_example").name == "dashboard"
     assert store.recall(Idempotency("key", "content")) == waiting.id
+    assert store.recall(Idempotency("key", "content", caller="any API key")) == waiting.id
 
     attempt = store.queue.claim("after the upgrade").attempt
     assert store.queue.publish(attempt, save(store, attempt), 1)

@@ -36,10 +36,13 @@ def _pass_on(exchange):
 
 class _Exchange(BaseHTTPRequestHandler):
     def handle_request(self):
+        if self.headers.get("expect") == "100-continue":
+            self.wfile.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+            del self.headers["expect"]
         self.body = self.rfile.read(int(self.headers.get("content-length", 0)))
         self.server.fault_for(f"{self.command} {self.path.partition('?')[0]}", self.headers)(self)
 
-    do_GET = do_POST = do_DELETE = handle_request
+    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = handle_request
 
     def forward(self):
         headers = dict(self.headers)
@@ -52,7 +55,10 @@ class _Exchange(BaseHTTPRequestHandler):
         for name, value in response.headers.items():
             if name not in ("content-length", "transfer-encoding"):
                 self.send_header(name, value)
-        self.send_header("Content-Length", len(response.content))
+        declared = response.headers.get("content-length", 0)
+        self.send_header(
+            "Content-Length", declared if self.command == "HEAD" else len(response.content)
+        )
         self.end_headers()
         self.wfile.write(response.content if body is None else body)
 

@@ -1,8 +1,9 @@
-"""The embedded service with its data folder on a small tmpfs, which the tests fill."""
+"""The embedded service with its data folder on a small tmpfs, which the tests fill or lock."""
 
 import contextlib
 import errno
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from tests.support.cluster import training_child
 from tests.support.labelling import (
     QUICK,
     answer,
+    download,
     get_job,
     karate_files,
     label_karate,
@@ -21,6 +23,8 @@ from tests.support.labelling import (
 from tests.support.processes import find_program, wait_until
 from tests.support.requirements import missing
 from tests.support.service import GRAPHLABEL, Deployment
+
+LEASE_SECONDS = 2
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +37,9 @@ def service(tmp_path_factory):
     if subprocess.run([*on_small_disk, "true"], cwd=folder).returncode:
         missing("Mounting a small tmpfs needs user namespaces. Allow them, or run as root.")
     program = [*on_small_disk, GRAPHLABEL]
-    with Deployment(folder, program=program, sweep_seconds=0.3) as service:
+    with Deployment(
+        folder, program=program, sweep_seconds=0.3, lease_seconds=LEASE_SECONDS
+    ) as service:
         yield service
 
 
@@ -78,24 +84,60 @@ def test_upload_is_refused_and_stores_nothing(api, disk):
     assert post_karate(api)
 
 
-def test_job_fails_with_the_cause_and_the_next_one_succeeds(api, disk):
+def run_beside(api, *command):
+    """Among the mounts that the service sees."""
+    entering = [find_program("nsenter", "util-linux"), "--target", str(api.pid)]
+    entering += ["--user", "--mount", "--preserve-credentials"]
+    subprocess.run([*entering, *command], check=True)
+
+
+@contextlib.contextmanager
+def files_read_only(service, api):
+    files = service.data_dir / "files"
+    run_beside(api, "mount", "--bind", "--read-only", files, files)
+    try:
+        yield
+    finally:
+        run_beside(api, "umount", "--lazy", files)
+
+
+@pytest.mark.parametrize(
+    ("fault", "code"), [("full", "storage_full"), ("read-only", "storage_unavailable")]
+)
+def test_job_warns_of_the_cause_and_keeps_its_work(service, api, disk, fault, code):
     # A job first, as a child that is suspended before it is ready would never be given one.
-    karate = label_karate(api)["dataset_id"]
-    files = stored_files(disk)
+    earlier = label_karate(api)
     child = training_child(api)
     child.suspend()
-    job = start_job(api, karate, QUICK)
+    job = start_job(api, earlier["dataset_id"], QUICK)
 
-    def is_logged():
-        return any(job in line and "storage_full" in line for line in api.log.splitlines())
+    with full(disk) if fault == "full" else files_read_only(service, api):
+        child.resume()
+        wait_until(lambda: get_job(api, job)["progress"]["stage"] == "saving", "the training")
+        time.sleep(LEASE_SECONDS + 1)
+        waiting = get_job(api, job)
+
+    [warning] = waiting["warnings"]
+    assert (waiting["status"], warning["code"]) == ("running", code)
+    assert fault in warning["detail"]
+    assert any(job in line and fault in line for line in api.log.splitlines())
+    ended = wait_for_job(api, job)
+    assert (ended["status"], ended["attempt"]) == ("succeeded", 1)
+    assert ended["warnings"] == earlier["warnings"]
+    assert download(api, job) == download(api, earlier["id"])
+
+
+@pytest.mark.parametrize("path", ["jobs/{id}", "datasets/{dataset_id}?cascade=true"])
+def test_deleting_works_and_makes_room(service, api, disk, path):
+    job = label_karate(api)
+    files = stored_files(disk)
+    # An empty log has no room of its own to be written over.
+    emptying = [".timeout 10000", "PRAGMA wal_checkpoint(TRUNCATE)"]
+    run_beside(
+        api, find_program("sqlite3", "sqlite3"), service.data_dir / "graphlabel.db", *emptying
+    )
 
     with full(disk):
-        child.resume()
-        # With no room for the database either, the failure can only be recorded afterwards.
-        wait_until(is_logged, "the job to meet the disk")
-        assert get_job(api, job)["status"] != "succeeded"
-
-    ended = wait_for_job(api, job)
-    assert (ended["status"], ended["error"]["code"]) == ("failed", "storage_full")
-    wait_until(lambda: stored_files(disk) == files, "its partial results to be cleared")
-    assert label_karate(api)["attempt"] == 1
+        assert api.client.delete(f"/v1/{path.format(**job)}").status_code == 204
+        assert api.client.get(f"/v1/jobs/{job['id']}").status_code == 404
+        assert stored_files(disk) < files

@@ -5,12 +5,15 @@ import time
 
 import pytest
 
+from graphlabel.core.errors import Notice
 from graphlabel.settings import Settings
 from graphlabel.store import Status
-from graphlabel.worker.messages import Failed, Progressed
+from graphlabel.worker.messages import Failed, Obstructed, Progressed
 from graphlabel.worker.program import as_failure
 from graphlabel.worker.supervisor import Supervisor
-from tests.support.stored import SPEC, migrated_store, query, save, succeeded_job, upload
+from tests.support.stored import SPEC, migrated_store, query, succeeded_job, upload
+
+FULL = Obstructed(Notice(code="storage_full", detail="No room."))
 
 
 class ScriptedChild:
@@ -117,14 +120,25 @@ def test_stopping_hands_the_job_back_at_no_cost(store, job_id):
     assert query(store, "SELECT failures FROM jobs") == [(0,)]
 
 
-def test_a_full_disk_frees_what_the_attempt_wrote(store, job_id):
-    def fill_the_disk():
-        save(store, child.claim.attempt)
-        return Failed("storage_full", "No room.")
+def test_an_obstacle_is_a_warning_for_as_long_as_it_lasts(store, job_id):
+    seen = []
 
-    child = ScriptedChild(fill_the_disk)
-    assert supervise(store, child).error_code == "storage_full"
-    assert store.files.names_in("results") == []
+    def look():
+        seen.append([warning.code for warning in store.jobs.get(job_id).warnings])
+
+    def cancel():
+        store.jobs.cancel(job_id)
+
+    job = supervise(store, ScriptedChild(FULL, look, Obstructed(None), look, FULL, look, cancel))
+
+    assert seen == [["storage_full"], [], ["storage_full"]]
+    assert (job.status, job.warnings) == (Status.CANCELED, ())
+
+
+def test_a_job_that_is_still_unsaved_at_its_time_limit_names_the_cause(store, job_id):
+    job = supervise(store, child := ScriptedChild(FULL), job_timeout_seconds=0.05)
+    assert (job.error_code, child.killed) == ("time_limit", True)
+    assert "No room." in job.error_detail
 
 
 def test_an_analysis_gives_way_to_a_job(store):

@@ -46,6 +46,11 @@ def worker(
     if settings.broker_url is None:
         fail("A worker needs GRAPHLABEL_BROKER_URL. Without one, `serve` runs the jobs itself.", 2)
     with open_store(settings, migrate=False) as store:
+        if check:
+            from graphlabel.store.cleanup.ownership import check_storage
+
+            # First, as the trial write would make a folder that does not exist.
+            check_storage(store)
         store.files.check()
         if not check:
             from graphlabel.cli.wiring import run_worker

@@ -79,7 +79,8 @@ def run_worker(store: Store, settings: Settings, broker_url: str) -> None:
 
     stop = _stop_on_signals()
     broker = Broker(broker_url)
-    with Worker(store, settings, give_up=stop.set) as worker, Sweeper(store, settings, broker.wake):
+    sweeper = Sweeper(store, settings, broker.wake, owns_storage=False)
+    with Worker(store, settings, give_up=stop.set) as worker, sweeper:
         broker.listen(worker.wake)
         # A signal that lands on another thread is only handled once this one wakes.
         while not stop.is_set():
