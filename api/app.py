@@ -20,6 +20,7 @@ from graphlabel.api.middleware.limits import RequestLimits
 from graphlabel.api.middleware.monitoring import Monitoring
 from graphlabel.api.openapi.document import DESCRIPTION, PROBLEM_RESPONSES, TAGS, complete_document
 from graphlabel.api.routes import (
+    audits,
     datasets,
     jobs,
     label,
@@ -86,6 +87,7 @@ def create_app(
         predictions,
         review,
         projects,
+        audits,
         webhooks,
         metrics,
         operations,

@@ -4,6 +4,7 @@ from sqlalchemy import URL
 
 from graphlabel.settings import Settings
 from graphlabel.store.attempts.leftovers import Leftovers
+from graphlabel.store.audits.catalog import Audits
 from graphlabel.store.datasets.catalog import Datasets
 from graphlabel.store.files.storage import Files
 from graphlabel.store.growth.batches import Batches
@@ -48,6 +49,7 @@ class Store:
             self.batches,
             self.graphs,
         )
+        self.audits = Audits(self.database, self.datasets, self.results, self.projects)
         self.keys = Keys(self.database)
         self.webhooks = Webhooks(self.database, settings.webhook_hosts)
         self.deliveries = Deliveries(self.database, settings.lease_seconds)

@@ -101,4 +101,4 @@ def service(tmp_path_factory):
     from tests.support.service import Deployment
 
     with Deployment(tmp_path_factory.mktemp("service")) as deployment:
-        yield deployment.serve(text_encoders=DEFAULT_ENCODER)
+        yield deployment.serve(webhook_hosts="127.0.0.1", text_encoders=DEFAULT_ENCODER)

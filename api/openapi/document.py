@@ -14,6 +14,7 @@ from graphlabel.api.errors.problems import MEDIA_TYPE, Problem
 from graphlabel.api.middleware.access import is_public
 from graphlabel.api.schemas import projects
 from graphlabel.api.schemas.additions import AdditionBody
+from graphlabel.api.schemas.audits import AuditRequest
 from graphlabel.api.schemas.requests import JobRequest, LabelRequest
 from graphlabel.api.schemas.webhooks import WebhookRequest
 from graphlabel.ingest import DatasetBody, LabelsBody, NewNodesBody, ReviewerLabelsBody
@@ -33,6 +34,7 @@ TAGS = [
         "Results",
         "Review",
         "Projects",
+        "Audits",
         "Webhooks",
         "Operations",
     )
@@ -43,6 +45,7 @@ _BODIES = (
     *projects.BODIES,
     ReviewerLabelsBody,
     AdditionBody,
+    AuditRequest,
     WebhookRequest,
     DatasetBody,
     LabelRequest,

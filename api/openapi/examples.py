@@ -25,6 +25,7 @@ LABEL = DATASET | {"spec": _SPEC}
 JOB = {"dataset_id": "the id of a dataset", "spec": _SPEC}
 LABEL_CHANGES = {"labels": [{"id": "fido", "label": "dog"}]}
 NEW_NODES = {"nodes": [{"id": "luna", "features": [0.9, 0.1]}], "edges": [["luna", "tom"]]}
+AUDIT = {"target_precision": 0.95}
 WEBHOOK = {"url": "https://example.org/hook", "events": ["job.succeeded", "job.failed"]}
 PROJECT = {"name": "pets", "dataset_id": "the id of a dataset", "spec": _SPEC, "retrain_after": 50}
 PROJECT_CHANGES = {"retrain_after": 100}

@@ -28,7 +28,7 @@ class Task:
     given: Bools
     """The train labels that did not come from an earlier job."""
     askable: Bools
-    """The nodes without a real label in any split. Only suggestions read it."""
+    """The nodes without a real label in any split. Only suggestions and advice read it."""
     shape: DatasetShape
 
     @classmethod

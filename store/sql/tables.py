@@ -196,6 +196,7 @@ idempotency_keys = Table(
     _owner("dataset_id", "datasets.id", nullable=True),
     _owner("job_id", "jobs.id", nullable=True),
     _owner("webhook_id", "webhooks.id", nullable=True),
+    _owner("audit_id", "audits.id", nullable=True),
     _owner("project_id", "projects.id", nullable=True),
 )
 

@@ -9,29 +9,26 @@ from fastapi.concurrency import run_in_threadpool
 from graphlabel import ingest
 from graphlabel.api.conventions.idempotency import CurrentRepeatCheck
 from graphlabel.api.conventions.paging import PageOrFileQuery, documented_rows
+from graphlabel.api.conventions.sent_labels import SENT_LABEL_PARTS, read_sent_labels
 from graphlabel.api.middleware.access import key_name
 from graphlabel.api.openapi import examples
 from graphlabel.api.openapi.document import request_body
 from graphlabel.api.routes.projects.common import CurrentProject, project_router
 from graphlabel.api.schemas.projects import StoredLabels
-from graphlabel.api.service import CurrentService, Service
-from graphlabel.api.uploads import parsing
-from graphlabel.api.uploads.bodies import ReceivedUpload, receive_upload
-from graphlabel.core.errors import InvalidInputError
-from graphlabel.store import ProjectRecord
+from graphlabel.api.service import CurrentService
+from graphlabel.api.uploads.bodies import receive_upload
 from graphlabel.store.projects.log import Conflict, HistoryRow, ReviewerRow, SentLabel
 
 router = project_router()
 
-_PARTS = ("labels", "reviewer", "options")
-# A few labels are read in this process, so that they never wait behind an upload.
-_MOST_LIGHT_BYTES = 64 << 10
 _ANY_OF = Query(max_length=1000, description="Repeat it to keep any of several.")
 
 
 @router.post(
     "/labels",
-    openapi_extra=request_body(ingest.ReviewerLabelsBody, examples.REVIEWER_LABELS, _PARTS),
+    openapi_extra=request_body(
+        ingest.ReviewerLabelsBody, examples.REVIEWER_LABELS, SENT_LABEL_PARTS
+    ),
 )
 async def add_labels(
     project: CurrentProject,
@@ -40,10 +37,12 @@ async def add_labels(
     repeat_check: CurrentRepeatCheck,
 ) -> StoredLabels:
     """Append a reviewer's labels: all of them, or none. A node's latest label stands."""
-    async with receive_upload(request, _PARTS) as received:
+    async with receive_upload(request, SENT_LABEL_PARTS) as received:
         # The store finds a repeat itself, under the project's lock.
         await repeat_check.earlier_id(received.digest)
-        sent, reviewer = await _read(service, project, received)
+        sent, reviewer = await read_sent_labels(
+            service, received, lambda: service.store.projects.nodes.of(project).all_ids
+        )
     reviewer = reviewer or key_name(request)
 
     def append() -> None:
@@ -91,21 +90,3 @@ def get_reviewers(
     """Who has labelled how much, the busiest first."""
     reviewers = partial(service.store.projects.labels.reviewers, project)
     return page_or_file.answer_pages(reviewers, ReviewerRow, f"reviewers-{project.name}")
-
-
-async def _read(
-    service: Service, project: ProjectRecord, received: ReceivedUpload
-) -> tuple[ingest.SentLabels, str | None]:
-    """The labels, and their reviewer if one was named."""
-    if received.document:
-        is_light = received.document.stat().st_size <= _MOST_LIGHT_BYTES
-        read = partial(parsing.read_sent_labels_json, received.document, service.limits)
-        return await (run_in_threadpool(read) if is_light else service.parsers.run(read))
-    if len(received.files) != 1:
-        raise InvalidInputError("invalid_request", "Send one file, as the part `labels`.")
-    reviewer, options = received.reviewer(), received.options()
-    nodes = await run_in_threadpool(service.store.projects.nodes.of, project)
-    sent = await service.parsers.run(
-        parsing.read_sent_labels_file, received.files[0], nodes.all_ids, options, service.limits
-    )
-    return sent, reviewer

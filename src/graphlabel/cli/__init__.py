@@ -2,7 +2,7 @@
 
 import typer
 
-from graphlabel.cli import jobs, keys, label, service
+from graphlabel.cli import audits, jobs, keys, label, service, webhooks
 
 app = typer.Typer(
     help="Turn a few labels into many. Settings are GRAPHLABEL_* environment variables.",
@@ -16,4 +16,6 @@ app.command()(service.serve)
 app.command()(service.worker)
 app.command()(service.migrate)
 app.add_typer(jobs.app, name="jobs")
+app.add_typer(audits.app, name="audits")
+app.add_typer(webhooks.app, name="webhooks")
 app.add_typer(keys.app, name="keys")

@@ -43,7 +43,7 @@ def list_jobs(
     api_key: ApiKey = None,
 ) -> None:
     """Show each job's id, status, progress, creation time, method and dataset, newest first."""
-    with _connected(server, api_key) as client:
+    with connected(server, api_key) as client:
         jobs = list(islice(client.jobs(status=status, dataset=dataset, method=method), limit))
     from graphlabel.client.terminal import printable
 
@@ -59,7 +59,7 @@ def list_jobs(
 @app.command()
 def watch(job: JobId, server: Server = None, api_key: ApiKey = None, quiet: Quiet = False) -> None:
     """Follow a job to its end, and sum it up. Ctrl-C leaves it running."""
-    with _connected(server, api_key) as client:
+    with connected(server, api_key) as client:
         from graphlabel.cli.summary import Summary
 
         Summary.of(client.wait(job, progress=not quiet)).show(quiet=quiet)
@@ -68,7 +68,7 @@ def watch(job: JobId, server: Server = None, api_key: ApiKey = None, quiet: Quie
 @app.command()
 def cancel(job: JobId, server: Server = None, api_key: ApiKey = None) -> None:
     """Stop a queued or running job."""
-    with _connected(server, api_key) as client:
+    with connected(server, api_key) as client:
         typer.echo(f"Canceled the job {client.cancel(job).id}.")
 
 
@@ -83,7 +83,7 @@ def download(
     quiet: Quiet = False,
 ) -> None:
     """Write a job's rows to a file, once it has ended."""
-    with _connected(server, api_key) as client:
+    with connected(server, api_key) as client:
         from graphlabel.client.output import check_writable
 
         check_writable(output)
@@ -91,7 +91,7 @@ def download(
 
 
 @contextmanager
-def _connected(server: str | None, api_key: str | None) -> Iterator["Client"]:
+def connected(server: str | None, api_key: str | None) -> Iterator["Client"]:
     with explaining_errors():
         from graphlabel.client import Client
 

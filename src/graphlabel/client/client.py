@@ -4,12 +4,16 @@ import os
 from typing import Self
 
 from graphlabel.client.connection import Connection
+from graphlabel.client.resources.audits import AuditMethods
 from graphlabel.client.resources.label import LabelMethods
+from graphlabel.client.resources.webhooks import WebhookMethods
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
 
 class Client(
+    AuditMethods,
+    WebhookMethods,
     LabelMethods,  # With those of jobs and datasets.
 ):
     """A connection to a running graphlabel service.

@@ -1,8 +1,6 @@
 """The accuracy estimate, and the expanded set with its estimated precision."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +10,7 @@ from graphlabel.core.data.task import Task
 from graphlabel.core.errors import Notice, list_names
 from graphlabel.core.methods.auto.reporting.evidence import Evidence, Rate
 from graphlabel.core.methods.ranking import expand_by_class
+from graphlabel.core.results.audits import GOOD_CHANCE, AuditPlan, plan_audit
 from graphlabel.core.results.auto_metrics import (
     ClassEstimate,
     ClassPrecision,
@@ -121,32 +120,29 @@ class Assessment:
         return [self._too_little_evidence(target)] if target and self._rates else []
 
     def _too_little_evidence(self, target: float) -> Notice:
-        checked = len(self._evidence.right)
-        factors = [_more_trials(rate, target) for rate in self._rates.values() if rate.trials]
-        factor = min(factors, default=math.inf)
-        if math.isfinite(factor):
-            mend = f"About {math.ceil((factor - 1) * checked):,} more labels would be needed"
-        else:
-            # Even if the surer half were always right, it takes this many checks to show it.
-            least = max(checked, 2 * math.ceil(math.log(0.1) / math.log(target)))
-            mend = f"None looks that good yet: at least {least:,} more labels would be needed"
-        return Notice(
-            code="target_precision_unsupported",
-            detail=f"The {checked:,} labels that could be checked show no set with a precision "
-            f"of {target:g}, so no node was pseudo-labelled. {mend}, or a lower target.",
+        detail = (
+            f"The {len(self._evidence.right):,} labels that could be checked show no set with a "
+            f"precision of {target:g}, so no node was pseudo-labelled."
         )
+        if self._task.askable.any():
+            detail += " " + _audit_advice(plan_audit(self._confidence[self._task.askable], target))
+        return Notice(code="target_precision_unsupported", detail=detail)
+
+
+def _audit_advice(plan: AuditPlan) -> str:
+    if plan.allowed_errors < 0:
+        return f"Not even an audit of {plan.size:,} nodes could prove it. Lower the target."
+    otherwise = "" if plan.chance >= GOOD_CHANCE else " More labels would raise that chance."
+    return (
+        f"An audit of {plan.size:,} nodes may prove it for the {plan.population:,} surest, with a "
+        f"chance of {plan.chance:.0%} going by their confidence.{otherwise} To start one, send "
+        "this `target_precision` to the job's `audits`, or to `graphlabel audits create`."
+    )
 
 
 def _figures(rate: Rate) -> dict[str, float]:
     low, high = rate.interval()
     return {"accuracy": rate.value, "low": low, "high": high}
-
-
-def _more_trials(rate: Rate, target: float) -> float:
-    """How many times as many checks, with the same outcome, would show the target to be met."""
-    factors = map(float, 1.1 ** np.arange(1, 50))
-    enough = (f for f in factors if replace(rate, trials=f * rate.trials).lower_bound() >= target)
-    return next(enough, math.inf)
 
 
 def _class_warnings(classes: Sequence[ClassPrecision], target: float | None) -> list[Notice]:

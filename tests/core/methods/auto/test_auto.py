@@ -6,6 +6,7 @@ import pytest
 from benchmarks.data.planted_graph import planted_graph
 from graphlabel.core import InvalidInputError, from_arrays, label
 from graphlabel.core.data.labels import Split
+from graphlabel.core.results.audits import plan_audit
 from graphlabel.core.results.result import Source
 from graphlabel.core.specs.methods import parse_spec
 from tests.support.graphs import planted_dataset
@@ -188,12 +189,14 @@ def test_the_estimate_and_the_precision_target_hold():
     assert (expansion.targets == truth[expansion.nodes]).mean() >= 0.9
 
 
-def test_too_few_labels_support_no_target_and_the_warning_says_how_many_would():
+def test_too_few_labels_support_no_target_and_the_warning_gives_the_size_of_an_audit():
     result = label(blobs([100, 100], [4, 4])[0], FAST | {"target_precision": 0.95})
     (warning,) = (w for w in result.warnings if w.code == "target_precision_unsupported")
     assert len(result.expansion.nodes) == 0
-    # With no error, 45 checks show 95% precision at 90% confidence.
-    assert 37 <= int(warning.detail.split("About ")[1].split()[0]) <= 60
+    plan = plan_audit(result.confidence[result.sources != Source.GIVEN], 0.95)
+    assert (
+        f"An audit of {plan.size} nodes may prove it for the {plan.population} " in warning.detail
+    )
 
 
 def test_a_rare_class_that_the_precise_set_leaves_out_is_named():

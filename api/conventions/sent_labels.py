@@ -1,0 +1,35 @@
+"""A reviewer's labels, as JSON or as a file. Projects and audits take them alike."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pyarrow as pa
+from fastapi.concurrency import run_in_threadpool
+
+from graphlabel import ingest
+from graphlabel.api.service import Service
+from graphlabel.api.uploads import parsing
+from graphlabel.api.uploads.bodies import ReceivedUpload
+from graphlabel.core.errors import InvalidInputError
+
+SENT_LABEL_PARTS = ("labels", "reviewer", "options")
+# A few labels are read in this process, so that they never wait behind an upload.
+_MOST_LIGHT_BYTES = 64 << 10
+
+
+async def read_sent_labels(
+    service: Service, received: ReceivedUpload, node_ids: Callable[[], pa.ChunkedArray]
+) -> tuple[ingest.SentLabels, str | None]:
+    """The labels, and their reviewer if one was named. `node_ids` help to read a file."""
+    if received.document:
+        is_light = received.document.stat().st_size <= _MOST_LIGHT_BYTES
+        read = partial(parsing.read_sent_labels_json, received.document, service.limits)
+        return await (run_in_threadpool(read) if is_light else service.parsers.run(read))
+    if len(received.files) != 1:
+        raise InvalidInputError("invalid_request", "Send one file, as the part `labels`.")
+    reviewer, options = received.reviewer(), received.options()
+    ids = await run_in_threadpool(node_ids)
+    sent = await service.parsers.run(
+        parsing.read_sent_labels_file, received.files[0], ids, options, service.limits
+    )
+    return sent, reviewer

@@ -1,0 +1,1 @@
+"""Audits: uniform samples of a job's surest labels, people's answers, and what those prove."""

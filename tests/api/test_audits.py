@@ -1,0 +1,65 @@
+import csv
+import io
+
+import pytest
+
+from tests.support.api import answer, every_item, problem, succeeded_job, two_chains
+
+
+@pytest.fixture(scope="module")
+def audits(client):
+    """Where the audits of a job are. Only b and y have no real label."""
+    body = two_chains()
+    for node in body["nodes"]:
+        node["attributes"] = {"name": f"={node['id']}", "age": len(node)}
+    return f"/v1/jobs/{succeeded_job(client, body)['id']}/audits"
+
+
+def test_an_audit_from_its_target_to_its_proven_rows(client, audits):
+    def create():
+        once = {"Idempotency-Key": audits}
+        return answer(client.post(audits, json={"target_precision": 0.9}, headers=once), 201)
+
+    audit = create()
+    path = f"/v1/audits/{audit['id']}"
+    assert create() == audit == answer(client.get(path)) == every_item(client, audits, limit=1)[0]
+    assert (audit["population"], sorted(audit["node_ids"]), audit["low"]) == (2, ["b", "y"], None)
+    sheet = client.get(f"{path}/sample?format=csv").text
+    assert "cat" not in sheet + client.get(path).text
+    problem(client.get(f"{path}/labels"), 409, "audit_incomplete")
+
+    filled = {"labels": ("sample.csv", sheet.replace("\nb,,", "\nb,cat,"))}
+    half = answer(client.post(f"{path}/answers", files=filled, data={"reviewer": "ann"}))
+    assert (half["answered"], half["precision"], half["low"], half["proven"]) == (1, 1, None, None)
+    done = answer(client.post(f"{path}/answers", json={"labels": [{"id": "y", "label": "dog"}]}))
+    assert (done["answered"], done["low"], done["proven"]) == (2, 1, True)
+    rows = csv.DictReader(io.StringIO(client.get(f"{path}/labels?format=csv").text))
+    assert [(row["node_id"], row["label"]) for row in rows] == [("b", "cat"), ("y", "dog")]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {},
+        {"size": 5},
+        {"min_confidence": 0.5},
+        {"min_confidence": 0.5, "size": 0},
+        {"min_confidence": 0.5, "size": 5, "target_precision": 0.9},
+        {"target_precision": 95},
+    ],
+)
+def test_unclear_terms_are_refused(client, audits, body):
+    assert problem(client.post(audits, json=body), 422, "invalid_request")
+
+
+def test_a_bad_batch_stores_no_answer(client, audits):
+    audit = answer(client.post(audits, json={"min_confidence": 0, "size": 9}), 201)
+    path, good = f"/v1/audits/{audit['id']}", {"id": "b", "label": "cat"}
+    for labels, code in (
+        ([good, {"id": "a", "label": "cat"}], "not_in_sample"),
+        ([good, {"id": "y", "label": "dog", "source": "predicted"}], "model_made_label"),
+        ([{"id": "b", "label": None}], "no_labels"),
+    ):
+        problem(client.post(f"{path}/answers", json={"labels": labels}), 422, code)
+    assert answer(client.get(path))["answered"] == 0
+    problem(client.get("/v1/audits/nothing/sample"), 404, "audit_not_found")
