@@ -8,8 +8,8 @@ import pyarrow as pa
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.additions import values
 from graphlabel.ingest.additions.draft import AdditionDraft, EdgeRows
-from graphlabel.ingest.additions.node_rows import as_known, with_defaults
 from graphlabel.ingest.additions.outline import Outline, RelationOutline, one_of
+from graphlabel.ingest.additions.roles import as_known, with_defaults
 from graphlabel.ingest.assembly.node_ids import ids_in_edges, union_of_ids
 from graphlabel.ingest.assembly.relations import to_relation
 from graphlabel.ingest.columns.encoders import RelationEncoding

@@ -1,6 +1,6 @@
-"""Added tables and matrices of nodes. Their columns play the roles that the first upload's did."""
+"""Added tables and matrices of nodes, as rows of the views that they fit."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import pyarrow as pa
@@ -9,8 +9,9 @@ from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.additions import values
 from graphlabel.ingest.additions.draft import AdditionDraft, NodeRows
 from graphlabel.ingest.additions.outline import Outline, one_of
+from graphlabel.ingest.columns.encoders import folded_text
 from graphlabel.ingest.columns.feature_matrices import matrix_features
-from graphlabel.ingest.content import column_names
+from graphlabel.ingest.columns.kinds import CONSTANT, EMPTY
 from graphlabel.ingest.content.cells import as_text
 from graphlabel.ingest.content.ids import read_ids, unique_ids
 from graphlabel.ingest.content.kinds import Array
@@ -20,63 +21,9 @@ from graphlabel.ingest.findings import NO_FINDINGS, Findings, roles_of_columns
 from graphlabel.ingest.interpretation.draft import RowOrder
 from graphlabel.ingest.interpretation.labels import read_label_rows
 from graphlabel.ingest.messages import examples
-from graphlabel.ingest.roles.node_columns import assign_node_roles
-from graphlabel.ingest.roles.other_ids import OtherIds
 from graphlabel.ingest.schemas.report import ColumnRoles, column_report, column_with_role
 
 _NOT_A_FEATURE = "It is not one of the project's features."
-
-
-def as_known(table: Table, known: Collection[str]) -> Table:
-    """With `Ticket ID` renamed to `ticket_id`, if that is how the first upload spelled it."""
-    lacking = {column_names.plain(name): name for name in known if name not in table.cells}
-    strangers = [name for name in table.cells if name not in known and column_names.plain(name)]
-    return values.renamed(
-        table, {name: lacking.pop(column_names.plain(name), name) for name in strangers}
-    )
-
-
-def with_defaults(context: FileContext, **defaults: object) -> FileContext:
-    """With these options where the user has set none."""
-    unset = {k: v for k, v in defaults.items() if v and getattr(context.options, k) is None}
-    return replace(context, options=context.options.model_copy(update=unset))
-
-
-def known_roles(
-    table: Table, outline: Outline, context: FileContext, others: OtherIds, id_name: str | None
-) -> tuple[ColumnRoles, Findings]:
-    def present(*roles: str) -> list[str]:
-        named = outline.columns_with_role(roles, of_edges=False)
-        # Without a header, a name is a position, which means something else in each file.
-        return [name for name in named if name in table.cells and table.header]
-
-    features = [name for name in table.cells if name in outline.views_of_column]
-    ignored = [name for name in present("ignored") if name not in present("id", "label", "split")]
-    usual = column_names.find(table.cells, column_names.LABEL)
-    labels = present("label") + [name for name in usual if name not in features + ignored]
-    if context.part == "features" and len(table.cells) in outline.dimensions.values():
-        has_ids = present("id") or column_names.find(table.cells, column_names.ID)
-        features = features if has_ids or features else table.names
-    guided = with_defaults(
-        context,
-        id_column=next(iter(present("id")), None),
-        label_column=next(iter(labels), None),
-        feature_columns=features if table.header or not _has_ids(outline, context) else None,
-    )
-    chosen = [guided.options.id_column, guided.options.label_column]
-    left_out = [name for name in ignored if name not in chosen and name not in features]
-    kept = {name: cells for name, cells in table.cells.items() if name not in left_out}
-    # A column that the first upload ignored must not be taken for the ids or the labels.
-    has_positions = any(isinstance(each, int) for each in chosen)
-    searched = (
-        table if has_positions or context.options.ignore_columns else replace(table, cells=kept)
-    )
-    return assign_node_roles(searched if searched.cells else table, guided, others, id_name)
-
-
-def _has_ids(outline: Outline, context: FileContext) -> bool:
-    files = [file for file in outline.files if file.part == context.part]
-    return not files or any(column.role == "id" for file in files for column in file.columns)
 
 
 def with_node_table(
@@ -149,6 +96,7 @@ def _described(
         used, findings = used | set(unknown), findings + more
     elif unknown:
         raise _other_columns(unknown, outline, table.file)
+    findings += _unused_warning(table, outline, context)
     attributes |= {name: table.cells[name] for name in offered}
     shown = {name: as_text(attributes[name]) for name in outline.attributes if name in attributes}
     roles = {name: column_report(name, "feature") for name in used} | roles
@@ -198,6 +146,22 @@ def _lacking_warning(lacking: list[str], context: FileContext) -> Findings:
     return context.warning("missing_values", detail) if lacking else NO_FINDINGS
 
 
+def _unused_warning(table: Table, outline: Outline, context: FileContext) -> Findings:
+    """For the columns that had nothing to tell in the first upload, and now have."""
+    notes = {column.name: column.note for file in outline.files for column in file.columns}
+    telling = [
+        name
+        for name, cells in table.cells.items()
+        if notes.get(name) in (EMPTY, CONSTANT)
+        if len(folded_text(cells).drop_null().unique()) > (notes[name] == CONSTANT)
+    ]
+    detail = (
+        f"the columns {examples(telling)} are not features, as they were empty or all alike when "
+        "the project began. To use them, start a project from a dataset in which they vary."
+    )
+    return context.warning("column_unused", detail) if telling else NO_FINDINGS
+
+
 def _other_columns(unknown: list[str], outline: Outline, file: str) -> InvalidInputError:
     has = "Its nodes have no features."
     if outline.views_of_column:
@@ -207,5 +171,5 @@ def _other_columns(unknown: list[str], outline: Outline, file: str) -> InvalidIn
     return InvalidInputError(
         "unknown_attribute",
         f"{file}: the project has no column {examples(unknown)}. {has} Rename the columns, or "
-        "list them in the option ignore_columns.",
+        "name them in the option ignore_columns, id_column or label_column.",
     )

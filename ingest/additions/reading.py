@@ -12,6 +12,7 @@ from graphlabel.ingest.additions.draft import AdditionDraft, NodeRows
 from graphlabel.ingest.additions.edge_rows import edge_columns, with_added_edges
 from graphlabel.ingest.additions.numbering import assemble_addition
 from graphlabel.ingest.additions.outline import Outline
+from graphlabel.ingest.additions.roles import as_known, known_roles, with_defaults
 from graphlabel.ingest.columns.feature_matrices import matrix_features
 from graphlabel.ingest.content import column_names
 from graphlabel.ingest.content.cells import value_as_text
@@ -97,7 +98,7 @@ def _settled(
     names = {column_names.plain(name) for name in (*outline.node_columns, *edge_columns(outline))}
     first = [column_names.plain(str(cells[0])) for cells in file.content.cells.values()]
     titles = sum(cell in names and cell != "" and not cell.isdigit() for cell in first)
-    guided = node_rows.with_defaults(context, header=2 * titles >= len(first))
+    guided = with_defaults(context, header=2 * titles >= len(first))
     table, findings = settle_header(file.content, guided, others)
     return replace(file, content=table).with_findings(findings + Findings(header=table.header))
 
@@ -135,8 +136,8 @@ def _with_table(
 ) -> _Step:
     if not table.cells:
         return draft, NO_FINDINGS
-    table = node_rows.as_known(table, {**draft.outline.node_columns, id_name or "": None})
-    roles, role_findings = node_rows.known_roles(table, draft.outline, context, others, id_name)
+    table = as_known(table, {**draft.outline.node_columns, id_name or "": None})
+    roles, role_findings = known_roles(table, draft.outline, context, others, id_name)
     if id_name:
         roles.setdefault("id", column_report("id", "ignored", "It only numbers the nodes."))
     draft, findings = node_rows.with_node_table(draft, table, roles, context)
@@ -149,7 +150,7 @@ def _with_graph(
     used = draft.outline.columns_with_role(["id"], of_edges=True)
     known = next((name for name in used if name in graph.nodes.cells), None)
     id_name, findings = choose_graph_id_column(
-        graph, node_rows.with_defaults(context, id_column=known), others
+        graph, with_defaults(context, id_column=known), others
     )
     edges, nodes = edges_between(graph, id_name, context), graph.nodes
     if context.part != "graph":
@@ -205,7 +206,7 @@ def _with_attributes(draft: AdditionDraft, nodes: Sequence[Node], context: FileC
     if not described:
         return draft, NO_FINDINGS
     table = json_to_tables.attribute_table(described, context)
-    table = node_rows.as_known(table, {**draft.outline.node_columns, "id": None})
+    table = as_known(table, {**draft.outline.node_columns, "id": None})
     roles = ignored_columns(table, columns_named_by("ignore_columns", table, context))
     roles["id"] = column_report("id", "id")
     draft, findings = node_rows.with_node_table(draft, table, roles, context)

@@ -1,6 +1,6 @@
 """A table's cells or a matrix, parsed as the kinds of column that a view or a relation has."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -84,11 +84,6 @@ def table_as_matrix(table: Table, names: Sequence[str], dimensions: int) -> Floa
 def with_decimal(table: Table, decimal: str) -> Table:
     """A few rows may not show which mark their numbers use."""
     return replace(table, decimal=table.decimal or decimal)
-
-
-def renamed(table: Table, names: Mapping[str, str]) -> Table:
-    cells = {names.get(name, name): cells for name, cells in table.cells.items()}
-    return replace(table, cells=cells)
 
 
 def _parsed_numbers(

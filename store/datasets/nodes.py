@@ -3,8 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from threading import Condition, Lock
+from threading import Condition, Lock, Thread
 from typing import Any, ParamSpec, Self, TypeVar
 
 import numpy as np
@@ -59,13 +58,17 @@ class GraphNodes:
         self._folder = folder
         self._has_attributes = folder.manifest()["has_attributes"]
         self._sorting = Lock()
+        self._order: Any = None
         self.ids: pa.Array = folder.read_table("nodes")["node_id"].combine_chunks()
 
     def find(self, ids: pa.Array) -> Ints:
         if len(ids) * _IDS_SCANNED_PER_SEARCH > len(self.ids):
             return _scan(self.ids, ids)
-        with self._sorting:
-            order = self._order
+        if (order := self._order) is None:
+            # A million ids take half a second to sort, for which no caller need wait.
+            if self._sorting.acquire(blocking=False):
+                Thread(target=self.sort).start()
+            return _scan(self.ids, ids)
         found = np.full(len(ids), -1)
         for row, wanted in enumerate(ids.to_pylist()):
             rank = bisect_left(order, wanted, hi=len(order) - 1, key=self._id_at)
@@ -83,10 +86,9 @@ class GraphNodes:
         ]
         return pa.concat_tables(parts).take(np.argsort(np.argsort(groups, kind="stable")))
 
-    @cached_property
-    def _order(self) -> Any:
+    def sort(self) -> None:
         """Arrow sorts by bytes and Python by code points, which in UTF-8 is the same."""
-        return np.asarray(compute.sort_indices(self.ids)).astype(np.int32)
+        self._order = np.asarray(compute.sort_indices(self.ids)).astype(np.int32)
 
     def _id_at(self, position: int) -> str:
         return str(self.ids[position].as_py())

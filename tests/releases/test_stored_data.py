@@ -189,3 +189,19 @@ def test_an_old_dataset_is_relabeled_trained_on_and_used_to_predict(upgraded):
     assert (node["label"], node["source"]) == ("red", "given")
     twin = {"nodes": [{"id": "twin", "attributes": node["attributes"]}], "edges": [["twin", "n9"]]}
     assert upgraded.post(f"/v1/jobs/{job['id']}/predict", twin)["items"][0]["label"] == "red"
+
+
+def test_a_project_on_an_old_dataset_takes_rows_and_edges(upgraded):
+    dataset_id = upgraded.recording["datasets"]["table"]
+    body = {"name": "old", "dataset_id": dataset_id, "spec": {"method": "label_propagation"}}
+    nodes, url = upgraded.post("/v1/projects", body)["nodes"], "/v1/projects/old"
+    first = upgraded.post(f"{url}/rounds", {})
+    node = upgraded.get(f"/v1/jobs/{first['id']}/nodes", node_id="n9")
+    twin = {"nodes": [{"id": "twin", "attributes": node["attributes"]}], "edges": [["twin", "n9"]]}
+    assert upgraded.post(f"{url}/nodes", twin)["warnings"] == []
+    queue = upgraded.post(f"{url}/queue", {"count": 1000})["items"]
+    assert {item["node_id"]: item["label"] for item in queue}["twin"] == node["label"]
+
+    second = upgraded.post(f"{url}/rounds", {})
+    grown = upgraded.get(f"/v1/jobs/{second['id']}/nodes", node_id="twin")
+    assert (second["nodes"], grown["attributes"]) == (nodes + 1, node["attributes"])

@@ -24,7 +24,9 @@ def test_ids_are_found_by_a_scan_and_by_a_search_alike(embedded_store, count):
     nodes = stored_nodes(embedded_store, ids)
     wanted = [ids.index(min(ids)), ids.index(max(ids)), count - 1, 3, 3]
     strangers = ["", "a", "\U0010ffff", "\ud800"]
-    assert nodes.find([ids[each] for each in wanted] + strangers).tolist() == wanted + [-1] * 4
+    for _ in ("unsorted", "sorted"):
+        assert nodes.find([ids[each] for each in wanted] + strangers).tolist() == wanted + [-1] * 4
+        nodes.whole.sort()
     assert nodes.ids(wanted) == [ids[each] for each in wanted]
     assert nodes.attributes(wanted)["name"].to_pylist() == [f"of {ids[each]}" for each in wanted]
     assert (nodes.find([]).tolist(), nodes.ids([]), len(nodes.attributes([]))) == ([], [], 0)

@@ -2,7 +2,8 @@
 
 import itertools
 
-from tests.support.api import PROPAGATE, WAIT, answer, every_item, two_chains
+from tests.support.api import PROPAGATE, answer, every_item, two_chains
+from tests.support.labelling import wait_for_job
 
 _NUMBERS = itertools.count()
 
@@ -52,6 +53,6 @@ class ProjectApi:
         return [item["node_id"] for item in leased["items"]]
 
     def train(self, **body):
-        job = answer(self.post("/rounds", WAIT, **body), 202)
+        job = wait_for_job(self, answer(self.post("/rounds", **body), 202)["id"])
         assert job["status"] == "succeeded", job["error"]
         return job

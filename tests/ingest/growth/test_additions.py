@@ -113,6 +113,39 @@ def test_other_columns_can_be_ignored_and_lacking_ones_are_named(tickets):
     assert row_of(tickets, "t6") == {"text": "", "channel": None, "hours": 1}
 
 
+def test_an_unknown_column_is_never_taken_for_the_ids_nor_a_feature_for_the_labels():
+    first = "text,class,topic\nmy card is lost,1st,card\nsend a refund now,2nd,refund\n"
+    options = {"label_column": "topic", "feature_columns": ["text", "class"]}
+    growing = Growing(read(options, nodes=first))
+    with pytest.raises(InvalidInputError, match="no column 'colour'"):
+        growing.add(nodes="colour,text\nred,another card\n")
+    added = growing.add(nodes=",text,class\n0,another card,1st\n1,and one more,1st\n")
+    assert (added.node_ids.to_pylist(), labels_in(added)) == (["2", "3"], [])
+    assert row_of(growing, "3")["class"] == "1st"
+
+
+def test_without_a_header_columns_keep_their_places():
+    growing = Growing(read({"label_column": 2, "header": False}, nodes="7,0.5,a\n8,1.5,b\n"))
+    assert labels_in(growing.add(nodes="9,2.5,c\n")) == [("9", 2, "c", None)]
+    assert features_of(growing.grown())["9"] == [2.5]
+
+
+def test_a_row_index_that_starts_again_replaces_nothing_unasked():
+    growing, again = Growing(read(nodes=",size,label\n0,1.5,a\n1,2.5,\n")), ",size\n0,9\n"
+    with pytest.raises(InvalidInputError, match="from the start again"):
+        growing.add(nodes=again)
+    assert growing.add({"ignore_columns": [0]}, nodes=again).node_ids.to_pylist() == ["2"]
+    assert growing.add({"id_column": 0}, nodes=again).replaced == 1
+    assert growing.add(nodes=",size\n3,9\n").node_ids.to_pylist() == ["3"]
+
+
+def test_a_column_that_was_all_alike_is_named_once_it_varies():
+    growing = Growing(read(nodes="id,size,plan\na,1,free\nb,2,free\n"))
+    assert growing.add(nodes="id,size,plan\nc,1,free\n").warnings == []
+    added = growing.add(nodes="id,size,plan\nd,1,free\ne,1,paid\n")
+    assert "'plan'" in warnings_of(added)["column_unused"]
+
+
 def test_rows_without_ids_never_take_a_known_one():
     growing = Growing(read(nodes="text,label\nmy card is lost,card\nsend a refund now,\n"))
     assert growing.add(nodes="text\nanother card is lost\n").node_ids.to_pylist() == ["2"]
