@@ -28,7 +28,7 @@ from graphlabel.ingest.interpretation.edges import (
     with_edges,
 )
 from graphlabel.ingest.messages import examples
-from graphlabel.ingest.roles.adjacency import adjacency_in
+from graphlabel.ingest.roles.adjacency import adjacency_in, neighbor_lists_in
 from graphlabel.ingest.roles.edge_columns import assign_edge_roles
 from graphlabel.ingest.schemas.report import column_report
 
@@ -66,6 +66,7 @@ def with_added_edges(
         findings = NO_FINDINGS
     else:
         table = content if isinstance(content, Table) else edge_table_from(content)
+        table = neighbor_lists_in(table, context) or table
         table, edges, findings = _from_table(table, encoding, draft.outline, context)
     context.limits.check("edges", len(table), context.file)
     rows, more = values.parsed_rows(table, encoding.encoders, context)

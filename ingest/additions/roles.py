@@ -14,6 +14,7 @@ from graphlabel.ingest.content.tables import Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import Findings
 from graphlabel.ingest.messages import quote
+from graphlabel.ingest.roles.bookkeeping import bookkeeping_roles
 from graphlabel.ingest.roles.chosen_columns import columns_named_by, search_for_options
 from graphlabel.ingest.roles.label_columns import find_label_details
 from graphlabel.ingest.roles.node_columns import assign_node_roles, ignored_columns
@@ -68,12 +69,13 @@ def known_roles(
     if context.part == "labels":
         chosen = {"id_column": ids and ids[0], "label_column": labels and labels[0]}
         return assign_node_roles(table, with_defaults(context, **chosen), others)
-    roles = ignored_columns(table, ignored) | find_label_details(table, free)
+    details, findings = find_label_details(table, free, context)
+    roles = ignored_columns(table, ignored) | bookkeeping_roles(table, free) | details
     if free and free[0] == table.names[0] and column_names.is_row_index(free[0]):
         roles[free[0]] = column_report(free[0], "ignored", "It only numbers the rows.")
     roles |= {name: column_report(name, "label") for name in labels[:1]}
     roles |= {name: column_report(name, "id") for name in ids}
-    return roles, search_for_options(_OPTIONS, table, context)
+    return roles, findings + search_for_options(_OPTIONS, table, context)
 
 
 def _with_role(names: list[str], outline: Outline, role: str) -> list[str]:

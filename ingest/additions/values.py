@@ -34,6 +34,7 @@ def parsed_rows(
     absent = pa.nulls(len(table), pa.string())
     for index, encoder in enumerate(encoders):
         column = Column(table, encoder.column, table.cells.get(encoder.column, absent))
+        column.refuse_if_unusable()
         if isinstance(encoder, NumberEncoder):
             values, findings = _parsed_numbers(column, encoder, context)
             numbers.append(values)
