@@ -240,6 +240,7 @@ def test_a_join_table_whose_numbers_overlap_is_a_warning(header, warns):
         ";ann;bo;cy\nann ;0 ;1 ;0\nbo  ;1 ;0 ;1\ncy  ;0 ;1 ;0\n",
         "   ; ann;  bo;  cy\nann;   0;   1;0\n bo;   1;   0;1\n cy;   0;   1;0\n",
         ";ann;bo;cy;\nann;0,0;1,0;0,0;\nbo;1,0; ;1,0;\ncy;0;1;-;\n",
+        "    ann bo cy\nann   0  1  0\nbo    1  0  1\ncy    0  1  0\n",
         ",cy,ann,bo\nann,0,0,1\nbo,1,1,0\ncy,0,0,1\n",
     ],
 )

@@ -1,5 +1,6 @@
 """GraphML."""
 
+from collections.abc import Container
 from typing import IO
 from xml.etree.ElementTree import Element
 
@@ -53,17 +54,17 @@ def read_graphml(file: IO[bytes], context: FileContext) -> ParsedFile:
         context,
         "name" if "v_name" in keys["node"] else _DRAWN_NAME,
         directed=any(stated) if stated else None,
-        bookkeeping=_gephi_drawing(keys["node"]),
+        bookkeeping=_gephi_drawing(keys["node"], keys["edge"]),
     )
     return ParsedFile("graphml", graph)
 
 
-def _gephi_drawing(keys: dict[str, DeclaredAttribute]) -> set[str]:
+def _gephi_drawing(keys: dict[str, DeclaredAttribute], edge_keys: Container[str]) -> set[str]:
     """Anyone may name a feature `r`. Gephi declares these keys, with these types, side by side."""
     found = {
         key for key, kind in _GEPHI_DRAWING.items() if keys.get(key) == DeclaredAttribute(key, kind)
     }
-    return found if found >= set("rgbxy") else set()
+    return found if found >= set("rgbxy") or "edgelabel" in edge_keys else set()
 
 
 def _drawn_name(data: Element) -> str | None:

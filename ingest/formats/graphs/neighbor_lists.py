@@ -13,6 +13,9 @@ from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.formats.text import numbered_lines
 
+# `ann: bo, cy` is how people type one.
+_NODE_AND_COLON = r"^([^\s:]+):(\s+|$)"
+
 
 def is_adjacency_list(text: str) -> bool:
     """By the comments that networkx writes above one."""
@@ -26,12 +29,21 @@ def read_adjacency_list(text: str, context: FileContext) -> ParsedFile:
         "unknown_format",
         "{} belongs to a multiline adjacency list. Export the graph as GraphML.",
     )
-    texts = lines.cells["line"]
-    marks = [mark for mark in "\t;," if 2 * matches(texts, mark).sum() > len(texts)]
-    separator = context.options.delimiter or [*marks, " "][0]
-    # `ann: bo, cy` is how people type one.
-    bare = pc.replace_substring_regex(texts, r"^([^\s:]+):(\s+|$)", rf"\1{separator}")
+    separator = context.options.delimiter or _separator(lines.cells["line"])
+    bare = pc.replace_substring_regex(lines.cells["line"], _NODE_AND_COLON, rf"\1{separator}")
     return ParsedFile("adjacency list", _to_graph(lines, bare, separator, context, first_end=1))
+
+
+def _separator(texts: pa.Array) -> str:
+    """A comma or a semicolon is part of a name if other lines are parted by spaces alone."""
+    if matches(texts, r"\S\t+\S").any():
+        return "\t"
+    is_spaced = matches(pc.replace_substring_regex(texts, _NODE_AND_COLON, ""), r"\S +\S")
+    for mark in ";,":
+        has_mark = matches(texts, mark)
+        if has_mark.any() and has_mark[is_spaced].all():
+            return mark
+    return " "
 
 
 def read_sif(text: str, context: FileContext) -> ParsedFile:

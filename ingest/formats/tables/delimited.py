@@ -100,7 +100,8 @@ def _from_first_row(text: str, delimiter: str) -> tuple[str, int, int, Findings]
                 len(first) + 1,
                 findings,
             )
-        if _has_row_names(stripped, body):
+        is_matrix = first[: len(body)] == [row[0] for row in body]
+        if is_matrix or _has_row_names(stripped, body):
             return delimiter + stripped, blank + start, len(first) + 1, findings
     is_header = column_names.count_usual(first) or len(body) < 2
     width = len(first) if is_header else usual_width(rows[start:])
