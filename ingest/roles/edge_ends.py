@@ -41,7 +41,7 @@ def find_ends(
         for spare in (column_names.ROW_INDEX, _ABOUT_EDGES):
             rest = [name for name in free if column_names.plain(name) not in spare]
             free = rest if len(rest + source + target) >= 2 else free
-    elif not source + target and holds_triples(table, free):
+    if not source + target and (len(free) == 3 or not table.header) and holds_triples(table, free):
         del free[1]
     unknown = len(free + source + target)
     is_sideways = not table.header and len(table.cells) > max(len(table), 5)

@@ -73,7 +73,7 @@ def _equal_to_first(sheet: Table, first: list[str]) -> Bools:
 
 
 def _count_id_columns(context: FileContext) -> int:
-    return 2 if context.part == "edges" else 1
+    return 2 if context.part in ("edges", "graph") else 1
 
 
 def _has_header(
@@ -136,7 +136,10 @@ def _is_header_of_index(sheet: Table, first: list[str], context: FileContext) ->
         return True
     top = pa.array(titles[: len(columns)])
     if is_edges:
-        return not (is_number(top).any() or is_among(top, index).any() or _recur(top, columns))
+        is_counted = is_number(index[:_SAMPLE_ROWS]).all() or len(titles) > 3
+        return is_counted and not (
+            is_number(top).any() or is_among(top, index).any() or _recur(top, columns)
+        )
     return not (matches(top, r"^-?\d+[.,]\d+$").all() or _recur(top[:1], columns[:1]))
 
 
@@ -191,6 +194,8 @@ def _guess_header(
     """A row whose ids are strangers stands out only where the other rows' ids are not."""
     body = sheet.only_rows(~_equal_to_first(sheet, first))
     first_ids = first[: _count_id_columns(context)]
+    if len(first_ids) == 2 and holds_triples(body, body.names):
+        first_ids, body = first[0:3:2], replace(body, cells={n: body.cells[n] for n in "02"})
     ids = _sample_ids(body, len(first_ids))
     is_connected = len(pc.unique(ids)) < 0.8 * len(ids)
     header = len(body) > 1 and bool(is_connected or others.has(ids).mean() > 0.8)

@@ -75,9 +75,13 @@ def test_matrix_market_reads_the_whole_of_a_number(text, weight):
     assert edges_of(read(edges=text)) == {("0", "1"): weight}
 
 
-@pytest.mark.parametrize("entry", ["1 2 1,5", "1 2 1.5+02", "1 2 1.5kg", "1 2 1 500", "1 2.5 1"])
+@pytest.mark.parametrize("entry", ["1 2 1,5", "1 2 1.5+02", "1 2 1.5kg", "1 2.5 1"])
 def test_matrix_market_refuses_what_it_would_cut_short(entry):
     assert "row 4" in refusal(edges=market(entry)).detail
+
+
+def test_matrix_market_warns_of_numbers_that_it_does_not_declare():
+    assert "column_skipped" in warnings_of(read(edges=market("1 2 5", "pattern")))
 
 
 def gexf(kind, *values_of_nodes):

@@ -36,6 +36,7 @@ def parquet(**columns):
     [
         ("ann\tknows\tbo\nbo\tpays\tcy\n", PATH),
         ("subject,predicate,object\nann,knows,bo\nbo,pays,cy\n", PATH),
+        ("One,Kind,Other\nann,knows,bo\nbo,knows,cy\nbo,pays,ann\n", PATH),
         ("head relation tail\nann knows bo\nbo pays cy\n", PATH),
         ('[["ann", "knows", "bo"], ["bo", "pays", "cy"]]', PATH),
         ("ann,knows,bo,2\nbo,knows,cy,3\n", {("ann", "bo"): 2, ("bo", "cy"): 3}),
@@ -178,6 +179,7 @@ def test_ids_that_lost_digits_are_refused(parts):
 
 def test_rounded_ids_that_a_format_declares_text_are_a_warning():
     assert "rounded_ids" in warnings_of(read(edges='[["1.29403E+18", "ann"]]'))
+    assert "rounded_ids" in warnings_of(read(graph='{"nodes": [{"id": 1.294031e18}]}'))
 
 
 def test_a_round_id_with_an_exponent_is_the_whole_number():
@@ -300,6 +302,7 @@ CAUSES = {
     "empty first id": ("edges", ",bo\nbo,cy\ncy,di\n", "row 1, column '0'"),
     "with a weight": ("edges", ",2,0.5\n1,2,0.5\n2,3,1\n", "row 1, column '0'"),
     "with a kind": ("edges", "\tbo\tknows\nbo\tcy\tpays\n", "row 1, column '0'"),
+    "of strangers": ("edges", ",b,x\nc,d,y\ne,f,z\n", "row 1, column '0'"),
     "of labels": ("labels", ",cat\nann,dog\nbo,cat\n", "row 1, column '0'"),
     "cut short": ("nodes", "id,x\na,[0.1 0.2 ... 0.8 0.9]\n", "cut short"),
     "npy header": ("features", saved(np.save, np.eye(2)).replace(b"False", b"Fxlse"), "header is"),

@@ -1,5 +1,6 @@
 """Node-link JSON, as networkx, D3 and Cytoscape write it."""
 
+import math
 from typing import Any
 
 from graphlabel.ingest.content import column_names
@@ -28,7 +29,7 @@ def read_node_link(graph: Record, context: FileContext) -> ParsedFile:
     ]
     id_key = next((key for key in ("id", "key", "name") if nodes and key in nodes[0]), None)
     for position, node in enumerate(nodes):
-        node["id"] = value_as_text(node.pop(id_key, None)) if id_key else str(position)
+        node["id"] = _id_text(node.pop(id_key, None)) if id_key else str(position)
     edge_key = key_of_edges(graph)
     links = graph[edge_key] if edge_key else []
     if edge_key == "adjacency":
@@ -56,13 +57,19 @@ def read_node_link(graph: Record, context: FileContext) -> ParsedFile:
         for edge in edges:
             edge |= {end: nodes[edge[end]]["id"] for end in ("source", "target")}
     for edge in edges:
-        edge |= {end: value_as_text(edge[end]) for end in ("source", "target")}
+        edge |= {end: _id_text(edge[end]) for end in ("source", "target")}
     if graph.get("multigraph") is True:
         edges = without_keys(edges)
     directed = graph["directed"] if isinstance(graph.get("directed"), bool) else None
     marked = _bookkeeping(graph["nodes"], nodes)
     content = to_graph(nodes, edges, context, directed=directed, bookkeeping=marked)
     return ParsedFile("node-link json", content, findings)
+
+
+def _id_text(value: object) -> str | None:
+    """A float too large to be exact keeps its exponent, by which it is later known as rounded."""
+    is_rounded = isinstance(value, float) and 2**53 <= abs(value) < math.inf
+    return f"{value:.16e}" if is_rounded else value_as_text(value)
 
 
 def _bookkeeping(as_sent: list[Any], nodes: list[Record]) -> set[str]:
