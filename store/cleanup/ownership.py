@@ -58,5 +58,7 @@ def _fault(store: Store) -> str | None:
 
 
 def _newest_dataset(store: Store) -> str | None:
+    query = select(datasets.c.id).order_by(datasets.c.seq.desc()).limit(1)
     with store.database.read() as connection:
-        return connection.scalar(select(datasets.c.id).order_by(datasets.c.seq.desc()).limit(1))
+        newest: str | None = connection.scalar(query)
+    return newest

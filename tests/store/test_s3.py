@@ -76,6 +76,7 @@ def test_a_full_bucket_says_so(files, proxy, answer):
 
 def test_a_key_that_a_bulk_delete_refuses_is_an_error(files, proxy):
     write(files, "folder/kept", b"content")
+    write(files, "folder2/other", b"content")
     refused = "<Error><Key>folder/kept</Key><Code>AccessDenied</Code></Error>"
     proxy.spoil("POST .*", answer_with(200, text=f"<DeleteResult>{refused}</DeleteResult>"))
     proxy.spoil("DELETE .*", refusal(403, "AccessDenied"))
@@ -83,4 +84,4 @@ def test_a_key_that_a_bulk_delete_refuses_is_an_error(files, proxy):
         files.remove("folder")
 
     files.remove("folder")
-    assert files.names_in("folder") == []
+    assert (files.names_in("folder"), files.names_in("folder2")) == ([], ["other"])
