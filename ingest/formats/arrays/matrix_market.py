@@ -14,7 +14,7 @@ from graphlabel.ingest.content.kinds import Array
 from graphlabel.ingest.content.numerals import FORTRAN_EXPONENT
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings
-from graphlabel.ingest.formats.arrays.declared_shape import check_declared_shape
+from graphlabel.ingest.formats.declared_shape import check_declared_shape
 from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.formats.text import numbered_lines
 from graphlabel.ingest.messages import library_errors

@@ -15,7 +15,7 @@ from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.content.kinds import AnyMatrix, Array, NamedArrays
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS
-from graphlabel.ingest.formats.arrays.declared_shape import check_declared_shape
+from graphlabel.ingest.formats.declared_shape import check_declared_shape
 from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.formats.raw_bytes import file_size
 from graphlabel.ingest.messages import examples, library_errors, unreadable

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from graphlabel.ingest.content.records import Record, to_graph, with_attributes
 from graphlabel.ingest.context import FileContext
-from graphlabel.ingest.formats.arrays.declared_shape import check_declared_shape
+from graphlabel.ingest.formats.declared_shape import check_declared_shape
 from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.messages import quote, unreadable
 
