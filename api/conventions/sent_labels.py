@@ -5,14 +5,16 @@ from functools import partial
 
 import pyarrow as pa
 from fastapi.concurrency import run_in_threadpool
+from pydantic import RootModel
 
 from graphlabel import ingest
+from graphlabel.api.errors.validation import parse_json
 from graphlabel.api.service import Service
 from graphlabel.api.uploads import parsing
 from graphlabel.api.uploads.bodies import ReceivedUpload
 from graphlabel.core.errors import InvalidInputError
 
-SENT_LABEL_PARTS = ("labels", "reviewer", "options")
+SENT_LABEL_PARTS = ("labels", "reviewer", "resolves", "options")
 # A few labels are read in this process, so that they never wait behind an upload.
 _MOST_LIGHT_BYTES = 64 << 10
 
@@ -28,8 +30,14 @@ async def read_sent_labels(
     if len(received.files) != 1:
         raise InvalidInputError("invalid_request", "Send one file, as the part `labels`.")
     reviewer, options = received.reviewer(), received.options()
+    resolves = parse_json(RootModel[bool], received.texts.get("resolves", b"false"), "resolves")
     ids = await run_in_threadpool(node_ids)
     sent = await service.parsers.run(
-        parsing.read_sent_labels_file, received.files[0], ids, options, service.limits
+        parsing.read_sent_labels_file,
+        received.files[0],
+        ids,
+        options,
+        service.limits,
+        resolves.root,
     )
     return sent, reviewer

@@ -65,6 +65,7 @@ _FORM_PARTS: dict[str, tuple[dict[str, Any], str]] = {
     "graph": (_FILE, "A whole graph or multi-view set in one file, such as GraphML."),
     "name": (_TEXT, "A name for the dataset."),
     "reviewer": (_TEXT, "Whose labels they are. By default the key's name."),
+    "resolves": (_TEXT, "`true` makes each label settle its node's conflict."),
     "options": (_TEXT, 'How to read the files, as JSON, such as {"label_column": "topic"}.'),
     "spec": (_TEXT, 'The spec as JSON, such as {"method": "label_propagation"}.'),
 }

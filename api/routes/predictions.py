@@ -1,6 +1,6 @@
 """Labels for nodes that a job has not seen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import IO, Annotated
 
@@ -56,13 +56,26 @@ async def read_prediction_request(request: Request, service: Service) -> bytes:
 
 
 async def answer_prediction(
-    service: Service, job: JobRecord, document: bytes, probabilities: bool, **fields: object
+    service: Service,
+    job: JobRecord,
+    document: bytes,
+    probabilities: bool,
+    renamed: Mapping[str, str] | None = None,
+    **fields: object,
 ) -> Response:
-    """The job's `Predictions`, with any further `fields`."""
+    """The job's `Predictions`, with its classes `renamed` and any further `fields`."""
     async with scratch_file() as overflow:
 
         async def attempt(heavy: bool) -> bytes | None:
-            arguments = document, service.limits, probabilities, fields, overflow, heavy
+            arguments = (
+                document,
+                service.limits,
+                probabilities,
+                renamed or {},
+                fields,
+                overflow,
+                heavy,
+            )
             return await service.models.run(job, prediction.predict, *arguments, heavy=heavy)
 
         try:

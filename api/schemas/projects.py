@@ -4,7 +4,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator
 
+from graphlabel.api.schemas.predictions import Predictions
 from graphlabel.api.schemas.requests import StoredId, UncheckedSpec
+from graphlabel.api.schemas.rows import Attributes, Probabilities, SourceName, SplitName
 from graphlabel.core.errors import Notice
 from graphlabel.ingest import Reviewer
 from graphlabel.ingest.content.cells import value_as_text
@@ -89,6 +91,22 @@ class StoredLabels(BaseModel):
     stored: int = Field(description="The rows that this request has in the history.")
     reviewer: str
     warnings: list[Notice]
+
+
+class ProjectLabelRow(BaseModel):
+    node_id: str
+    label: str | None = Field(description="Null if neither a person nor a model has given one.")
+    confidence: float | None = Field(description="The probability of that label. A person's is 1.")
+    source: SourceName | None = Field(description="`given` is a reviewer's or a starting label.")
+    probabilities: Probabilities = None
+    given_label: str | None = Field(description="The real label that stands, in any split.")
+    given_split: SplitName | None
+    reviewer: str | None = Field(description="Who gave it. Null for a starting label.")
+    attributes: Attributes = None
+
+
+class ProjectPredictions(Predictions):
+    job_id: str = Field(description="The job whose model answered.")
 
 
 BODIES = (

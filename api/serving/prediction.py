@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic_core import to_json
 
 from graphlabel import ingest
@@ -28,6 +30,7 @@ def predict(
     document: bytes,
     limits: ingest.Limits,
     with_probabilities: bool,
+    renamed: Mapping[str, str],
     fields: Mapping[str, Any],
     overflow: Path,
     is_heavy: bool,
@@ -39,10 +42,30 @@ def predict(
     if not is_heavy and len(body.nodes) > 1 and values > _MOST_LIGHT_VALUES:
         raise TooHeavyError
     new_nodes = ingest.read_new_nodes(body, model.dataset, model.encoding, limits)
-    prediction = model.predictor.predict(new_nodes)
+    prediction = _with_present_classes(model.predictor.predict(new_nodes), renamed)
     rest = {"warnings": [*prediction.warnings, *new_nodes.warnings], **fields}
     batches = _rows(new_nodes.node_ids, prediction, with_probabilities)
     return _kept_or_written(_json_pieces(batches, rest), overflow)
+
+
+def _with_present_classes(prediction: Prediction, renamed: Mapping[str, str]) -> Prediction:
+    """Classes that now have one name share their probability."""
+    if not renamed:
+        return prediction
+    names = [renamed.get(name, name) for name in prediction.classes]
+    classes = tuple(sorted(set(names)))
+    places = np.array([classes.index(name) for name in names])
+    probabilities = np.zeros((len(prediction.targets), len(classes)), np.float32)
+    np.add.at(probabilities.T, places, prediction.probabilities.T)
+    targets = places[prediction.targets]
+    confidence = probabilities[np.arange(len(targets)), targets].clip(max=1)
+    return replace(
+        prediction,
+        classes=classes,
+        targets=targets,
+        confidence=confidence,
+        probabilities=probabilities,
+    )
 
 
 def _rows(

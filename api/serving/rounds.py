@@ -53,6 +53,8 @@ class RoundStarter:
                 await self.start_due_rounds()
             except GraphLabelError as error:
                 log.warning("rounds_skipped", code=error.code, detail=error.detail)
+            except Exception:
+                log.exception("rounds_failed")
             with anyio.move_on_after(self._look_seconds):
                 await self._may_be_due.wait()
 

@@ -67,15 +67,20 @@ def read_sent_labels_json(
     """The labels, and their reviewer."""
     body = read_document(ingest.ReviewerLabelsBody, path, limits)
     no_ids = pa.array([], pa.string())
-    return ingest.read_sent_labels(body, no_ids, ingest.Options(), limits), body.reviewer
+    sent = ingest.read_sent_labels(body, no_ids, ingest.Options(), limits, body.resolves)
+    return sent, body.reviewer
 
 
 def read_sent_labels_file(
-    file: SavedFile, node_ids: pa.ChunkedArray, options: ingest.Options, limits: ingest.Limits
+    file: SavedFile,
+    node_ids: pa.ChunkedArray,
+    options: ingest.Options,
+    limits: ingest.Limits,
+    resolves: bool,
 ) -> ingest.SentLabels:
     ids = node_ids.combine_chunks().cast(pa.string())
     with ExitStack() as opened:
-        return ingest.read_sent_labels(_open(file, opened), ids, options, limits)
+        return ingest.read_sent_labels(_open(file, opened), ids, options, limits, resolves)
 
 
 def read_addition(

@@ -50,7 +50,11 @@ class SentLabels:
 
 
 def read_sent_labels(
-    sent: ReviewerLabelsBody | Upload, node_ids: pa.Array, options: Options, limits: Limits
+    sent: ReviewerLabelsBody | Upload,
+    node_ids: pa.Array,
+    options: Options,
+    limits: Limits,
+    all_resolve: bool,
 ) -> SentLabels:
     """Ids are not checked. `node_ids` only help to tell which column of a file holds them."""
     draft, file = interpret_changes(node_ids, sent, options, limits)
@@ -60,9 +64,9 @@ def read_sent_labels(
     table = pa.concat_tables(map(_as_table, draft.labels))
     # It refuses a node that has two labels, or two splits.
     combine_labels(pc.unique(table["node_id"]), draft.labels)
-    resolves = np.zeros(len(table), bool)
+    resolves = np.full(len(table), all_resolve)
     if isinstance(sent, ReviewerLabelsBody):
-        resolves |= [sent.resolves or row.resolves for row in sent.labels]
+        resolves |= [row.resolves for row in sent.labels]
     return SentLabels(table.append_column("resolves", [resolves]), list(file.findings.warnings))
 
 

@@ -39,6 +39,18 @@ class RoundJob:
     def renamed(self, label: str) -> str:
         return self.project.renamed(label, self.renames_seen)
 
+    def present_names(self) -> dict[str, str]:
+        """For each class that has been renamed since the job."""
+        later = self.project.renames[self.renames_seen :]
+        return {rename.old: self.renamed(rename.old) for rename in later}
+
+
+def no_model_yet(project: ProjectRecord) -> ConflictError:
+    return ConflictError(
+        "no_current_job",
+        f"The project {project.name!r} has no model yet. Start a round, and wait for it to end.",
+    )
+
 
 def find_round(connection: Connection, project: ProjectRecord, job_id: str) -> RoundJob:
     job, rounds = find_job(connection, job_id), project_rounds.c

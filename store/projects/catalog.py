@@ -17,9 +17,11 @@ from graphlabel.store.growth.batches import Batches, NewBatch, insert_batch
 from graphlabel.store.growth.graphs import GrownGraphs
 from graphlabel.store.idempotency import Idempotency, recall, remember
 from graphlabel.store.projects.figures import Figures
+from graphlabel.store.projects.label_rows import LabelRows
 from graphlabel.store.projects.leases import Leases
 from graphlabel.store.projects.log import CheckedLabels, LabelLog, append_labels
-from graphlabel.store.projects.nodes import Memo, ProjectNodes
+from graphlabel.store.projects.memo import Memo
+from graphlabel.store.projects.nodes import ProjectNodes
 from graphlabel.store.projects.records import (
     SPLIT_NAMES,
     ProjectRecord,
@@ -36,7 +38,7 @@ from graphlabel.store.projects.rounds import (
     insert_round,
     make_current,
 )
-from graphlabel.store.projects.standing import update_standing, verdicts
+from graphlabel.store.projects.standing import disputed_node_ids, update_standing, verdicts
 from graphlabel.store.projects.summary import Project, describe_project
 from graphlabel.store.queue.jobs import JobRecord, Jobs, find_job
 from graphlabel.store.results.catalog import Results
@@ -69,6 +71,7 @@ class Projects:
         self.labels = LabelLog(database, self.nodes)
         self.rounds = Rounds(database, files, datasets, jobs, self.nodes)
         self.leases = Leases(database, results, self.nodes, memo)
+        self.rows = LabelRows(database, datasets, results, self.nodes, memo)
         jobs.when_ended(end_round)
 
     def create(
@@ -179,10 +182,8 @@ class Projects:
                 update(project_standing).where(its_own, standing.label == old).values(label=new)
             )
             # Reviewers who chose one each of two merged classes now agree.
-            disputed = connection.scalars(
-                select(standing.node_id).where(its_own, standing.conflict)
-            )
-            update_standing(connection, project_with_id(connection, project.id), disputed.all())
+            project = project_with_id(connection, project.id)
+            update_standing(connection, project, disputed_node_ids(connection, project))
             remember(connection, idempotency, project_id=project.id)
 
     def delete(self, project: ProjectRecord) -> None:
@@ -226,14 +227,10 @@ class Projects:
 
     def _check_class(self, connection: Connection, project: ProjectRecord, label: str) -> None:
         classes = describe_project(connection, project).classes
-        standing = project_standing.c
-        disputed = select(standing.node_id).where(
-            standing.project_id == project.id, standing.conflict
-        )
         if label in classes:
             return
         # A misspelt class may live on in conflicts alone, under labels that came later.
-        found = verdicts(connection, project, connection.scalars(disputed).all())
+        found = verdicts(connection, project, disputed_node_ids(connection, project))
         if not any(label in verdict.labels for verdict in found.values()):
             raise InvalidInputError(
                 "unknown_class",

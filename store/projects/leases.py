@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,8 @@ from graphlabel.core.arrays import Ints
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.errors import InvalidInputError, list_names
 from graphlabel.store.projects.answers import AddedAnswers, RoundJob, current_round
-from graphlabel.store.projects.nodes import Memo, ProjectNodes
+from graphlabel.store.projects.memo import Memo
+from graphlabel.store.projects.nodes import ProjectNodes
 from graphlabel.store.projects.records import ProjectRecord, in_statements, lock_project
 from graphlabel.store.results.catalog import Results
 from graphlabel.store.sql.database import Database
@@ -24,6 +25,7 @@ from graphlabel.store.sql.types import now
 
 # Spare candidates, for those that other reviewers take between the search and the lock.
 _SPARE = 200
+_STEP = 1000
 _CONFIDENCE_STEPS = 2**16 - 1
 
 
@@ -179,6 +181,8 @@ class Leases:
         return {
             position: {"label": current.renamed(row["label"]), "confidence": row["confidence"]}
             for position, row in zip(own + later, rows, strict=True)
+            # It only repeats a label that has since been withdrawn.
+            if row["source"] != "given"
         }
 
 
@@ -188,29 +192,30 @@ def _free(
     """The positions that are neither labelled nor leased, with the reviewer's skips last."""
     skips = project_skips.c
     own = select(skips.position).filter_by(project_id=project.id, reviewer=reviewer)
-    skipped = dict.fromkeys(connection.scalars(own.order_by(skips.created_at, skips.position)))
-    fresh = (
-        [position for position in some.tolist() if position not in skipped]
-        for some in in_statements(order)  # type: ignore[arg-type]
+    skipped = np.array(
+        connection.scalars(own.order_by(skips.created_at, skips.position)).all(), int
     )
-    still_open = np.array(list(skipped), np.int64)
-    still_open = still_open[np.isin(still_open, order)] if skipped else still_open
-    for some in chain(fresh, in_statements(still_open.tolist())):
-        taken = _taken(connection, project, some)
-        yield from (position for position in some if position not in taken)
+    steps = (order[first : first + _STEP] for first in range(0, len(order), _STEP))
+    for some in steps:
+        yield from _untaken(connection, project, some[~np.isin(some, skipped)].tolist())
+    yield from _untaken(connection, project, skipped[np.isin(skipped, order)].tolist())
 
 
-def _taken(connection: Connection, project: ProjectRecord, positions: Sequence[int]) -> set[int]:
+def _untaken(
+    connection: Connection, project: ProjectRecord, positions: Sequence[int]
+) -> Iterator[int]:
     standing, leases = project_standing.c, project_leases.c
-    labeled = select(standing.position).where(
-        standing.project_id == project.id,
-        standing.position.in_(positions),
-        standing.label.is_not(None),
-    )
-    leased = select(leases.position).where(
-        leases.project_id == project.id, leases.expires_at > now()
-    )
-    return set(connection.scalars(union_all(labeled, leased)))
+    for some in in_statements(positions):
+        labeled = select(standing.position).where(
+            standing.project_id == project.id,
+            standing.position.in_(some),
+            standing.label.is_not(None),
+        )
+        leased = select(leases.position).where(
+            leases.project_id == project.id, leases.expires_at > now()
+        )
+        taken = set(connection.scalars(union_all(labeled, leased)))
+        yield from (position for position in some if position not in taken)
 
 
 def _lease(
@@ -230,8 +235,7 @@ def _lease(
     turns = list(connection.scalars(own.limit(count)))
     last = turns[-1] if turns else 0
     if len(turns) < count:
-        taken = _taken(connection, project, list(candidates))
-        new = [position for position in candidates if position not in taken][: count - len(turns)]
+        new = list(_untaken(connection, project, list(candidates)))[: count - len(turns)]
         rows = [
             {"position": position, "node_id": candidates[position], "turn": turn}
             for turn, position in enumerate(new, last + 1)

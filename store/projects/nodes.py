@@ -3,41 +3,12 @@
 A node keeps its position for the life of the project, and a job covers the first `job.nodes`.
 """
 
-from collections.abc import Callable, Hashable
-from threading import Condition
-from typing import Any, TypeVar, cast
-
-from cachetools import LRUCache, cached
-
 from graphlabel.core.data.labels import Labels
 from graphlabel.store.datasets.catalog import Datasets
 from graphlabel.store.datasets.nodes import StoredNodes
 from graphlabel.store.growth.graphs import GrownGraphs
+from graphlabel.store.projects.memo import Memo
 from graphlabel.store.projects.records import ProjectRecord
-
-T = TypeVar("T")
-
-_CACHE_BYTES = 128 << 20
-
-
-class Memo:
-    """Keeps arrays that were worked out from stored files, which never change."""
-
-    def __init__(self) -> None:
-        items: LRUCache[Hashable, Any] = LRUCache(_CACHE_BYTES, _size)
-        # The condition makes simultaneous requests share one load.
-        self._get = cached(items, key=lambda key, _: key, condition=Condition())(
-            lambda _, load: load()
-        )
-
-    def get(self, key: Hashable, load: Callable[[], T]) -> T:
-        return cast(T, self._get(key, load))
-
-
-def _size(item: Any) -> int:
-    """An item that is too large pushes all the others out, and stays."""
-    arrays = [item] if hasattr(item, "nbytes") else vars(item).values()
-    return min(_CACHE_BYTES, 4096 + sum(getattr(array, "nbytes", 0) for array in arrays))
 
 
 class ProjectNodes:

@@ -1,6 +1,7 @@
 """Rounds: each is a snapshot of a project's labels, as an ordinary dataset and job."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import Connection, exists, insert, or_, select, update
@@ -17,10 +18,16 @@ from graphlabel.store.datasets.catalog import (
     insert_dataset,
     relabeled_shape,
 )
-from graphlabel.store.errors import ConflictError
+from graphlabel.store.errors import NotFoundError
 from graphlabel.store.files.storage import Files
 from graphlabel.store.idempotency import Idempotency, recall, remember
-from graphlabel.store.projects.answers import Answers, RoundJob, current_round, find_round
+from graphlabel.store.projects.answers import (
+    Answers,
+    RoundJob,
+    current_round,
+    find_round,
+    no_model_yet,
+)
 from graphlabel.store.projects.figures import Figures, Round, describe_rounds
 from graphlabel.store.projects.nodes import ProjectNodes
 from graphlabel.store.projects.records import (
@@ -124,18 +131,14 @@ class Rounds:
         its_round = select(rounds.seq, rounds.project_id).where(rounds.job_id == attempt.work_id)
         with self._database.read() as connection:
             row = connection.execute(its_round).first()
-            if row is None:
-                return
-            project = project_with_id(connection, row.project_id)
-            this = find_round(connection, project, attempt.work_id)
-            current = current_round(connection, project)
+        if row is None:
+            return
         figures = Figures(labels, metrics)
-        if current is not None:
-            before = Answers.read(current.job.published().folder(self._files), current)
-            changed = Answers.read(attempt.folder(self._files), this).differ_from(before).sum()
-            figures = Figures(labels, metrics, int(changed), current.job.id)
-        with self._database.write() as connection:
-            lock_project(connection, project.id)
+        # The project, or the job to compare with, may be deleted meanwhile. This job goes on.
+        with suppress(NotFoundError):
+            figures = Figures(labels, metrics, *self._changes(attempt, row.project_id))
+        with suppress(NotFoundError), self._database.write() as connection:
+            lock_project(connection, row.project_id)
             if connection.scalar(select(exists().where(attempt.is_running()))):
                 figures.store(connection, row.seq)
 
@@ -151,10 +154,7 @@ class Rounds:
         with self._database.read() as connection:
             current = current_round(connection, project)
         if current is None:
-            raise ConflictError(
-                "no_current_job",
-                f"The project {project.name!r} has no model yet. Start a round, and wait for it.",
-            )
+            raise no_model_yet(project)
         return current
 
     def list(
@@ -179,6 +179,18 @@ class Rounds:
         with self._database.read() as connection:
             described = describe_rounds(connection, page.items, project.current_round)
         return Page(described, page.next_cursor)
+
+    def _changes(self, attempt: Attempt, project_id: str) -> tuple[int | None, str | None]:
+        """How many of the attempt's answers differ from the current job's, and that job's id."""
+        with self._database.read() as connection:
+            project = project_with_id(connection, project_id)
+            this = find_round(connection, project, attempt.work_id)
+            current = current_round(connection, project)
+        if current is None:
+            return None, None
+        before = Answers.read(current.job.published().folder(self._files), current)
+        changed = Answers.read(attempt.folder(self._files), this).differ_from(before)
+        return int(changed.sum()), current.job.id
 
 
 def insert_round(

@@ -71,6 +71,12 @@ def update_standing(
         )
 
 
+def disputed_node_ids(connection: Connection, project: ProjectRecord) -> Sequence[str]:
+    standing = project_standing.c
+    query = select(standing.node_id).where(standing.project_id == project.id, standing.conflict)
+    return connection.scalars(query).all()
+
+
 def _verdict(project: ProjectRecord, log: Iterable[Row[Any]]) -> Verdict:
     """Withdrawing takes back all that a reviewer said of the node, a settlement included."""
     said: dict[str, list[Row[Any]]] = defaultdict(list)
