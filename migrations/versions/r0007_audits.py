@@ -12,8 +12,8 @@ from graphlabel.migrations.versions.r0001_first_schema import (
     unique,
 )
 
-revision = "0006"
-down_revision = "0005"
+revision = "0007"
+down_revision = "0006"
 
 
 def upgrade() -> None:
