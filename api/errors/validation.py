@@ -13,6 +13,7 @@ from graphlabel.ingest import Limits, check_outline
 
 _FAULTS_SHOWN = 5
 _FAULTS_READ = 200
+_MOST_FAULTS_LISTED = 1000
 _OPENING_BYTES = 64 << 10
 _UNION_MEMBER = re.compile(r"(list|dict|tuple)\[|(str|int|float|bool|EdgeObject)$")
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -46,6 +47,9 @@ def parse_spec_json(text: bytes, limits: Limits) -> Spec:
 
 
 def _faults(error: ValidationError) -> Sequence[Mapping[str, Any]]:
+    # Pydantic lists all or none. Lists stop at their first, so only an object can have so many.
+    if (count := error.error_count()) > _MOST_FAULTS_LISTED:
+        return [{"type": "extra_forbidden", "loc": ("…",), "msg": f"{count:,} fields are unknown"}]
     return error.errors(include_url=False, include_input=False, include_context=False)
 
 

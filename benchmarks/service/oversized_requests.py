@@ -4,7 +4,7 @@
     python -m benchmarks.service.oversized_requests --only predict
 
 While each is handled, another process polls `/healthz` and a job, and asks for one new node's
-label. Memory is the highest resident size, sampled every 10 ms, less that just before the request:
+label. Memory is the highest resident size, sampled every 20 ms, less that just before the request:
 for the API's own process, and for all its children together (parsers, models and the idle worker).
 """
 
@@ -19,6 +19,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import httpx
 import numpy as np
 import psutil
+from cachetools.func import ttl_cache
 
 from benchmarks.reporting import MIB, table
 from benchmarks.service.harness import resident_bytes, running_service, working_folder
@@ -112,7 +113,7 @@ def slowest(url, call, stop):
     with httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
         while not stop.is_set():
             worst = max(worst, call(client).raise_for_status().elapsed.total_seconds())
-            time.sleep(0.02)
+            time.sleep(0.05)
     return worst
 
 
@@ -125,15 +126,18 @@ def watch(url, job, pid, signals):
         lambda client: client.post(f"{job}/predict", json=ONE_NODE),
     ]
 
+    # Finding the children reads all of /proc, which would take a core at this rate.
+    children = ttl_cache(ttl=0.25)(lambda: api.children(recursive=True))
+
     def weigh():
-        return np.array([resident_bytes([api]), resident_bytes(api.children(recursive=True))])
+        return np.array([resident_bytes([api]), resident_bytes(children())])
 
     with ThreadPoolExecutor(len(calls)) as threads:
         polls = [threads.submit(slowest, url, call, stop) for call in calls]
         time.sleep(0.3)
         before = peak = weigh()
         signals.send("ready")
-        while not signals.poll(0.01):
+        while not signals.poll(0.02):
             peak = np.maximum(peak, weigh())
         stop.set()
     return [poll.result() for poll in polls], peak - before

@@ -180,6 +180,8 @@ _SPEC: TypeAdapter[Spec] = TypeAdapter(Spec)
 
 
 _FAULTS_SHOWN = 10
+# Pydantic lists all of its faults or none, and each takes far longer than finding it did.
+_MOST_FAULTS_READ = 1000
 
 
 def parse_spec(spec: object = None) -> Spec:
@@ -187,6 +189,9 @@ def parse_spec(spec: object = None) -> Spec:
     try:
         return _SPEC.validate_python({} if spec is None else spec)
     except ValidationError as error:
+        if (count := error.error_count()) > _MOST_FAULTS_READ:
+            detail = f"The spec has {count:,} faults. Send a method and its fields, and no data."
+            raise InvalidInputError("invalid_spec", detail) from None
         problems = (_describe(problem, spec) for problem in error.errors()[:_FAULTS_SHOWN])
         raise InvalidInputError("invalid_spec", "; ".join(problems)) from None
 

@@ -62,8 +62,25 @@ def to_table(
     context.limits.check("document_cells", len(keys) * len(records), context.file)
     letters = text_length(value for record in records for value in record.values())
     context.limits.check("document_bytes", letters, context.file)
-    cells = {key: to_cells([record.get(key) for record in records]) for key in keys}
+    if 10 * sum(map(len, records)) < len(keys) * len(records):
+        cells = _scattered_cells(records, keys)
+    else:
+        cells = {key: to_cells([record.get(key) for record in records]) for key in keys}
     return Table(context.file, cells, row_noun=row_noun, decimal=context.options.decimal or ".")
+
+
+def _scattered_cells(records: Sequence[Record], keys: Iterable[str]) -> dict[str, pa.Array]:
+    """For records that each have few of the keys. Python touches only the values that are there."""
+    present: dict[str, dict[int, Any]] = {key: {} for key in keys}
+    for row, record in enumerate(records):
+        for key, value in record.items():
+            present[key][row] = value
+    cells = {}
+    for key, values in present.items():
+        origins = np.full(len(records), len(values))
+        origins[list(values)] = np.arange(len(values))
+        cells[key] = to_cells([*values.values(), None]).take(origins)
+    return cells
 
 
 def to_graph(

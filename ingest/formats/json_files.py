@@ -16,6 +16,9 @@ from graphlabel.ingest.formats.graphs.node_link import key_of_edges, read_node_l
 from graphlabel.ingest.formats.json_outline import check_outline
 from graphlabel.ingest.messages import library_errors, unreadable
 
+_EMPTY_RECORDS = re.compile(r"\{\}[\s,{}]*+")
+_MOST_EMPTY_RECORDS = 50_000
+
 
 def is_json(text: str) -> bool:
     return bool(
@@ -24,6 +27,7 @@ def is_json(text: str) -> bool:
 
 
 def read_json_file(text: str, context: FileContext) -> ParsedFile:
+    _check_empty_records(text, context)
     check_outline(text.encode(errors="replace"), context.limits, context.file)
     first, _, rest = text.strip().partition("\n")
     if first.rstrip().endswith(("}", "]")) and rest.lstrip().startswith(("{", "[")):
@@ -39,6 +43,14 @@ def read_json_file(text: str, context: FileContext) -> ParsedFile:
     if isinstance(graph.get("nodes"), list) and (context.part == "graph" or key_of_edges(graph)):
         return read_node_link(graph, context)
     return ParsedFile("json", _read_object(document, context))
+
+
+def _check_empty_records(text: str, context: FileContext) -> None:
+    """They pack a thousand to one, and each would become a row."""
+    for run in _EMPTY_RECORDS.finditer(text):
+        if text.count("{", *run.span()) > _MOST_EMPTY_RECORDS:
+            cause = f"it has over {_MOST_EMPTY_RECORDS:,} empty records in a row"
+            raise unreadable(context.file, "a table", cause)
 
 
 def _read_lines(text: str, context: FileContext) -> Table:

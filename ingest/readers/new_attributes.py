@@ -39,7 +39,7 @@ def attributes_by_view(
                 "unknown_attribute",
                 f"nodes, row {row + 1}: the dataset has no column {examples(unknown)}. {mend}",
             )
-        for name in record.keys() & users.keys() - checked:
+        for name in (name for name in record if name in users and name not in checked):
             _check_unambiguous(name, users[name], row)
             checked.add(name)
         for name, value in record.items():

@@ -95,6 +95,9 @@ def test_a_spec_of_many_faults_gets_a_short_answer(idle):
     spec = {f"field {number}": 0 for number in range(5000)}
     response = idle.post("/v1/jobs", json={"dataset_id": "any", "spec": spec})
     assert len(problem(response, 422, "invalid_spec")) < 5000
+    assert "5,000 fields" in problem(
+        idle.post("/v1/jobs", json=spec | {"dataset_id": "any"}), 422, "invalid_request"
+    )
 
 
 def test_a_long_url_or_header_is_a_problem(client):

@@ -15,11 +15,14 @@ from graphlabel.ingest import (
     LabelsBody,
     Limits,
     NewNodesBody,
+    Options,
     check_outline,
     merge_labels,
     read_json,
     read_new_nodes,
 )
+from graphlabel.ingest.content.records import to_table
+from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.formats import json_outline
 from tests.support.ingesting import cells_of, labels_of, read, refusal, warnings_of
 
@@ -61,6 +64,18 @@ def test_the_outline_is_exact_wherever_a_block_ends(other, nodes, block):
 )
 def test_a_file_of_empty_rows_is_refused_unparsed(text):
     assert "nothing but separators" in refusal(nodes=gzip.compress(text.encode())).detail
+
+
+def test_so_are_empty_records_after_a_good_one():
+    assert "empty records" in refusal(nodes='[{"id": 1}' + ", {}" * 60_000 + "]").detail
+
+
+def test_records_with_few_of_the_keys_give_the_same_table():
+    values = [1, 2.5, "x", True, [1, 2], None] * 5
+    records = [{f"k{row}": value} for row, value in enumerate(values)]
+    whole = [{f"k{row}": None for row in range(len(values))} | record for record in records]
+    context = FileContext("nodes", "nodes", Options(), Limits())
+    assert to_table(records, context).cells == to_table(whole, context).cells
 
 
 def test_an_endless_row_is_named_in_our_own_words():

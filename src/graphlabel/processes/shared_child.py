@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,7 +26,7 @@ class SharedChild:
     """
 
     def __init__(self, preload: str, idle_seconds: float = float("inf"), niceness: int = 0) -> None:
-        self._start = lambda: ChildProcess(_PROGRAM, preload, niceness=niceness)
+        self._start = partial(ChildProcess, _PROGRAM, preload, niceness=niceness)
         self._idle_seconds = idle_seconds
         self._numbers = itertools.count()
         # Sending waits for the child to read, and answers must be taken meanwhile.
