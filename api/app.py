@@ -22,6 +22,7 @@ from graphlabel.api.openapi.document import DESCRIPTION, PROBLEM_RESPONSES, TAGS
 from graphlabel.api.routes import (
     audits,
     datasets,
+    explanations,
     jobs,
     label,
     metrics,
@@ -86,6 +87,7 @@ def create_app(
         results,
         predictions,
         review,
+        explanations,
         projects,
         audits,
         webhooks,

@@ -15,6 +15,7 @@ from graphlabel.ingest.additions.addition import ReadAddition
 from graphlabel.ingest.additions.outline import Outline
 from graphlabel.ingest.additions.reading import read_added_files, read_added_json
 from graphlabel.ingest.assembly.checks import LABEL_WARNINGS
+from graphlabel.ingest.columns.removal import feature_removers
 from graphlabel.ingest.formats.json_outline import check_outline
 from graphlabel.ingest.growth.arrivals import arrivals, named_nodes
 from graphlabel.ingest.growth.patching import encode_again, to_patch
@@ -55,6 +56,7 @@ __all__ = [
     "arrivals",
     "check_outline",
     "encode_again",
+    "feature_removers",
     "merge_labels",
     "named_nodes",
     "read_added_files",

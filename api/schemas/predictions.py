@@ -13,11 +13,17 @@ class PredictedRow(BaseModel):
     label: str
     confidence: float = Field(description="The probability of that label.")
     source: Literal["predicted"] = "predicted"
+    novelty: float = Field(
+        description="From 0 to 1: how unlike every labelled node this one is. About one in ten of "
+        "the nodes that are like them exceeds 0.9."
+    )
     probabilities: dict[str, float] | None = Field(
         None, description="By class, with `probabilities=true`.", exclude_if=operator.not_
     )
 
 
 class Predictions(BaseModel):
-    items: list[PredictedRow] = Field(description="A row for each new node, in the order sent.")
+    items: list[PredictedRow] = Field(
+        description="A row for each new node, then for each id in `rescore`, in the order sent."
+    )
     warnings: list[Notice]

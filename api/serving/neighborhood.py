@@ -16,21 +16,28 @@ from graphlabel.store import JobRecord, LabelFilter, NotFoundError, Store
 _MOST_SIMILAR = 10
 
 
+def find_node(store: Store, job: JobRecord, node_id: str) -> int:
+    """Its position in the dataset of a job that has succeeded."""
+    job.published()
+    (node,) = store.datasets.nodes(store.datasets.get(job.dataset_id)).find([node_id])
+    if node < 0:
+        raise NotFoundError("node_not_found", f"This job's dataset has no node {node_id!r}.")
+    return int(node)
+
+
 def describe_node(
     store: Store, cache: MemoryCache, job: JobRecord, node_id: str, limit: int
 ) -> NodeDetail:
     results, datasets = store.results, store.datasets
+    node = find_node(store, job, node_id)
     own_rows = results.labels(job, LabelFilter([node_id]), probabilities=True).page(1).items
-    if not own_rows:
-        raise NotFoundError("node_not_found", f"This job's dataset has no node {node_id!r}.")
     graph = cache.graph(job.dataset_id)
-    node = graph.node_ids.index(node_id)
 
     others, weights = _edges_of(graph, node)
     listed = np.lexsort((-weights, graph.labels.targets[others] == UNLABELED))[:limit]
     rows = results.labels_at(job, others[listed]) if len(listed) else []
     neighbors = [
-        Neighbor(**row, **_given(graph.labels, others[edge]), weight=weights[edge])
+        Neighbor(**row | given_label(graph.labels, others[edge]), weight=weights[edge])
         for row, edge in zip(rows, listed, strict=True)
     ]
 
@@ -40,7 +47,7 @@ def describe_node(
 
     attributes = datasets.attributes(record, [node])
     return NodeDetail(
-        **own_rows[0] | _given(graph.labels, node),
+        **own_rows[0] | given_label(graph.labels, node),
         attributes={} if attributes is None else attributes.to_pylist()[0],
         degree=len(others),
         neighbors=neighbors,
@@ -69,7 +76,7 @@ def _edges_of(graph: Dataset, node: int) -> tuple[Ints, Floats]:
     return summed.indices, summed.data
 
 
-def _given(labels: Labels, node: int) -> dict[str, Any]:
+def given_label(labels: Labels, node: int) -> dict[str, Any]:
     if labels.targets[node] == UNLABELED:
         return {"given_label": None, "split": None}
     split = Split(labels.splits[node]).name.lower()

@@ -39,12 +39,13 @@ def predict(
     body = parse_json(ingest.NewNodesBody, document, limits=limits)
     values = ingest.values_of_new_nodes(body, model.dataset)
     limits.check("new_values", values, "The number of new nodes times their columns and classes")
-    if not is_heavy and len(body.nodes) > 1 and values > _MOST_LIGHT_VALUES:
+    if not is_heavy and len(body.nodes) + len(body.rescore) > 1 and values > _MOST_LIGHT_VALUES:
         raise TooHeavyError
     new_nodes = ingest.read_new_nodes(body, model.dataset, model.encoding, limits)
     prediction = _with_present_classes(model.predictor.predict(new_nodes), renamed)
     rest = {"warnings": [*prediction.warnings, *new_nodes.warnings], **fields}
-    batches = _rows(new_nodes.node_ids, prediction, with_probabilities)
+    rescored = [model.dataset.node_ids[node] for node in new_nodes.rescore.tolist()]
+    batches = _rows([*new_nodes.node_ids, *rescored], prediction, with_probabilities)
     return _kept_or_written(_json_pieces(batches, rest), overflow)
 
 
@@ -73,7 +74,7 @@ def _rows(
 ) -> Iterator[list[dict[str, Any]]]:
     """Each `PredictedRow` as a dict, a batch at a time."""
     classes = prediction.classes
-    size = max(1, _VALUES_IN_A_BATCH // (4 + len(classes) * with_probabilities))
+    size = max(1, _VALUES_IN_A_BATCH // (5 + len(classes) * with_probabilities))
     for start in range(0, len(node_ids), size):
         batch = slice(start, start + size)
         columns: dict[str, Sequence[Any]] = {
@@ -81,6 +82,7 @@ def _rows(
             "label": [classes[target] for target in prediction.targets[batch]],
             "confidence": rounded(prediction.confidence[batch]).tolist(),
             "source": ["predicted"] * len(node_ids[batch]),
+            "novelty": rounded(prediction.novelty[batch]).tolist(),
         }
         if with_probabilities:
             rows = rounded(prediction.probabilities[batch]).tolist()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.data.field_cases import FIELD_FOLDER, read_case
 from benchmarks.data.public_data import DEFAULT_FOLDER, read_dataset, read_truth
 from benchmarks.reporting import table
 from graphlabel.core.data.labels import Labels, Split
@@ -27,12 +28,20 @@ def add_draw_options(parser):
     parser.add_argument("--seeds", type=int, nargs="+", default=range(5), help="one for each draw")
 
 
+def read_named(name, data=DEFAULT_FOLDER):
+    """A public data set or a field case, and its nodes' true classes."""
+    if (data / name).exists():
+        truth = read_truth(data / name)
+        return read_dataset(data / name, {"train": np.arange(len(truth))}), truth
+    ingested, truth = read_case(data.with_name(FIELD_FOLDER.name) / name)
+    return ingested.dataset, truth
+
+
 def print_draws(measure, options, digits):
     """`measure(dataset, truth, random)` gives figures by name. Prints their mean and deviation."""
     rows = []
     for name in options.datasets:
-        truth = read_truth(options.data / name)
-        dataset = read_dataset(options.data / name, {"train": np.arange(len(truth))})
+        dataset, truth = read_named(name, options.data)
         draws = [measure(dataset, truth, np.random.default_rng(seed)) for seed in options.seeds]
         columns = np.array([list(draw.values()) for draw in draws]).T
         rows.append([name, *(f"{c.mean():.{digits}f} ± {c.std():.{digits}f}" for c in columns)])

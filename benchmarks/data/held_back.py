@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from graphlabel.core.data.dataset import Dataset, View
+from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.new_nodes import NewEdges, NewNodes
+from graphlabel.core.data.view_rows import rows_of
 
 
 def _only(rows, kept):
@@ -25,7 +26,7 @@ def hold_back(dataset, late):
     order, labels = np.r_[early, late], dataset.labels
 
     def views(nodes):
-        return {name: View(view.values[nodes]) for name, view in dataset.views.items()}
+        return {name: rows_of(view, nodes) for name, view in dataset.views.items()}
 
     def late_edges(adjacency):
         edges = sparse.tril(adjacency[order][:, order]).tocoo()

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.data.draws import add_draw_options, print_draws, with_labels
+from benchmarks.data.field_cases import VectorsOnDisk
 from graphlabel.core import label
 
 FLIPPED_SHARE = 0.1
@@ -19,7 +20,8 @@ def evenly_by_class(truth, pool, count, random):
 
 
 def run(dataset, spec, names, train, test=()):
-    return label(with_labels(dataset, names, train, test), spec, device="cpu")
+    labeled = with_labels(dataset, names, train, test)
+    return label(labeled, spec, device="cpu", vector_cache=VectorsOnDisk(dataset))
 
 
 def suspects(dataset, truth, random, spec):

@@ -14,6 +14,7 @@ from graphlabel.core.data.edge_attributes import edge_columns, edge_columns_like
 from graphlabel.core.data.edges import EdgeRows, build_adjacency, kept_edge_rows
 from graphlabel.core.data.labels import Labels, Split
 from graphlabel.core.data.new_nodes import NewEdges, NewNodes
+from graphlabel.core.data.view_rows import rows_of
 from graphlabel.core.errors import InvalidInputError
 
 ByNode = Mapping[int, Any] | Sequence[Any] | np.ndarray[Any, Any]
@@ -182,6 +183,7 @@ def new_nodes(
     weights: ArrayLike | None = None,
     node_ids: Sequence[Any] | None = None,
     edge_attributes: Mapping[str, Any] | None = None,
+    rescore: Sequence[int] = (),
 ) -> NewNodes:
     """Describe nodes that a dataset does not have, for `Predictor.predict`.
 
@@ -194,13 +196,16 @@ def new_nodes(
     features : matrix or mapping, optional
         A row for each new node in every view of the dataset, in the form that `from_arrays` took.
     edges : array of shape [m, 2], optional
-        Pairs of rows, of which one at least is new. Leave them out if the dataset has no edges.
+        Pairs of rows, of which one at least is new or rescored. The dataset must have edges.
     weights : array of shape [m], optional
         A weight for each pair in `edges`. None may be negative.
     node_ids : sequence, optional
         A name for each new node, by which warnings refer to it.
     edge_attributes : mapping or data frame, optional
         A value for each pair in `edges`, for any of the dataset's edge attributes.
+    rescore : sequence of int, optional
+        Rows of the dataset to answer for again, with `edges` beside their own. There then need be
+        no new nodes.
 
     Returns
     -------
@@ -214,6 +219,10 @@ def new_nodes(
     ['2', '3']
     """
     views, pairs, old = _views(features), _pairs(edges), dataset.nodes
+    known = np.array(rescore, int)
+    _check_rows("`rescore`", known, old)
+    if len(known) and not views:
+        views = {name: rows_of(view, known[:0]) for name, view in dataset.views.items()}
     if _widths(views) != _widths(dataset.views):
         raise InvalidInputError(
             "invalid_features",
@@ -223,15 +232,17 @@ def new_nodes(
     sizes = {f"the view {name!r}": view.values.shape[0] for name, view in views.items()}
     if node_ids is not None:
         sizes["node_ids"] = len(node_ids)
-    if (pairs < old).all(1).any():
-        detail = f"Each edge needs a new node at one end at least. New rows start at {old}."
+    if ((pairs < old) & ~np.isin(pairs, known)).all(1).any():
+        detail = (
+            f"Each edge needs a new node, or one to rescore, at one end. New rows start at {old}."
+        )
         raise InvalidInputError("invalid_edge", detail)
     nodes = old + _agreed_size(sizes, default=int(pairs.max(initial=old - 1)) + 1 - old)
-    if nodes == old:
+    if nodes == old and not len(known):
         raise InvalidInputError("invalid_input", "Give the new nodes' features, edges or ids.")
     ids = _ids(range(old, nodes) if node_ids is None else node_ids)
     if not len(pairs):
-        return NewNodes(ids, views, {})
+        return NewNodes(ids, views, {}, rescore=known)
     if len(dataset.relations) != 1:
         detail = f"`edges` need a dataset with one relation, and this has {len(dataset.relations)}."
         raise InvalidInputError("unknown_relation", detail)
@@ -240,12 +251,12 @@ def new_nodes(
     columns = edge_columns_like(old_rows.columns if old_rows else (), edge_attributes, len(pairs))
     if old_rows is None:
         merged = sparse.tril(adjacency, format="coo")
-        return NewNodes(ids, views, {relation: NewEdges(merged.row, merged.col, merged.data)})
+        added = NewEdges(merged.row, merged.col, merged.data)
+        return NewNodes(ids, views, {relation: added}, rescore=known)
     rows = _edge_rows(pairs, weights, old_rows.directed, columns)
     kept = np.ones(len(rows.sources), np.float32) if rows.weights is None else rows.weights
-    return NewNodes(
-        ids, views, {relation: NewEdges(rows.sources, rows.targets, kept, rows.columns)}
-    )
+    added = NewEdges(rows.sources, rows.targets, kept, rows.columns)
+    return NewNodes(ids, views, {relation: added}, rescore=known)
 
 
 def _views(features: Any) -> dict[str, View]:

@@ -1,7 +1,9 @@
 """Nodes that a trained model has not seen, and its answers for them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.data.columns import EdgeColumn
@@ -11,7 +13,10 @@ from graphlabel.core.errors import Notice
 
 @dataclass(frozen=True, eq=False)
 class NewEdges:
-    """Ends count the dataset's n nodes first, so new node i is n + i. One end at least is new."""
+    """Ends count the dataset's n nodes first, so new node i is n + i.
+
+    One end at least is new, or is to be rescored.
+    """
 
     sources: Ints
     targets: Ints
@@ -27,17 +32,21 @@ class NewNodes:
     """Every view of the dataset, with a row for each new node, before any `normalize`."""
     edges: Mapping[str, NewEdges]
     """By relation. A relation may be left out."""
+    rescore: Ints = field(default_factory=lambda: np.empty(0, np.int32), kw_only=True)
+    """Nodes of the dataset to answer for again, with the new edges beside their own."""
 
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """Arrays have a row for each new node."""
+    """Arrays have a row for each new node, and then for each one that was rescored."""
 
     classes: tuple[str, ...]
     targets: Ints
     confidence: Floats
     probabilities: Floats
     warnings: tuple[Notice, ...]
+    novelty: Floats
+    """From 0 to 1: how unlike every labelled node each one is."""
 
     @property
     def labels(self) -> list[str]:

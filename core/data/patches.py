@@ -7,10 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from graphlabel.core.arrays import Floats, Ints, Matrix, Sparse, to_dense
-from graphlabel.core.data.columns import CategoryColumn, Column, NumberColumn, TextColumn
+from graphlabel.core.data.columns import TextColumn
 from graphlabel.core.data.dataset import Dataset, View
 from graphlabel.core.data.edges import EdgeRows
 from graphlabel.core.data.labels import UNLABELED, Labels
+from graphlabel.core.data.view_rows import stacked
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,18 +70,6 @@ def patched_edge_rows(
 
 def edge_weights(rows: EdgeRows) -> Floats:
     return np.ones(len(rows.sources), np.float32) if rows.weights is None else rows.weights
-
-
-def stacked(upper: Column, lower: Column) -> Column:
-    """The categories of `lower` must begin with those of `upper`."""
-    match upper, lower:
-        case NumberColumn(), NumberColumn():
-            return replace(lower, values=np.concatenate([upper.values, lower.values]))
-        case CategoryColumn(), CategoryColumn():
-            return replace(lower, codes=np.concatenate([upper.codes, lower.codes]))
-        case TextColumn(), TextColumn():
-            return replace(lower, texts=[*upper.texts, *lower.texts])
-    raise TypeError(f"The two parts of {upper.name} are of different kinds.")
 
 
 def _patched_view(old: View, patch: ViewPatch) -> View:

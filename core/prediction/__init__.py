@@ -1,6 +1,9 @@
-"""Labels for nodes that a trained model has not seen."""
+"""Labels for nodes that a trained model has not seen, and reasons for those that it has."""
+
+from collections.abc import Mapping
 
 from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.data.explanation import Explanation, FeatureRemover
 from graphlabel.core.data.new_nodes import NewNodes, Prediction
 from graphlabel.core.results.result import TrainedModel
 from graphlabel.core.text.vectors import VectorCache
@@ -55,7 +58,8 @@ class Predictor:
         -------
         Prediction
             It has `labels`, `classes`, `targets`, `confidence` and `probabilities` as a `Result`
-            does, with a row for each new node. Its `warnings` name any that could not be judged.
+            does, with a row for each new node and then for each rescored one. `novelty` says from
+            0 to 1 how unlike every labelled node each is. `warnings` name any that were not judged.
 
         Examples
         --------
@@ -68,3 +72,46 @@ class Predictor:
         ('cat', ['nothing_known'])
         """
         return self._model.predict(new)
+
+    def explain(
+        self,
+        node: int,
+        label: str | None = None,
+        *,
+        limit: int = 5,
+        removers: Mapping[str, FeatureRemover] | None = None,
+    ) -> Explanation:
+        """Find what the model's answer for a node of the dataset rests on.
+
+        Parameters
+        ----------
+        node : int
+            Its row in the dataset.
+        label : str, optional
+            The class to find support for. The default is the model's answer.
+        limit : int, default=5
+            The most examples, features and neighbours to give.
+        removers : mapping, optional
+            For a view that was made from a table, an object that lists the node's words and cells
+            in `features`, and whose `without` encodes the row without some. The features of any
+            other view are the entries of its matrix.
+
+        Returns
+        -------
+        Explanation
+            `examples` maps rows that were given the `label` to their closeness. `features` pairs
+            each feature with how much the label's probability falls without it, and `neighbors`
+            maps rows to the same for the edges to them. The heaviest come first.
+
+        Examples
+        --------
+        >>> from graphlabel import core
+        >>> dataset = core.from_arrays(edges=[[0, 1], [2, 3]], labels={0: "cat", 2: "dog"})
+        >>> predictor = core.Predictor(dataset, core.label(dataset, {"effort": "fast"}).model)
+        >>> why = predictor.explain(3)
+        >>> why.label, list(why.examples), list(why.neighbors)
+        ('dog', [2], [2])
+        """
+        from graphlabel.core.prediction.explainer import explain
+
+        return explain(self._model, node, label, limit, removers or {})

@@ -1,19 +1,22 @@
 """A stored model of any method, and what is said of nodes that it cannot judge."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
-from graphlabel.core.arrays import Bools
+from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.data.dataset import Dataset, View
 from graphlabel.core.data.new_nodes import NewNodes, Prediction
 from graphlabel.core.data.task import Task
+from graphlabel.core.data.view_rows import rows_of, stack_views
 from graphlabel.core.engine.inference import on_cores
 from graphlabel.core.errors import Notice, list_names
 from graphlabel.core.features.normalization import unit_rows
 from graphlabel.core.methods.auto.ensemble import SavedEnsemble
+from graphlabel.core.methods.auto.inputs.features import FeatureEncoder
+from graphlabel.core.prediction.novelty import Novelty
 from graphlabel.core.results.result import TrainedModel
 from graphlabel.core.saved import format_1
 from graphlabel.core.saved.arrivals import TrainingData
@@ -21,6 +24,7 @@ from graphlabel.core.saved.envelope import Envelope
 from graphlabel.core.saved.model import SavedEncoder, SavedModel
 from graphlabel.core.saved.networks import SavedNetwork, SavedViews
 from graphlabel.core.saved.propagation import SavedPropagation
+from graphlabel.core.saved.stand_ins import StandIns
 from graphlabel.core.text.encoder import EncoderUnavailableError, TextEncoder
 from graphlabel.core.text.vectors import VectorCache, with_vectors
 
@@ -46,28 +50,49 @@ class RestoredModel:
             ]
         else:
             scalers, envelopes = [each.restore() for each in saved.scalers], list(saved.envelopes)
-        self._envelopes = dict(zip(views, envelopes, strict=True))
+        self.envelopes = dict(zip(views, envelopes, strict=True))
         task = Task.of(dataset, saved.classes)
         if saved.seeds is not None:
             task.train[saved.seeds[0]] = saved.seeds[1]
-        self._data = TrainingData(
+        self.data = TrainingData(
             task, dict(zip(views, scalers, strict=True)), saved.graph, saved.joining
         )
-        self._probabilities = saved.method.restore(self._data)
+        self._node_ids = dataset.node_ids
+        self._probabilities = saved.method.restore(self.data)
+        # Rows are compared on the scale that `auto` would choose, whatever the job's was.
+        comparable = {name: each.scaler.restore() for name, each in self.envelopes.items()}
+        text = saved.method.text if isinstance(saved.method, SavedEnsemble) else None
+        self.encode = FeatureEncoder(comparable, text).apply
+        self._novelty = Novelty(self.data, self.encode, saved.novelty)
+
+    def with_vectors(self, views: Mapping[str, View]) -> Mapping[str, View]:
+        return with_vectors(views, self._encoder, cache={})[0] if self._encoder else views
+
+    def without_new_nodes(self, rescore: Ints) -> NewNodes:
+        views = {name: rows_of(view, rescore[:0]) for name, view in self.data.task.views.items()}
+        return NewNodes([], views, {}, rescore=rescore)
+
+    def judge(self, stand_ins: StandIns, views: Mapping[str, View]) -> Floats:
+        """The probabilities of some stand-ins, which have these rows."""
+        arrivals = self.data.admit(NewNodes([], views, {}), stand_ins)
+        return on_cores(1, lambda: self._probabilities(arrivals))
 
     def predict(self, new: NewNodes) -> Prediction:
-        if self._encoder:
-            new = replace(new, views=with_vectors(new.views, self._encoder, cache={})[0])
-        unlike, views = np.zeros(len(new.node_ids), bool), {}
-        for name, envelope in self._envelopes.items():
-            outside = envelope.outside(new.views[name], self._saved.joining.times_the_farthest_row)
+        node_ids = [*new.node_ids, *(self._node_ids[node] for node in new.rescore.tolist())]
+        unlike, views = np.zeros(len(node_ids), bool), {}
+        sent = self.with_vectors(new.views)
+        for name, envelope in self.envelopes.items():
+            view = sent[name]
+            if len(new.rescore):
+                view = stack_views(view, rows_of(self.data.task.views[name], new.rescore))
+            outside = envelope.outside(view, self._saved.joining.times_the_farthest_row)
             # Left in, such a row would also spoil the answers of the new nodes beside it.
-            views[name] = _without(new.views[name], outside)
+            views[name] = _without(view, outside)
             unlike |= outside
-        arrivals = self._data.admit(replace(new, views=views))
+        arrivals = self.data.admit(replace(new, views=views), StandIns(new.rescore))
         probabilities = on_cores(1, lambda: self._probabilities(arrivals))
         is_auto = isinstance(self._saved.method, SavedEnsemble)
-        informed = self._data.informed(arrivals, is_auto and bool(self._data.task.edge_rows))
+        informed = self.data.informed(arrivals, is_auto and bool(self.data.task.edge_rows))
         unknown = ~(informed & probabilities.any(1)) & ~unlike
         doubtful, classes = unlike | unknown, tuple(self._saved.classes)
         # A blind guess, tilted just enough to name the model's own choice.
@@ -81,7 +106,8 @@ class RestoredModel:
             targets=targets,
             confidence=np.minimum(probabilities[np.arange(len(targets)), targets], 1),
             probabilities=probabilities,
-            warnings=tuple(_warn(code, new.node_ids, rows) for code, rows in found if rows.any()),
+            warnings=tuple(_warn(code, node_ids, rows) for code, rows in found if rows.any()),
+            novelty=np.where(unlike, 1, self._novelty.of(arrivals)),
         )
 
 

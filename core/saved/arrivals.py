@@ -9,16 +9,21 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from graphlabel.core.arrays import Bools, Sparse
+from graphlabel.core.arrays import Bools, Ints, Sparse
 from graphlabel.core.data.dataset import View
 from graphlabel.core.data.edges import build_adjacency, mean_weight
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.data.new_nodes import NewEdges, NewNodes
 from graphlabel.core.data.task import Task
+from graphlabel.core.data.view_rows import rows_of
 from graphlabel.core.features.joining import joined_points, summed_relations
 from graphlabel.core.features.normalization import Scaler
 from graphlabel.core.saved.records import BuiltGraph, JoiningRules
-from graphlabel.core.saved.surroundings import GrownGraph
+from graphlabel.core.saved.stand_ins import StandIns, join_edges
+from graphlabel.core.saved.surroundings import GrownGraph, nearby
+
+# Enough to fill the room that `nearby` has, in a graph of nearest rows.
+_HOPS_TO_LOOK_FOR_NEAREST = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +36,14 @@ class Arrivals:
     """Normalised."""
     relations: Mapping[str, GrownGraph]
     edges: Mapping[str, NewEdges]
-    """As they were sent."""
+    """As they were sent. A relation with `EdgeRows` has those of the stand-ins too."""
+    stand_ins: StandIns
+    """The last of the `count` nodes."""
+
+    @property
+    def strangers(self) -> int:
+        """How many of the nodes are really new."""
+        return self.count - len(self.stand_ins)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,38 +100,62 @@ class TrainingData:
         if informative.all() or not new.relations:
             return informative
         grown = self.joined_graph(new)
-        return _joined_to(informative | (grown.to_old @ self._anchors > 0), grown.among_new)
+        informative[new.strangers :] |= self._anchors[new.stand_ins.originals]
+        informative |= grown.to_old @ self._anchors > 0
+        return _joined_to(informative, grown.among_new + grown.among_new.T)
 
-    def admit(self, new: NewNodes) -> Arrivals:
-        count, relations = len(new.node_ids), {}
+    def admit(self, new: NewNodes, stand_ins: StandIns) -> Arrivals:
+        """The views of `new` have a row for each new node, and then for each stand-in."""
+        nodes, first_stand_in = self.task.nodes, self.task.nodes + len(new.node_ids)
+        width, relations = first_stand_in + len(stand_ins), {}
         for name, old in self.task.relations.items():
-            nodes = self.task.nodes
-            rows = sparse.csr_array((count, nodes + count), dtype=np.float32)
+            added = sparse.csr_array((first_stand_in, width), dtype=np.float32)
             if edges := new.edges.get(name):
                 most = np.float64(self.rules.times_the_heaviest_edge * self._heaviest[name])
                 weights = np.minimum(edges.weights, most)
-                grown = build_adjacency(edges.sources, edges.targets, weights, nodes + count)
-                rows = grown.matrix[nodes:]
-            relations[name] = GrownGraph(old, rows[:, :nodes], rows[:, nodes:])
-        return Arrivals(count, new.views, self._normalized(new.views), relations, new.edges)
+                added = build_adjacency(edges.sources, edges.targets, weights, width).matrix
+            copied = stand_ins.rows_in(old, width) + stand_ins.rows_in(added, width)
+            rows = sparse.vstack([added[nodes:first_stand_in], copied], format="csr")
+            relations[name] = GrownGraph(old, rows[:, :nodes], rows[:, nodes:], stand_ins)
+        listed = dict(new.edges)
+        for name, old_rows in self.task.edge_rows.items() if stand_ins else ():
+            listed[name] = stand_ins.edges_among(old_rows, first_stand_in)
+            if sent := new.edges.get(name):
+                for more in (sent, stand_ins.edges_among(sent, first_stand_in)):
+                    listed[name] = join_edges(more, listed[name])
+        views = self._normalized(new.views)
+        return Arrivals(width - nodes, new.views, views, relations, listed, stand_ins)
 
     def joined_graph(self, new: Arrivals) -> GrownGraph:
         if self.built:
-            return link(self.built, joined_points(list(new.views.values())), self._points)
+            points = joined_points(list(new.views.values()))
+            return self.link(self.built, points, self._points, new.stand_ins)
         graphs = new.relations.values()
         to_old = reduce(operator.add, (graph.to_old for graph in graphs))
         among_new = reduce(operator.add, (graph.among_new for graph in graphs))
-        return GrownGraph(self.adjacency, to_old, among_new)
+        return GrownGraph(self.adjacency, to_old, among_new, new.stand_ins)
+
+    def link(self, built: BuiltGraph, new: View, old: View, stand_ins: StandIns) -> GrownGraph:
+        """New rows are joined to their nearest old rows only, so none sways another's edges."""
+        count, adjacency = new.values.shape[0], built.adjacency()
+        strangers, copies = np.split(np.arange(count), [count - len(stand_ins)])
+        links = adjacency[stand_ins.originals]
+        if stand_ins.are_altered:
+            # A small change does not move a row far, so a large graph need not be searched whole.
+            near: Ints = np.arange(self.task.nodes)
+            if len(near) > self.rules.most_old_nodes:
+                around = GrownGraph(adjacency, links, links[:, :0], stand_ins)
+                near = nearby([around], _HOPS_TO_LOOK_FOR_NEAREST, self.rules)
+            found = built.rule.link(rows_of(new, copies), rows_of(old, near), threads=1)
+            links = sparse.csr_array((found.data, near[found.indices], found.indptr), links.shape)
+        if len(strangers):
+            found = built.rule.link(rows_of(new, strangers), old, threads=1)
+            links = sparse.vstack([found, links], format="csr")
+        no_edges = sparse.csr_array((count, count), dtype=np.float32)
+        return GrownGraph(adjacency, links, no_edges, stand_ins)
 
 
 def _joined_to(nodes: Bools, adjacency: Sparse) -> Bools:
     # The graph is symmetric, and "strong" spares a transposed copy of it.
     _, components = connected_components(adjacency, connection="strong")
     return np.isin(components, components[nodes])
-
-
-def link(built: BuiltGraph, new: View, old: View) -> GrownGraph:
-    """New rows are joined to their nearest old rows only, so none sways another's edges."""
-    count = new.values.shape[0]
-    no_edges = sparse.csr_array((count, count), dtype=np.float32)
-    return GrownGraph(built.adjacency(), built.rule.link(new, old, threads=1), no_edges)

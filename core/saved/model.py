@@ -18,9 +18,11 @@ from graphlabel.core.saved.arrivals import Arrivals, TrainingData
 from graphlabel.core.saved.envelope import Envelope
 from graphlabel.core.saved.records import (
     JOINING,
+    NOVELTY,
     Array,
     BuiltGraph,
     JoiningRules,
+    NoveltyRules,
     Record,
     SavedScaler,
 )
@@ -56,6 +58,7 @@ class SavedModel(Record):
     """The one graph over all views, if the method built one."""
     method: SerializeAsAny[SavedMethod]
     joining: JoiningRules = JoiningRules()
+    novelty: NoveltyRules = NoveltyRules()
     scalers: Sequence[SavedScaler] | None = None
     """For each view, in the dataset's order. Format 1 has none: they are fitted on loading."""
     envelopes: Sequence[Envelope] | None = None
@@ -117,6 +120,7 @@ def save_model(
         graph=BuiltGraph.of(graph[0], graph[1]) if graph and graph[1] else None,
         method=method,
         joining=JOINING,
+        novelty=NOVELTY,
         scalers=[
             envelope.scaler if normalize == "auto" else SavedScaler.of(Scaler.fit(view, normalize))
             for view, envelope in zip(views, envelopes, strict=True)

@@ -10,6 +10,7 @@ from scipy.special import softmax
 
 from graphlabel.core.arrays import Floats, Ints, Matrix
 from graphlabel.core.data.edges import in_unit
+from graphlabel.core.data.view_rows import stack_rows
 from graphlabel.core.engine.devices import ops_for
 from graphlabel.core.engine.graph import Graph
 from graphlabel.core.engine.inference import infer
@@ -17,10 +18,10 @@ from graphlabel.core.engine.networks import build_network
 from graphlabel.core.engine.networks.per_view import view_networks
 from graphlabel.core.features.joining import side_by_side
 from graphlabel.core.features.multi_view import Sources
-from graphlabel.core.saved.arrivals import Arrivals, TrainingData, link
+from graphlabel.core.saved.arrivals import Arrivals, TrainingData
 from graphlabel.core.saved.model import Answerer, SavedMethod
 from graphlabel.core.saved.records import Array, BuiltGraph
-from graphlabel.core.saved.surroundings import GrownGraph, nearby, stack_rows
+from graphlabel.core.saved.surroundings import GrownGraph, nearby
 from graphlabel.core.specs.methods import MultiViewSpec
 from graphlabel.core.specs.networks import ModelSpec
 
@@ -53,9 +54,10 @@ def _features(data: TrainingData, new: Arrivals, nodes: Ints) -> Matrix:
             [stack_rows(new.views[name].values, views[name].values[nodes]) for name in views]
         )
     # Each old node was its own feature. A new one has none, and answers as its neighbours do.
-    rows = new.count + np.arange(len(nodes))
+    known = np.r_[new.stand_ins.originals, nodes]
+    rows = new.strangers + np.arange(len(known))
     shape = new.count + len(nodes), data.task.nodes
-    return sparse.csr_array((np.ones(len(nodes), np.float32), (rows, nodes)), shape)
+    return sparse.csr_array((np.ones(len(known), np.float32), (rows, known)), shape)
 
 
 class SavedViews(SavedMethod):
@@ -82,7 +84,7 @@ class SavedViews(SavedMethod):
         """In the order and under the names that `Sources.of` gave them."""
         views = data.views
         built = dict(zip(views, self.graphs, strict=True))
-        linked = {name: link(built[name], new.views[name], views[name]) for name in views}
+        linked = {n: data.link(built[n], new.views[n], views[n], new.stand_ins) for n in views}
         # One hop more than the layers, since a union of graphs has degrees of its own.
         nodes = nearby([*linked.values(), *new.relations.values()], _LAYERS + 1, data.rules)
         features = {n: stack_rows(new.views[n].values, views[n].values[nodes]) for n in views}

@@ -68,3 +68,22 @@ class JoiningRules(Record):
 
 
 JOINING = JoiningRules()
+
+
+class NoveltyRules(Record):
+    """How a new node's distance from the labelled ones is measured.
+
+    The defaults are for format 1, which has none: tune `NOVELTY`.
+    """
+
+    most_labeled: int = 4_000
+    most_rows: int = 10_000
+    """The sample of the dataset in which a row's nearest are looked for."""
+    blended_rows: int = 10
+    own_share: float = 0.5
+    """Of a row, in its blend with its nearest."""
+    nearest_labeled: int = 3
+    walk_steps: int = 6
+
+
+NOVELTY = NoveltyRules()

@@ -1,14 +1,15 @@
 """The part of a graph around some new nodes, small enough to compute on at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
 
-from graphlabel.core.arrays import Floats, Ints, Matrix, Sparse
+from graphlabel.core.arrays import Floats, Ints, Sparse
 from graphlabel.core.data.edges import normalize_adjacency
 from graphlabel.core.saved.records import JoiningRules
+from graphlabel.core.saved.stand_ins import StandIns
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +18,8 @@ class GrownGraph:
     to_old: Sparse
     """[new nodes, old nodes]."""
     among_new: Sparse
+    stand_ins: StandIns = field(default_factory=StandIns)
+    """The last of the new nodes. Their edges are in their own rows alone."""
 
     def cut(self, nodes: Ints) -> Sparse:
         """The adjacency of the new nodes, then these old ones.
@@ -29,7 +32,9 @@ class GrownGraph:
         if inside.nnz < rows.nnz:
             inside += sparse.diags_array(np.maximum(rows.sum(1) - inside.sum(1), 0), format="csr")
         top = sparse.hstack([self.among_new, links], format="csr")
-        bottom = sparse.hstack([links.T.tocsr(), inside], format="csr")
+        back = links[: links.shape[0] - len(self.stand_ins)].T.tocsr()
+        back.resize(links.shape[::-1])
+        bottom = sparse.hstack([back, inside], format="csr")
         return sparse.vstack([top, bottom], format="csr", dtype=np.float32)
 
 
@@ -38,7 +43,8 @@ def nearby(graphs: Sequence[GrownGraph], hops: int, rules: JoiningRules) -> Ints
     new, old = graphs[0].to_old.shape
     room = min(rules.most_old_nodes + rules.more_for_each_new_node * new, rules.most_nodes_of_all)
     chosen = np.zeros(old, bool)
-    ring = np.unique(np.concatenate([graph.to_old.indices for graph in graphs]))
+    neighbors = [graph.to_old.indices for graph in graphs]
+    ring = np.unique(np.concatenate([*neighbors, graphs[0].stand_ins.originals]))
     for _ in range(hops - 1):
         chosen[ring] = True
         room -= len(ring)
@@ -51,12 +57,6 @@ def nearby(graphs: Sequence[GrownGraph], hops: int, rules: JoiningRules) -> Ints
         ring = ring[:: -(-len(ring) // room) or 1]
     chosen[ring] = True
     return np.flatnonzero(chosen)
-
-
-def stack_rows(new: Matrix, old: Matrix) -> Matrix:
-    if isinstance(old, np.ndarray):
-        return np.vstack([new if isinstance(new, np.ndarray) else new.toarray(), old])
-    return sparse.vstack([sparse.csr_array(new), old], format="csr")
 
 
 def settle(adjacency: Sparse, old_values: Floats, rules: JoiningRules) -> Floats:

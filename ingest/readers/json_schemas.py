@@ -1,6 +1,6 @@
 """The JSON forms of a dataset, of changes to its labels, and of new nodes."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AliasChoices,
@@ -116,7 +116,17 @@ class LabelsBody(_Body):
 
 
 class NewNodesBody(_Body):
-    list_limits: ClassVar = {"nodes": "new_nodes", "edges": "edges"}
+    list_limits: ClassVar = {"nodes": "new_nodes", "edges": "edges", "rescore": "new_nodes"}
 
-    nodes: Items[NewNode] = Field(min_length=1)
+    nodes: Items[NewNode] = []
     edges: Edges = []
+    rescore: Items[Name] = Field(
+        [],
+        description="Ids of the dataset to answer for again, with the new edges beside their own.",
+    )
+
+    @model_validator(mode="after")
+    def _asks_for_something(self) -> Self:
+        if not self.nodes and not self.rescore:
+            raise ValueError("give at least one new node in `nodes`, or a known id in `rescore`")
+        return self

@@ -23,11 +23,17 @@ _FIXED = ("source", "target", "weight")
 
 
 def read_new_edges(
-    table: Table, encoding: RelationEncoding, old_ids: pa.Array, ids: pa.Array, context: FileContext
+    table: Table,
+    encoding: RelationEncoding,
+    old_ids: pa.Array,
+    ids: pa.Array,
+    rescore: Ints,
+    context: FileContext,
 ) -> tuple[NewEdges, Findings]:
     context.limits.check("edges", len(table), table.file)
     _check_attributes(table, encoding)
-    sources, targets = _number_ends(read_ends(table, "source", "target", context), old_ids, ids)
+    ends = read_ends(table, "source", "target", context)
+    sources, targets = _number_ends(ends, old_ids, ids, rescore)
     weight = _weight_column(table, encoding)
     is_signed = any(encoder.column == encoding.weight for encoder in encoding.encoders)
     values = read_weight_cells(weight, signed=is_signed)
@@ -78,7 +84,9 @@ def _typed(encoder: EdgeEncoder, column: Column) -> EdgeColumn:
     return numbers
 
 
-def _number_ends(edges: EdgeList, old_ids: pa.Array, ids: pa.Array) -> tuple[Ints, Ints]:
+def _number_ends(
+    edges: EdgeList, old_ids: pa.Array, ids: pa.Array, rescore: Ints
+) -> tuple[Ints, Ints]:
     every = pa.concat_arrays([old_ids, ids])
     ends: list[Ints] = []
     for column, coded in zip(edges.ends, (edges.sources, edges.targets), strict=True):
@@ -88,9 +96,11 @@ def _number_ends(edges: EdgeList, old_ids: pa.Array, ids: pa.Array) -> tuple[Int
         column.refuse(found < 0, "unknown_id", "{} is neither a new node nor in the dataset.")
         ends.append(mentioned[found])
     sources, targets = ends
+    is_left_alone = np.less(ends, len(old_ids)) & ~np.isin(ends, rescore)
     edges.ends[0].refuse(
-        (sources < len(old_ids)) & (targets < len(old_ids)),
+        is_left_alone[0] & is_left_alone[1],
         "invalid_edge",
-        "this edge from {} joins two nodes of the dataset. One end at least must be a new node.",
+        "this edge from {} joins two nodes of the dataset. One end at least must be a new node, "
+        "or be listed in rescore.",
     )
     return sources, targets

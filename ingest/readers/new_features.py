@@ -12,7 +12,7 @@ from scipy import sparse
 from graphlabel.core.arrays import Bools, Ints, Matrix, to_dense
 from graphlabel.core.data import columns as typed
 from graphlabel.core.data.dataset import View
-from graphlabel.core.data.patches import stacked
+from graphlabel.core.data.view_rows import stacked
 from graphlabel.ingest.columns.encoders import (
     Encoder,
     NumberEncoder,

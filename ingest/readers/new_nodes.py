@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from graphlabel.core.arrays import Ints
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.columns.encoders import Encoding, RelationEncoding
-from graphlabel.ingest.content.cells import is_among
+from graphlabel.ingest.content.cells import is_among, positions
 from graphlabel.ingest.content.ids import unique_ids
 from graphlabel.ingest.content.records import flatten_record
 from graphlabel.ingest.content.tables import Table
@@ -36,6 +37,7 @@ def read_new_nodes(
         "existing_id",
         "the dataset already has a node {}. Give the new node another id.",
     )
+    rescore = _known_nodes(body, old_ids, context.limits)
     stored = Encoding.model_validate(encoding)
     encodings = stored.views
     lists = lists_by_view(body.nodes, _only(dataset.views))
@@ -55,9 +57,20 @@ def read_new_nodes(
     edges = {}
     for name, table in tables.items():
         relation = stored.relations.get(name, RelationEncoding())
-        edges[name], edge_findings = read_new_edges(table, relation, old_ids, ids, context)
+        edges[name], edge_findings = read_new_edges(table, relation, old_ids, ids, rescore, context)
         findings += edge_findings
-    return IngestedNodes(ids.to_pylist(), views, edges, list(findings.warnings))
+    return IngestedNodes(ids.to_pylist(), views, edges, list(findings.warnings), rescore=rescore)
+
+
+def _known_nodes(body: NewNodesBody, old_ids: pa.Array, limits: Limits) -> Ints:
+    if not body.rescore:
+        return np.empty(0, np.int32)
+    column = Table("rescore", {"id": name_cells(body.rescore)})["id"]
+    ids = unique_ids(column, limits)
+    mentioned = np.flatnonzero(is_among(old_ids, ids))
+    found = positions(ids, old_ids.take(mentioned))
+    column.refuse(found < 0, "unknown_id", "the dataset has no node {}. Send a new one in nodes.")
+    return mentioned[found]
 
 
 def values_of_new_nodes(body: NewNodesBody, dataset: Dataset) -> int:
@@ -65,7 +78,7 @@ def values_of_new_nodes(body: NewNodesBody, dataset: Dataset) -> int:
     views = dataset.views.values()
     filled = sum(view.values.shape[1] for view in views if isinstance(view.values, np.ndarray))
     filled += sum(len(view.columns) for view in views)
-    return len(body.nodes) * (filled + len(dataset.labels.classes))
+    return (len(body.nodes) + len(body.rescore)) * (filled + len(dataset.labels.classes))
 
 
 def _only(names: Collection[str]) -> str:

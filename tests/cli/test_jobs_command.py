@@ -45,3 +45,16 @@ def test_cancel(graphlabel, tmp_path):
         assert client.job(job).status == "canceled"
         assert graphlabel("jobs", "watch", job.id, server=server).exit_code == 1
         assert graphlabel("jobs", "cancel", "absent", server=server).exit_code == 2
+
+
+def test_explain(graphlabel, service, job):
+    node, label = next(iter(GIVEN.items()))
+    neighbor = next(target for source, target in EDGES if source == node)
+
+    text = graphlabel("jobs", "explain", job.id, neighbor, server=service.url).stdout
+    as_json = graphlabel("jobs", "explain", job.id, neighbor, "--json", server=service.url).stdout
+
+    assert text.startswith(f"{neighbor} is {label}, with confidence")
+    assert text.splitlines()[1:3] == ["Examples", f"         1  {node}"]
+    assert json.loads(as_json)["neighbors"][0]["node_id"] == node
+    assert graphlabel("jobs", "explain", job.id, "nobody", server=service.url).exit_code == 2

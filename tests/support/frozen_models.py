@@ -64,11 +64,17 @@ def _split(graph, late):
     return hold_back(dataset, np.array(late))
 
 
-def probabilities(case):
-    """What today's code answers with a frozen model."""
+def restore(case):
+    """A frozen model's dataset, its new nodes and its predictor."""
     dataset, new = _split(case["graph"], case["late"])
     arrays = {name: np.array(values, dtype) for name, (dtype, values) in case["arrays"].items()}
-    return Predictor(dataset, TrainedModel(case["config"], arrays)).predict(new).probabilities
+    return dataset, new, Predictor(dataset, TrainedModel(case["config"], arrays))
+
+
+def probabilities(case):
+    """What today's code answers with a frozen model."""
+    _, new, predictor = restore(case)
+    return predictor.predict(new).probabilities
 
 
 def _freeze(graph, spec):

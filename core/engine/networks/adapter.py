@@ -42,7 +42,8 @@ class AdaptedNetwork(Network[Backbone]):
             x = torch.sparse_coo_tensor(positions, values, entries.shape).coalesce()
         else:
             x = tensor(to_dense(features))
-        edges = self.graph.adjacency.tocoo()
+        # A row holds the edges that its node reads from, and PyG lists those by their source.
+        edges = self.graph.adjacency.T.tocsr().tocoo()
         return x, tensor(np.array(edges.coords, np.int64)), tensor(edges.data)
 
     def _arguments(self, module: torch.nn.Module) -> tuple[tuple[Tensor, ...], dict[str, Tensor]]:

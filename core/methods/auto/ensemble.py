@@ -1,6 +1,7 @@
 """A stored `auto` model, run on the surroundings of new nodes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
@@ -10,6 +11,7 @@ from pydantic import BeforeValidator, SerializeAsAny
 from graphlabel.core.arrays import Floats, Matrix, Sparse
 from graphlabel.core.data.dataset import View
 from graphlabel.core.data.edges import in_unit
+from graphlabel.core.data.view_rows import stack_rows
 from graphlabel.core.engine.devices import ops_for
 from graphlabel.core.engine.diffusion import Diffusion
 from graphlabel.core.methods.auto.candidate import SavedCandidate, Vicinity
@@ -20,10 +22,10 @@ from graphlabel.core.methods.auto.inputs.sides import sides_of, sides_of_new_nod
 from graphlabel.core.methods.auto.inputs.similar_nodes import SimilarNodes
 from graphlabel.core.methods.auto.inputs.spaces import Geometry, Spaces
 from graphlabel.core.methods.auto.scores import softmax
-from graphlabel.core.saved.arrivals import Arrivals, TrainingData, link
+from graphlabel.core.saved.arrivals import Arrivals, TrainingData
 from graphlabel.core.saved.model import Answerer, SavedMethod, read_kind
 from graphlabel.core.saved.records import Array, Record
-from graphlabel.core.saved.surroundings import GrownGraph, nearby, settle, stack_rows
+from graphlabel.core.saved.surroundings import GrownGraph, nearby, settle
 
 
 def _read_candidate(stored: Any) -> Any:
@@ -80,7 +82,8 @@ class _RestoredEnsemble:
         def positions() -> Floats:
             assert saved.positions is not None
             old = saved.positions[nodes]
-            return np.vstack([settle(adjacency, old, data.rules), old])
+            settled = settle(adjacency, old, data.rules)[: new.strangers]
+            return np.vstack([settled, saved.positions[new.stand_ins.originals], old])
 
         spaces = Spaces(
             new.raw_views,
@@ -92,6 +95,7 @@ class _RestoredEnsemble:
             saved.geometry,
             dict(saved.centers),
             first_rows=new.count,
+            is_symmetric=not new.stand_ins,
         )
         return Vicinity(data, new, nodes, spaces, lambda: self._profiles(new))
 
@@ -99,11 +103,13 @@ class _RestoredEnsemble:
         similar = self._saved.similar_nodes
         if similar is None:
             return self._data.joined_graph(new)
-        grown = link(similar.graph, self._points(features), self._old_points)
+        grown = self._data.link(
+            similar.graph, self._points(features), self._old_points, new.stand_ins
+        )
         if not new.relations:
             return grown
         edges, weight = self._data.joined_graph(new), np.float32(similar.weight)
-        return GrownGraph(self._adjacency, edges.to_old + weight * grown.to_old, edges.among_new)
+        return replace(edges, old=self._adjacency, to_old=edges.to_old + weight * grown.to_old)
 
     def _points(self, features: Matrix | None) -> View:
         assert features is not None

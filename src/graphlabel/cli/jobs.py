@@ -66,6 +66,21 @@ def watch(job: JobId, server: Server = None, api_key: ApiKey = None, quiet: Quie
 
 
 @app.command()
+def explain(
+    job: JobId,
+    node: Annotated[str, typer.Argument(help="The node's id.")],
+    limit: Annotated[int, typer.Option(help="The most entries in each list.")] = 5,
+    as_json: Annotated[bool, typer.Option("--json", help="As the service answers.")] = False,
+    server: Server = None,
+    api_key: ApiKey = None,
+) -> None:
+    """Show the examples, the words or columns, and the neighbours behind a node's label."""
+    with _connected(server, api_key) as client:
+        found = client.wait(job, progress=False).explain(node, limit=limit)
+    typer.echo(found.model_dump_json() if as_json else str(found))
+
+
+@app.command()
 def cancel(job: JobId, server: Server = None, api_key: ApiKey = None) -> None:
     """Stop a queued or running job."""
     with connected(server, api_key) as client:

@@ -35,6 +35,10 @@ def new_nodes_body(nodes: Any, features: Any, edges: Any, columns: Columns) -> d
     return {"nodes": records, "edges": [] if edges is None else _edges(edges, None, columns)}
 
 
+def listed_ids(nodes: Any) -> list[str]:
+    return [node["id"] for node in _listed_nodes(nodes)]
+
+
 def is_graph(value: object) -> bool:
     return graphs.has_named_attributes(value) or values.is_a(value, "torch_geometric.data", "Data")
 

@@ -175,6 +175,11 @@ class LabelRow(Record):
     attributes: dict[str, Any] | None = None
 
 
+class PredictedRow(LabelRow):
+    novelty: float | None = None
+    """None from a service of the first release."""
+
+
 class ExpandedRow(Record):
     node_id: str
     label: str

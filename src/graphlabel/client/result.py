@@ -11,19 +11,22 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from graphlabel.client.connection import Connection, resource_path, retry_after
+from graphlabel.client.explanations import Explanation
 from graphlabel.client.frames import Columns
-from graphlabel.client.new_nodes import grown_graph_body, is_graph, new_nodes_body
+from graphlabel.client.new_nodes import grown_graph_body, is_graph, listed_ids, new_nodes_body
 from graphlabel.client.output import FileFormat, format_of, replacing
 from graphlabel.client.records import (
     Dataset,
     ExpandedRow,
     Job,
     LabelRow,
+    PredictedRow,
     Record,
     SuggestionRow,
     SuspectRow,
 )
 from graphlabel.client.rows import Row, Rows
+from graphlabel.client.values import name_text
 from graphlabel.core.errors import InvalidInputError, Notice
 from graphlabel.core.results.metrics import Metrics
 
@@ -36,7 +39,7 @@ RowKind = Literal["labels", "expanded", "suspects", "suggestions"]
 
 
 class _Predictions(Record):
-    items: list[LabelRow]
+    items: list[PredictedRow]
     warnings: list[Notice]
 
 
@@ -233,8 +236,14 @@ class Result:
             self._download(file, format_of(path), rows, probabilities)
 
     def predict(
-        self, nodes: Any, *, features: Any = None, edges: Any = None, probabilities: bool = False
-    ) -> Rows[LabelRow]:
+        self,
+        nodes: Any = (),
+        *,
+        features: Any = None,
+        edges: Any = None,
+        rescore: Any = (),
+        probabilities: bool = False,
+    ) -> Rows[PredictedRow]:
         """Label nodes that the dataset does not have, without training. Nothing is stored.
 
         Parameters
@@ -247,13 +256,17 @@ class Result:
         edges : optional
             Pairs of new or old ids, each with an optional weight or mapping of attributes, or a
             frame like the one that was uploaded. Several relations are a mapping by name.
+        rescore : id or list of ids, optional
+            Nodes of the dataset to answer for again, with the new edges beside their own. An edge
+            may then join one of them to any other node, and `nodes` may be left out.
         probabilities : bool, default=False
             Whether each row also has the `probabilities` of all classes.
 
         Returns
         -------
         Rows
-            A row for each new node. Their `warnings` name any that the model could not judge.
+            A row for each new node, then for each rescored one. `novelty` says from 0 to 1 how
+            unlike every labelled node it is. The `warnings` name any that could not be judged.
 
         Examples
         --------
@@ -272,6 +285,8 @@ class Result:
             body = grown_graph_body(nodes, old, columns)
         else:
             raise InvalidInputError("invalid_input", "A graph brings its own features and edges.")
+        if known := listed_ids(rescore):
+            body["rescore"] = known
         answer = self._connection.fetch(
             _Predictions,
             "POST",
@@ -281,7 +296,37 @@ class Result:
             content=json.dumps(body),
         )
         rows = [item.model_dump(exclude_none=True) for item in answer.items]
-        return Rows(LabelRow, pa.Table.from_pylist(rows).flatten(), answer.warnings)
+        return Rows(PredictedRow, pa.Table.from_pylist(rows).flatten(), answer.warnings)
+
+    def explain(self, node: Any, *, limit: int = 5) -> Explanation:
+        """Find what a node's label rests on. Print the answer to read it.
+
+        Parameters
+        ----------
+        node : id
+            A node of the dataset.
+        limit : int, default=5
+            The most entries in each list, up to 40.
+
+        Returns
+        -------
+        Explanation
+            The node's `label`, and three lists whose entries have a `weight`: the closest
+            labelled `examples` of that class, the node's own words or columns as `features`, and
+            its `neighbors`. The last two weigh what the label's probability loses without them.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"}, method="label_propagation"
+        ... )
+        >>> why = result.explain(3)
+        >>> why.label, why.examples[0].node_id
+        ('dog', '2')
+        """
+        query = {"node_id": name_text(node), "limit": limit}
+        return self._connection.fetch(Explanation, "GET", f"{self._path}/explanation", params=query)
 
     def add_labels(self, labels: Any, *, splits: Any = None) -> Dataset:
         """Make a new dataset from this job's, with labels added, corrected or removed.

@@ -28,8 +28,9 @@ class SavedSeeds(SavedCandidate):
     teleport: float = 0.1
 
     def scores(self, vicinity: Vicinity) -> Floats:
-        count = vicinity.new.count
-        targets = np.r_[np.full(count, UNLABELED), vicinity.data.task.train[vicinity.old_nodes]]
+        new, count = vicinity.new, vicinity.new.count
+        known = np.r_[new.stand_ins.originals, vicinity.old_nodes]
+        targets = np.r_[np.full(new.strangers, UNLABELED), vicinity.data.task.train[known]]
         seeds = one_hot(targets, vicinity.classes)
         mass = vicinity.spaces.diffuse(seeds, self.steps, self.teleport)
         return _scores(mass[:count] / self.class_mass)

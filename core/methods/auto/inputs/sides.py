@@ -71,7 +71,8 @@ def sides_of_new_nodes(task: Task, new: Arrivals) -> tuple[list[Side], Ints]:
     sides = []
     for name, grown in new.relations.items():
         if old_rows := task.edge_rows.get(name):
-            sides += _from_rows(_new_rows(new, name, old_rows), task.nodes, task.nodes + new.count)
+            rows = _new_rows(new, name, old_rows)
+            sides += _from_rows(rows, task.nodes, task.nodes + new.count, len(new.stand_ins))
         else:
             sides.append(Side.of(sparse.hstack([grown.to_old, grown.among_new], format="csr")))
     new_nodes = task.nodes + np.arange(new.count)
@@ -96,11 +97,11 @@ def _new_rows(new: Arrivals, relation: str, old: EdgeRows) -> EdgeRows:
     return EdgeRows(sources, targets, edges.weights if edges else None, old.directed, columns)
 
 
-def _from_rows(rows: EdgeRows, first: int, nodes: int) -> list[Side]:
-    """The sides of the nodes from `first` on."""
+def _from_rows(rows: EdgeRows, first: int, nodes: int, stand_ins: int = 0) -> list[Side]:
+    """The sides of the nodes from `first` on. The last `stand_ins` are nobody's neighbours."""
 
     def side(near: Ints, far: Ints) -> Side:
-        kept = np.flatnonzero(near >= first)
+        kept = np.flatnonzero((near >= first) & (far < nodes - stand_ins))
         order = kept[np.argsort(near[kept], kind="stable")]
         edges = order % max(1, len(rows.sources))
         counts = np.bincount(near[kept] - first, minlength=nodes - first)

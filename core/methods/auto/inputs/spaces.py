@@ -77,6 +77,8 @@ class Spaces:
     """If set, `views` and the spaces that are drawn from a node's surroundings hold only those."""
     class_names: Floats | None = None
     """[classes, columns of `joined_views`]."""
+    is_symmetric: bool = True
+    """Whether `adjacency` is. Stand-ins for known nodes have one-way edges."""
     _graphs: dict[Space, "Graph"] = field(default_factory=dict)
 
     def __getitem__(self, space: Space) -> Matrix:
@@ -174,7 +176,7 @@ class Spaces:
         return self._spread(values, self.geometry.hops, self.geometry.teleport)
 
     def _spread(self, values: Floats, hops: int, teleport: float) -> Floats:
-        if self.first_rows is None or self.first_rows >= values.shape[1]:
+        if self.first_rows is None or self.first_rows >= values.shape[1] or not self.is_symmetric:
             return self.diffuse(values, hops, teleport)[: self.first_rows]
         # Propagation is symmetric, so what reaches a node is what would spread from it.
         reach = self.diffuse(np.eye(len(values), self.first_rows, dtype=np.float32), hops, teleport)

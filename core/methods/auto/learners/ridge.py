@@ -9,8 +9,8 @@ from scipy import linalg
 
 from graphlabel.core.arrays import Floats, Ints, Matrix, to_dense
 from graphlabel.core.data.labels import UNLABELED
+from graphlabel.core.data.view_rows import stack_rows
 from graphlabel.core.methods.auto.scores import class_weights, one_hot
-from graphlabel.core.saved.surroundings import stack_rows
 
 # A name is a surer example of its class than one label is.
 _NAME_WEIGHT = 2

@@ -1,0 +1,53 @@
+"""The labelled nodes that speak for an answer: those of its class that are closest to the node."""
+
+import numpy as np
+from scipy import sparse
+
+from graphlabel.core.arrays import Floats, Sparse, to_dense
+from graphlabel.core.data.view_rows import rows_of
+from graphlabel.core.features.normalization import unit_rows
+from graphlabel.core.prediction.novelty import Encode
+from graphlabel.core.saved.arrivals import TrainingData
+
+_MOST_COMPARED = 20_000
+_WALK_STEPS, _MOST_WALKERS = 10, 2_000
+
+
+def closest_examples(
+    data: TrainingData, encode: Encode, node: int, target: int, count: int
+) -> dict[int, float]:
+    """Closeness is the mean of the rows' cosine and of nearness in the graph, as far as they exist.
+
+    Nearness is how often a short walk from the node meets an example, where the most met has 1.
+    """
+    task = data.task
+    examples = np.setdiff1d(np.flatnonzero(task.given & (task.train == target)), [node])
+    if not len(examples):
+        return {}
+    measures = []
+    visits = _visits(data.adjacency, node)[examples] if task.relations else np.zeros(len(examples))
+    if len(examples) > _MOST_COMPARED:
+        shuffled = np.random.default_rng(0).permutation(len(examples))
+        kept = np.lexsort((shuffled, -visits))[:_MOST_COMPARED]
+        examples, visits = examples[kept], visits[kept]
+    if visits.any():
+        measures.append(visits / visits.max())
+    if task.views:
+        nodes = np.r_[node, examples]
+        rows = encode({name: rows_of(view, nodes) for name, view in task.views.items()})
+        measures.append((rows[1:] @ to_dense(rows[:1])[0]).clip(0, 1))
+    closeness = np.mean(measures or [visits], axis=0)
+    best = np.argsort(-closeness, kind="stable")[:count]
+    return {int(examples[at]): float(closeness[at]) for at in best if closeness[at] > 0}
+
+
+def _visits(adjacency: Sparse, node: int) -> Floats:
+    """Only the likeliest places are walked on from, so the cost does not grow with the graph."""
+    visits = np.zeros(adjacency.shape[0])
+    places, chances = np.array([node]), np.ones(1)
+    for _ in range(_WALK_STEPS):
+        reached = sparse.csr_array(chances[None]) @ unit_rows(adjacency[places], order=1)
+        visits[reached.indices] += reached.data
+        likeliest = np.argsort(-reached.data)[:_MOST_WALKERS]
+        places, chances = reached.indices[likeliest], reached.data[likeliest]
+    return visits

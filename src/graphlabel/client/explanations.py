@@ -1,0 +1,59 @@
+"""Why a job gave a node its label, as records and as text."""
+
+from typing import Any
+
+from graphlabel.client.records import LabelRow, Record
+from graphlabel.client.terminal import printable
+
+_LONGEST_LINE = 160
+
+
+class Example(Record):
+    node_id: str
+    label: str
+    weight: float
+    attributes: dict[str, Any]
+
+
+class Feature(Record):
+    name: str
+    value: Any
+    weight: float
+    column: str | None
+
+
+class Neighbor(LabelRow):
+    given_label: str | None
+    weight: float
+
+
+class Explanation(Record):
+    node_id: str
+    label: str
+    confidence: float
+    examples: list[Example]
+    features: list[Feature]
+    neighbors: list[Neighbor]
+
+    def __str__(self) -> str:
+        parts = {
+            "Examples": [(e.weight, f"{e.node_id}  {_cells(e.attributes)}") for e in self.examples],
+            "Features": [(f.weight, _named(f)) for f in self.features],
+            "Neighbours": [(n.weight, f"{n.node_id}  {n.label}") for n in self.neighbors],
+        }
+        lines = [f"{self.node_id} is {self.label}, with confidence {self.confidence:.2f}."]
+        for title, rows in parts.items():
+            lines += [title] * bool(rows)
+            lines += [f"{weight:10.3g}  {text}"[:_LONGEST_LINE].rstrip() for weight, text in rows]
+        return "\n".join(map(printable, lines))
+
+
+def _cells(attributes: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in attributes.items() if value is not None)
+
+
+def _named(feature: Feature) -> str:
+    is_word = feature.column not in (None, feature.name)
+    return (
+        f"{feature.value!r} in {feature.column}" if is_word else f"{feature.name}={feature.value}"
+    )
