@@ -89,10 +89,10 @@ def _described(
         blank = pa.nulls(len(table), pa.string())
         attributes |= dict.fromkeys(wanted + encoding.unused, blank) | dict(own.cells)
     unknown = [n for n in table.cells if not (n in roles or n in used or n in outline.node_columns)]
-    if unknown and (view := _matrix_of(unknown, table, outline, context)):
-        matrix = values.table_as_matrix(table, unknown, outline.dimensions[view])
+    if unknown and (plain := _matrix_of(unknown, table, outline, context)):
+        matrix = values.table_as_matrix(table, unknown, outline.dimensions[plain])
         matrix, more = matrix_features(Array(table.file, matrix), context)
-        views[view] = values.matrix_rows(matrix, view, outline, table.file)
+        views[plain] = values.matrix_rows(matrix, plain, outline, table.file)
         used, findings = used | set(unknown), findings + more
     elif unknown:
         raise _other_columns(unknown, outline, table.file)

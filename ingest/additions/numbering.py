@@ -51,7 +51,8 @@ def assemble_addition(
         raise InvalidInputError("empty_dataset", "There is nothing to add. Send rows or edges.")
     views: dict[str, list[pa.Table]] = {}
     relations: dict[str, list[pa.Table]] = {}
-    cells, replaced = [_cells(np.empty(0, np.int64), "", pa.array([], pa.string()))], []
+    cells = [_cells(np.empty(0, np.int64), "", pa.array([], pa.string()))]
+    replaced: list[int] = []
     for rows in draft.nodes:
         nodes = numbering.of(rows.ids)
         for name, table in rows.views.items():
@@ -65,11 +66,12 @@ def assemble_addition(
         {name: pa.concat_tables(tables) for name, tables in relations.items()},
     )
     warnings = [warning for file in files for warning in file.findings.warnings]
+    labels = _labels(draft, numbering)
     return ReadAddition(
         addition,
         new_ids,
         pa.concat_tables(cells),
-        _labels(draft, numbering),
+        labels,
         str(assigned[0]) if len(assigned := _assigned_ids(draft)) else None,
         len(set(replaced)),
         {name: relation.model_dump() for name, relation in draft.new_relations.items()},
@@ -143,7 +145,7 @@ def _warnings(draft: AdditionDraft, addition: Addition, new_ids: pa.Array) -> li
         )
     lacking = np.zeros(len(new_ids), bool)
     for view in draft.outline.dimensions:
-        described = np.asarray(addition.views[view]["node"]) if view in addition.views else []
+        described = addition.views[view]["node"] if view in addition.views else ()
         lacking |= ~np.isin(known + np.arange(len(new_ids)), described)
     if lacking.any():
         details["missing_features"] = (

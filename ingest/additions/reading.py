@@ -56,7 +56,7 @@ def read_added_files(
     draft, files = AdditionDraft(outline), []
     sent = zip(file_contexts(uploads, options, limits), uploads, strict=True)
     for context, upload in sorted(sent, key=lambda each: _ORDER.index(each[0].part)):
-        others = OtherIds(lambda nodes=draft.nodes: [outline.ids, *(each.ids for each in nodes)])
+        others = OtherIds([outline.ids, *(each.ids for each in draft.nodes)].copy)
         parsed = _settled(parse_file(upload.file, context), outline, context, others)
         draft, findings = _with_content(draft, parsed.content, context, others)
         files.append(FileRecord(context, parsed.format, parsed.findings + findings))

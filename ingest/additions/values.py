@@ -30,7 +30,8 @@ def parsed_rows(
     table: Table, encoders: Sequence[Encoder], context: FileContext
 ) -> tuple[pa.Table, Findings]:
     """A column that the table lacks is missing in every row."""
-    numbers, others, warnings = [np.empty((len(table), 0))], {}, []
+    numbers: list[Floats] = [np.empty((len(table), 0))]
+    others, warnings = {}, []
     absent = pa.nulls(len(table), pa.string())
     for index, encoder in enumerate(encoders):
         column = Column(table, encoder.column, table.cells.get(encoder.column, absent))

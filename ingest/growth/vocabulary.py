@@ -6,7 +6,7 @@ are. Fitting again reads every row, and weighs and scales them all anew.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
@@ -50,7 +50,7 @@ def extended(encoders: Sequence[E], rows: pa.Table, nodes: int, limits: Limits) 
         elif isinstance(encoder, SetEncoder):
             more = _more_items(encoder, column_in(rows, index, encoder), limits.max_dimensions)
         grown.append(encoder.model_copy(update=more) if more else encoder)
-    return grown
+    return cast(list[E], grown)
 
 
 def fitted_again(view: View, encoders: Sequence[Encoder]) -> tuple[View, list[Encoder]]:

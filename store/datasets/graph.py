@@ -97,7 +97,7 @@ def write_patch(
 ) -> None:
     """`cells` are the attributes, as `AddedNodes` holds them."""
     AddedNodes(pa.array(patch.node_ids, pa.large_string()), cells).write(folder)
-    places = {"nodes": np.empty(0, np.int64)}
+    places: dict[str, Ints] = {"nodes": np.empty(0, np.int64)}
     for index, view in enumerate(patch.views.values()):
         places |= {f"nodes-{index}": view.nodes, f"features-{index}": view.old_features}
         places["nodes"] = np.union1d(places["nodes"], view.nodes)

@@ -112,12 +112,13 @@ class Leases:
         self, project: ProjectRecord, current: RoundJob | None, added: AddedAnswers | None
     ) -> Ints:
         """Every node without a real starting label, the best to label first."""
+        answered = len(added.labels) if added else 0
         key = (
             "order",
             project.id,
             project.nodes,
             project.current_job_id,
-            added and len(added.labels),
+            answered,
         )
         return self._memo.get(key, lambda: self._ranked(project, current, added))
 
