@@ -67,6 +67,7 @@ def assemble_addition(
     )
     warnings = [warning for file in files for warning in file.findings.warnings]
     labels = _labels(draft, numbering)
+    limits.check("sent_labels", len(labels), "The upload")
     return ReadAddition(
         addition,
         new_ids,

@@ -21,7 +21,9 @@ class Growing:
             upload(part, sent[1], sent[0]) if isinstance(sent, tuple) else upload(part, sent)
             for part, sent in parts.items()
         ]
-        options = ingest.Options(**options or {})
+        return self.add_uploads(uploads, ingest.Options(**options or {}))
+
+    def add_uploads(self, uploads, options):
         return self._keep(ingest.read_added_files(uploads, self.outline, options, ingest.Limits()))
 
     def add_json(self, **body):
