@@ -75,7 +75,7 @@ def explain(
     api_key: ApiKey = None,
 ) -> None:
     """Show the examples, the words or columns, and the neighbours behind a node's label."""
-    with _connected(server, api_key) as client:
+    with connected(server, api_key) as client:
         found = client.wait(job, progress=False).explain(node, limit=limit)
     typer.echo(found.model_dump_json() if as_json else str(found))
 
