@@ -15,7 +15,9 @@ from graphlabel.store.growth.answers import AddedAnswers, AnswerFiles
 log = structlog.get_logger()
 
 _CACHE_BYTES = 128 << 20
+# Beyond these, opening the model or answering would hold up others' predictions.
 _MOST_LIGHT_NODES = 500
+_LARGEST_LIGHT_MODEL = 100_000
 
 _Key = tuple[str, str]
 """The ids of a project and a job."""
@@ -69,7 +71,7 @@ class NewNodeAnswers:
             if latest.number not in await run_sync(files.batches):
                 known = self._known.get(key)
                 lacking = latest.nodes - job.nodes - (len(known.labels) if known else 0)
-                is_heavy = lacking > _MOST_LIGHT_NODES
+                is_heavy = lacking > _MOST_LIGHT_NODES or job.nodes > _LARGEST_LIGHT_MODEL
                 await self._models.run(job, answer_added_nodes, project.id, heavy=is_heavy)
             now = await run_sync(store.graphs.nodes, project.id, project.dataset_id)
             if answers := await run_sync(files.read, now.nodes, self._known.get(key)):

@@ -10,7 +10,7 @@ from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.additions.outline import Outline, RelationOutline
 from graphlabel.ingest.content.tables import Cells
 from graphlabel.ingest.context import FileContext
-from graphlabel.ingest.interpretation.draft import EdgeList, LabelRows, RowOrder
+from graphlabel.ingest.interpretation.draft import DatasetDraft, EdgeList, LabelRows, RowOrder
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +54,5 @@ class AdditionDraft:
         """The ids of rows that have none of their own: the earlier files', or else new ones."""
         context.limits.check("nodes", rows, context.file)
         order = self.row_order or RowOrder(self.outline.free_numbers(rows), context.file, True)
-        if rows != len(order.ids):
-            raise InvalidInputError(
-                "row_count_mismatch",
-                f"{context.file} has {rows:,} rows, and {order.file} has {len(order.ids):,}. "
-                "Rows without ids are matched by position, so give both one for each added node.",
-            )
-        return replace(self, row_order=order), order.ids
+        _, ids = DatasetDraft(order).with_unnamed_rows(rows, context.file, context.limits)
+        return replace(self, row_order=order), ids
