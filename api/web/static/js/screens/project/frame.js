@@ -1,0 +1,58 @@
+// The heading and the tabs that every screen of a project has.
+
+import { get } from "../../shared/api.js";
+import { classStyles } from "../../shared/classes.js";
+import { h, setTitle } from "../../shared/dom.js";
+import { count, number } from "../../shared/format.js";
+import { awaited, tabs, text } from "../../shared/widgets.js";
+
+const TABS = [
+  ["", "Home"],
+  ["review", "Review"],
+  ["conflicts", "Conflicts"],
+  ["suspects", "Suspects"],
+  ["audit", "Audit"],
+  ["labels", "Labels"],
+  ["manage", "Manage"],
+];
+
+export const realLabels = ({ train, val, test, pseudo }) => train + val + test - (pseudo ?? 0);
+
+/**
+ * Puts `draw({project, path, classes, color, chip, refreshFrame})` under the project's tabs.
+ * `refreshFrame()` reads the heading's counts again, and resolves to the project as it is now.
+ */
+export async function projectFrame(name, tab, draw) {
+  const path = `projects/${name}`;
+  const frame = h("div.stack.tight");
+
+  async function refreshFrame() {
+    const project = await get(path);
+    // Only the words change, so that a link keeps the focus.
+    if (!frame.hasChildNodes()) frame.append(heading(project), tabs("Project", links(path, tab)));
+    frame.querySelector("p").textContent = summary(project);
+    frame.querySelector(`[href$="${path}/conflicts"]`).textContent = project.conflicts
+      ? `Conflicts (${number(project.conflicts)})`
+      : "Conflicts";
+    return project;
+  }
+
+  const project = await refreshFrame();
+  setTitle(project.name);
+  const { classes } = project;
+  return [frame, awaited(() => draw({ project, path, classes, ...classStyles(classes), refreshFrame }))];
+}
+
+const heading = (project) => h("header.row.baseline", h("h1", text(project.name)), h("p.muted"));
+
+const links = (path, tab) =>
+  TABS.map(([key, name]) => [key ? `#/${path}/${key}` : `#/${path}`, name, key === tab]);
+
+function summary({ nodes, labeled, classes }) {
+  const figures = [
+    count(nodes, "row"),
+    `${number(realLabels(labeled))} labelled by people`,
+    count(classes.length, "class", "classes"),
+  ];
+  return figures.join(" · ");
+}
