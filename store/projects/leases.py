@@ -84,7 +84,7 @@ class Leases:
         """
         if node_ids is not None:
             positions = self._nodes.of(project).find(node_ids)
-            if unknown := [node_ids[at] for at in np.flatnonzero(positions < 0)]:
+            if unknown := [node_ids[at] for at in np.flatnonzero(positions < 0).tolist()]:
                 raise InvalidInputError(
                     "unknown_id", f"The project has no node {list_names(unknown)}."
                 )
@@ -113,13 +113,7 @@ class Leases:
     ) -> Ints:
         """Every node without a real starting label, the best to label first."""
         answered = len(added.labels) if added else 0
-        key = (
-            "order",
-            project.id,
-            project.nodes,
-            project.current_job_id,
-            answered,
-        )
+        key = ("order", project.id, project.nodes, project.current_job_id, answered)
         return self._memo.get(key, lambda: self._ranked(project, current, added))
 
     def _ranked(
@@ -144,7 +138,8 @@ class Leases:
                 order = np.r_[first, order[~np.isin(order, first)]]
         starting = self._nodes.starting_labels(project)
         has_label = (starting.targets != UNLABELED) & ~starting.machine_made
-        return order[~np.pad(has_label, (0, project.nodes - len(has_label)))[order]]
+        open_nodes: Ints = order[~np.pad(has_label, (0, project.nodes - len(has_label)))[order]]
+        return open_nodes
 
     def _items(
         self,

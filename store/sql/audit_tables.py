@@ -2,10 +2,10 @@
 
 from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Integer, LargeBinary, Table, Text
 
-from graphlabel.store.sql.tables import _ordered_table, _owner, metadata
+from graphlabel.store.sql.tables import _owner, metadata, ordered_table
 from graphlabel.store.sql.types import AnyText, Moment
 
-audits = _ordered_table(
+audits = ordered_table(
     "audits",
     Column("id", AnyText, nullable=False, unique=True),
     Column("job_id", AnyText, nullable=False, index=True),

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, Table, Text
 
-from graphlabel.store.sql.tables import Status, _ordered_table, metadata
+from graphlabel.store.sql.tables import Status, metadata, ordered_table
 from graphlabel.store.sql.types import AnyText, Moment
 
 
@@ -18,7 +18,7 @@ def _node_table(name: str, *parts: Any) -> Table:
     return Table(name, metadata, of_project(primary_key=True), node_id, *parts)
 
 
-projects = _ordered_table(
+projects = ordered_table(
     "projects",
     Column("id", Text, nullable=False, unique=True),
     Column("name", AnyText, nullable=False, unique=True),
@@ -39,7 +39,7 @@ projects = _ordered_table(
 )
 
 # The log. Its rows are never changed, and only deleting their project removes them.
-project_labels = _ordered_table(
+project_labels = ordered_table(
     "project_labels",
     of_project(),
     Column("node_id", AnyText, nullable=False),
@@ -83,7 +83,7 @@ project_skips = _node_table(
     Column("created_at", Moment, nullable=False),
 )
 
-project_rounds = _ordered_table(
+project_rounds = ordered_table(
     "project_rounds",
     of_project(),
     Column("number", Integer, nullable=False),

@@ -31,4 +31,6 @@ def _has_current(job: ColumnElement[bool]) -> ColumnElement[bool]:
 
 
 def _a_project(connection: Connection, which: ColumnElement[bool]) -> str | None:
-    return connection.scalar(select(projects.c.name).where(which).order_by(projects.c.seq).limit(1))
+    oldest = select(projects.c.name).where(which).order_by(projects.c.seq).limit(1)
+    name: str | None = connection.scalar(oldest)
+    return name

@@ -44,7 +44,7 @@ metadata = MetaData(
 )
 
 
-def _ordered_table(name: str, *parts: Any) -> Table:
+def ordered_table(name: str, *parts: Any) -> Table:
     """`seq` orders the rows, and is never used twice."""
     seq = Column("seq", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
     return Table(name, metadata, seq, *parts, sqlite_autoincrement=True)
@@ -86,7 +86,7 @@ def _scored() -> list[Any]:
     ]
 
 
-datasets = _ordered_table(
+datasets = ordered_table(
     "datasets",
     Column("id", AnyText, nullable=False, unique=True),
     Column("name", AnyText),
@@ -101,7 +101,7 @@ datasets = _ordered_table(
     Column("created_at", Moment, nullable=False),
 )
 
-jobs = _ordered_table(
+jobs = ordered_table(
     "jobs",
     *_leased_work(),
     Column("dataset_id", AnyText, ForeignKey("datasets.id"), nullable=False, index=True),
@@ -114,7 +114,7 @@ jobs = _ordered_table(
     Column("text_encoder", JSON(none_as_null=True)),
 )
 
-analyses = _ordered_table(
+analyses = ordered_table(
     "analyses",
     *_leased_work(),
     _owner("job_id", "jobs.id"),
@@ -139,7 +139,7 @@ label_rows = Table(
     sqlite_with_rowid=False,
 )
 
-stage_scores = _ordered_table(
+stage_scores = ordered_table(
     "stage_scores",
     *_scored(),
     Column("accuracy", Double, nullable=False),
@@ -149,7 +149,7 @@ stage_scores = _ordered_table(
     Column("high", Double),
 )
 
-class_scores = _ordered_table(
+class_scores = ordered_table(
     "class_scores",
     *_scored(),
     Column("label", AnyText, nullable=False),
@@ -158,7 +158,7 @@ class_scores = _ordered_table(
     Column("f1", Double, nullable=False),
 )
 
-webhooks = _ordered_table(
+webhooks = ordered_table(
     "webhooks",
     Column("id", AnyText, nullable=False, unique=True),
     Column("url", AnyText, nullable=False),
@@ -169,7 +169,7 @@ webhooks = _ordered_table(
     Column("disabled_at", Moment),
 )
 
-deliveries = _ordered_table(
+deliveries = ordered_table(
     "deliveries",
     *_leased_work(),
     _owner("webhook_id", "webhooks.id"),
@@ -180,7 +180,7 @@ deliveries = _ordered_table(
 )
 
 # Attempts that may have written rows or files which no finished work owns.
-leftover_marks = _ordered_table(
+leftover_marks = ordered_table(
     "scraps",
     Column("work", Text, nullable=False),
     Column("work_id", Text, nullable=False),
@@ -225,7 +225,7 @@ job_durations = Table(
     Column("seconds", Double, nullable=False),
 )
 
-api_keys = _ordered_table(
+api_keys = ordered_table(
     "api_keys",
     Column("id", AnyText, nullable=False, unique=True),
     Column("name", AnyText, nullable=False),
