@@ -115,9 +115,9 @@ async def answer_audit(
         answers = [SentLabel(**row) for row in sent.rows.to_pylist() if row["label"] is not None]
         return service.store.audits.answer(audit, answers, reviewer, repeat_check.idempotency)
 
+    project = audit.project and await run_in_threadpool(service.store.projects.get, audit.project)
     answered = await run_in_threadpool(store_answers)
-    if audit.project is not None:
-        project = await run_in_threadpool(service.store.projects.get, audit.project)
+    if project:
         service.rounds.labels_came(project, len(sent.rows))
     return answered.model_copy(update={"warnings": answered.warnings + sent.warnings})
 

@@ -6,18 +6,23 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import bdtr
+from scipy.special import bdtr, expit, gammaln, logit, ndtri
 
-from graphlabel.core.arrays import Floats
+from graphlabel.core.arrays import Floats, Ints
 
 MAX_SIZE = 10_000
-GOOD_CHANCE = 0.8
-"""Of passing. It is the power that experiments are usually planned for."""
+FAIR_CHANCE = 0.5
 _RISK = 0.05
 # By default a sample would hold this many errors if precision were at the target: 150 answers for
 # 0.95. An audit then survives two or three, where the smallest possible one survives none.
 _ERRORS_AT_TARGET = 7.5
 _THRESHOLDS = 50
+# A model that has seen few labels ranks its answers well, but its log-odds are often half or twice
+# what they should be. These are nine even steps through a log-normal doubt of that size.
+_TEMPERATURES = np.exp(0.5 * ndtri((np.arange(9) + 0.5) / 9))
+# Of the errors that a target allows, this share is set aside for those that no model foresees, such
+# as the slips of the people who answer.
+_UNFORESEEN_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class AuditPlan:
     size: int
     allowed_errors: int
     chance: float
-    """That the audit will pass, if each label is right as often as its confidence says."""
+    """That the audit will pass, as far as the confidences tell."""
 
 
 def lower_bound(population: int, size: int, errors: int) -> float:
@@ -44,32 +49,33 @@ def usual_size(target: float) -> int:
 
 
 def plan_audit(confidence: Floats, target: float, most_answers: int | None = None) -> AuditPlan:
-    """The threshold and size with which to prove `target` for many of the labels given.
+    """The threshold and size that are the best bet for proving `target` of the labels given.
 
-    It takes the lowest threshold that has a good chance. If none has, it takes the one that is
-    expected to prove the most labels beyond those that people check. No answer is involved, so
-    the choice cannot bias the bound.
+    No answer is involved, so the choice cannot bias the bound.
     """
     rising = np.sort(confidence).astype(np.float64)
     places = np.linspace(0, len(rising), _THRESHOLDS, endpoint=False).astype(int)
-    plans = [
-        _plan_for(rising[np.searchsorted(rising, threshold) :], target, most_answers)
-        for threshold in np.unique(rising[places])
-    ]
-    # Checking most of a set proves it for certain, and saves nobody any work.
-    good = (p for p in plans if p.chance >= GOOD_CHANCE and p.population >= 2 * p.size)
-    return next(good, None) or max(plans, key=_expected_gain)
+    starts = np.unique(np.searchsorted(rising, rising[places]))
+    plans = []
+    for start, rates in zip(starts, _error_rates(rising, starts, target), strict=True):
+        population = len(rising) - int(start)
+        size, errors = _design(population, target, most_answers or usual_size(target))
+        chance = float(bdtr(errors, size, rates).mean()) if errors >= 0 else 0
+        plans.append(AuditPlan(float(rising[start]), population, size, errors, chance))
+    return max(plans, key=_worth)
 
 
-def _expected_gain(plan: AuditPlan) -> tuple[float, float]:
-    return plan.chance * (plan.population - plan.size), plan.chance
+def _worth(plan: AuditPlan) -> tuple[float, float]:
+    """The labels proven beyond those checked. A failure wastes work, so the chance weighs more."""
+    return plan.chance**3 * (plan.population - plan.size), plan.chance * plan.population
 
 
-def _plan_for(rising: Floats, target: float, most_answers: int | None) -> AuditPlan:
-    population = len(rising)
-    size, errors = _design(population, target, most_answers or usual_size(target))
-    chance = bdtr(errors, size, np.clip(1 - rising.mean(), 0, 1)) if errors >= 0 else 0
-    return AuditPlan(float(rising[0]), population, size, errors, float(chance))
+def _error_rates(rising: Floats, starts: Ints, target: float) -> Floats:
+    """For the labels from each start on, equally likely guesses at the share that is wrong."""
+    log_odds = logit(np.clip(rising, 1e-7, 1 - 1e-7))
+    sums = [np.cumsum(expit(-log_odds[::-1] / each))[::-1][starts] for each in _TEMPERATURES]
+    rates = np.array(sums).T / (len(rising) - starts)[:, None]
+    return np.minimum(rates + _UNFORESEEN_SHARE * (1 - target), 1)
 
 
 @lru_cache(1000)
@@ -96,7 +102,11 @@ def _design(population: int, target: float, most_answers: int) -> tuple[int, int
 
 def _rules_out(population: int, wrong: int, size: int, errors: int) -> bool:
     """Whether a population with so many wrong labels seldom gives a sample with so few."""
-    # It takes half a second to import, which a service that audits nothing need not spend.
-    from scipy.stats import hypergeom
+    found = np.arange(max(0, size - (population - wrong)), min(errors, wrong, size) + 1)
+    ways = _log_choose(wrong, found) + _log_choose(population - wrong, size - found)
+    return bool(np.exp(ways - _log_choose(population, size)).sum() <= _RISK)
 
-    return bool(hypergeom.cdf(errors, population, wrong, size) <= _RISK)
+
+def _log_choose(total: int, chosen: Ints | int) -> Floats:
+    """scipy.stats has the distribution, but takes too long to import inside a transaction."""
+    return np.asarray(gammaln(total + 1) - gammaln(chosen + 1) - gammaln(total - chosen + 1))

@@ -8,7 +8,7 @@ import numpy as np
 
 from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.errors import InvalidInputError, Notice
-from graphlabel.core.results.audits import GOOD_CHANCE, AuditPlan, plan_audit
+from graphlabel.core.results.audits import FAIR_CHANCE, AuditPlan, plan_audit
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def _doubts(plan: AuditPlan, target: float) -> list[dict[str, str]]:
             f"Even without an error, {plan.size:,} answers could not prove a precision of "
             f"{target:g}. Allow a larger `size`, or lower the target.",
         )
-    if plan.chance >= GOOD_CHANCE:
+    if plan.chance >= FAIR_CHANCE:
         return []
     detail = (
         f"Going by the job's confidence, this audit has a chance of {plan.chance:.0%} to prove "

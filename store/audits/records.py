@@ -44,7 +44,9 @@ class Audit(BaseModel):
 
 def find_audit(connection: Connection, audit_id: str, *, locked: bool = False) -> Row[Any]:
     query = AUDITS.where(audits.c.id == audit_id)
-    row = connection.execute(query.with_for_update(of=audits) if locked else query).first()
+    row: Row[Any] | None = connection.execute(
+        query.with_for_update(of=audits) if locked else query
+    ).first()
     if row is None:
         raise not_found("audit", audit_id)
     return row

@@ -102,5 +102,5 @@ def test_a_hopeless_target_is_refused_and_a_doubtful_one_warned_of():
     is_open = np.ones(5000, bool)
     with pytest.raises(InvalidInputError, match="20 answers could not"):
         draw(np.ones(5000), is_open, AuditTerms(size=20, target_precision=0.95))
-    columns, _ = draw(np.full(5000, 0.9), is_open, AuditTerms(target_precision=0.95))
+    columns, _ = draw(np.full(5000, 0.8), is_open, AuditTerms(target_precision=0.95))
     assert [each["code"] for each in columns["warnings"]] == ["audit_may_fail"]

@@ -67,7 +67,7 @@ def test_a_plan_is_the_smallest_that_survives_its_errors(nodes, target):
 
 
 def test_a_plan_leaves_out_doubtful_labels_and_takes_more_with_more_answers():
-    confidence = np.r_[np.linspace(0.95, 1, 3000), np.full(3000, 0.5)]
+    confidence = np.r_[np.linspace(0.9, 1, 3000), np.full(3000, 0.5)]
     usual, larger = plan_audit(confidence, 0.95), plan_audit(confidence, 0.95, 600)
-    assert 1000 < usual.population < larger.population <= 3000
+    assert 300 < usual.population < larger.population <= 3000
     assert plan_audit(np.full(3000, 0.5), 0.95).chance < 0.01

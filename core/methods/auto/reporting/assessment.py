@@ -10,7 +10,7 @@ from graphlabel.core.data.task import Task
 from graphlabel.core.errors import Notice, list_names
 from graphlabel.core.methods.auto.reporting.evidence import Evidence, Rate
 from graphlabel.core.methods.ranking import expand_by_class
-from graphlabel.core.results.audits import GOOD_CHANCE, AuditPlan, plan_audit
+from graphlabel.core.results.audits import FAIR_CHANCE, AuditPlan, plan_audit
 from graphlabel.core.results.auto_metrics import (
     ClassEstimate,
     ClassPrecision,
@@ -132,7 +132,7 @@ class Assessment:
 def _audit_advice(plan: AuditPlan) -> str:
     if plan.allowed_errors < 0:
         return f"Not even an audit of {plan.size:,} nodes could prove it. Lower the target."
-    otherwise = "" if plan.chance >= GOOD_CHANCE else " More labels would raise that chance."
+    otherwise = "" if plan.chance >= FAIR_CHANCE else " More labels would raise that chance."
     return (
         f"An audit of {plan.size:,} nodes may prove it for the {plan.population:,} surest, with a "
         f"chance of {plan.chance:.0%} going by their confidence.{otherwise} To start one, send "
