@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CollectorRegistry, ProcessCollector
@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 
+from graphlabel.api.conventions.parameters import refuse_ignored_parameters
 from graphlabel.api.middleware.access import AccessControl
 from graphlabel.api.middleware.errors import ProblemAnswers, answer_with_problem
 from graphlabel.api.middleware.limits import RequestLimits
@@ -68,6 +69,7 @@ def create_app(
         swagger_ui_parameters={"defaultModelsExpandDepth": -1, "validatorUrl": None},
         generate_unique_id_function=lambda route: route.name,
         responses=PROBLEM_RESPONSES,
+        dependencies=[Depends(refuse_ignored_parameters)],
         middleware=_middleware(settings, store, registry, host),
         # FastAPI would otherwise answer these two itself, in a form of its own.
         exception_handlers=dict.fromkeys(

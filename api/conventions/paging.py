@@ -1,17 +1,20 @@
 """Lists a page at a time, and rows either as a page or as a whole file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
+import pyarrow as pa
 from fastapi import Depends, Query, Response
 from pydantic import BaseModel
 from pydantic_core import to_json
 
 from graphlabel import store
+from graphlabel.api.conventions.workbook_download import WorkbookDownload
 from graphlabel.api.schemas.rows import RowsPage
 from graphlabel.api.serving.downloads import FORMATS, FileFormat, download
 from graphlabel.api.serving.model_rows import every_page, schema_of
+from graphlabel.api.serving.workbooks import check_sheet_size, titles_of
 from graphlabel.store.sql.paging import DEFAULT_LIMIT
 
 MAX_LIMIT = 10_000
@@ -29,8 +32,10 @@ class PageOrFile:
     count: bool = False
 
     def answer(self, rows: store.Rows, file_name: str) -> Response:
+        if self.format == "xlsx":
+            check_sheet_size(rows.count(), len(titles_of(rows.schema)))
         if self.format != "json":
-            return download(file_name, self.format, rows.schema, rows.batches())
+            return _file(file_name, self.format, rows.schema, rows.batches())
         page = rows.page(min(self.limit, _MAX_CELLS_IN_A_PAGE // rows.width), self.cursor)
         return json_page(page, rows.count() if self.count else None)
 
@@ -40,9 +45,17 @@ class PageOrFile:
         """For rows from SQL. `read` takes a `limit` and a `cursor`."""
         schema = schema_of(row)
         if self.format != "json":
-            return download(file_name, self.format, schema, every_page(read, schema))
+            return _file(file_name, self.format, schema, every_page(read, schema))
         total = sum(map(len, every_page(read, schema))) if self.count else None
         return json_page(read(limit=self.limit, cursor=self.cursor), total)
+
+
+def _file(
+    name: str, file_format: FileFormat, schema: pa.Schema, batches: Iterator[pa.RecordBatch]
+) -> Response:
+    if file_format == "xlsx":
+        return WorkbookDownload(name, schema, batches)
+    return download(name, file_format, schema, batches)
 
 
 def json_page(page: store.Page[Any], total: int | None = None) -> Response:

@@ -1,9 +1,9 @@
 """What a person needs to check a job's labels, and to choose the next ones to give."""
 
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Depends, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 
@@ -28,7 +28,17 @@ _PENDING: dict[int | str, dict[str, Any]] = {
 }
 
 
-@router.get("/suspects", responses=documented_rows(SuspectRow) | _PENDING)
+async def _no_probabilities(
+    probabilities: Annotated[Literal["false"], Query(include_in_schema=False)] = "false",
+) -> None:
+    """The first release's client sends this with every download."""
+
+
+@router.get(
+    "/suspects",
+    dependencies=[Depends(_no_probabilities)],
+    responses=documented_rows(SuspectRow) | _PENDING,
+)
 async def get_suspects(
     job: AwaitedJob, service: CurrentService, wait: Wait, page_or_file: PageOrFileQuery
 ) -> Response:
@@ -39,7 +49,11 @@ async def get_suspects(
     )
 
 
-@router.get("/suggestions", responses=documented_rows(SuggestionRow) | _PENDING)
+@router.get(
+    "/suggestions",
+    dependencies=[Depends(_no_probabilities)],
+    responses=documented_rows(SuggestionRow) | _PENDING,
+)
 async def get_suggestions(
     job: AwaitedJob, service: CurrentService, wait: Wait, page_or_file: PageOrFileQuery
 ) -> Response:

@@ -1,6 +1,6 @@
-"""Rows as a CSV, JSON Lines or Parquet file, written a batch at a time.
+"""Rows as a CSV, JSON Lines, Parquet or Excel file, written a batch at a time.
 
-CSV and Parquet spread an object such as `probabilities` over columns such as `probabilities.cat`.
+All but JSON Lines spread an object such as `probabilities` over columns: `probabilities.cat`.
 """
 
 import io
@@ -14,10 +14,12 @@ import pyarrow.parquet as pq
 from fastapi.responses import StreamingResponse
 from pydantic_core import to_json
 
-FileFormat = Literal["csv", "jsonl", "parquet"]
+from graphlabel.api.serving.workbooks import write_xlsx
+
+FileFormat = Literal["csv", "jsonl", "parquet", "xlsx"]
 
 _NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
-_FORMULA = r"^[=+\-@']"
+_FORMULA = r"^[=+\-@'\t\r]"
 # More than CSV asks for: readers that guess separators or skip comments leave quoted text whole.
 _NEEDS_QUOTES = r'[",;\t\r\n]|^[#%\s]|\s$'
 
@@ -53,6 +55,7 @@ FORMATS: dict[FileFormat, Format] = {
     "csv": Format("text/csv", write_csv),
     "jsonl": Format("application/x-ndjson", write_jsonl),
     "parquet": Format("application/vnd.apache.parquet", write_parquet),
+    "xlsx": Format("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", write_xlsx),
 }
 
 

@@ -26,7 +26,8 @@ TEXT = (
     *("text", "message", "body", "content", "description", "comment", "review", "sentence"),
     *("utterance", "question", "query", "tweet", "abstract", "summary", "feedback"),
 )
-RESULT = ("rank", "score", "confidence", "probabilities", "givenlabel", "givensplit")
+GIVEN_SPLIT = ("givensplit",)
+RESULT = ("rank", "score", "confidence", "probabilities", "givenlabel")
 ROW_INDEX = ("", "unnamed0", "index", "indexlevel0", "rownames", "rowid", "row")
 
 _USUAL = frozenset(SOURCE + TARGET + WEIGHT + ID + LABEL + SPLIT)

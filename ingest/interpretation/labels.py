@@ -55,6 +55,9 @@ def read_label_rows(
     if source:
         sources = CodedCells.of(source[0].cells)
         machine_made = matches(sources.distinct, MACHINE_MADE)[sources.codes]
+    if split and column_names.plain(split[0].name) in column_names.GIVEN_SPLIT:
+        # It is the real label's split, and says nothing of a model's answer for that node.
+        splits[machine_made] = UNSTATED
     return LabelRows(context, id_column, ids, labels, splits, machine_made), findings
 
 

@@ -95,20 +95,27 @@ class NodeRows:
         column, descending = sort.removeprefix("-"), sort.startswith("-")
         if column == "confidence":
             return Order(column, descending)
-        if not column.startswith(_BY_PROBABILITY):
-            raise InvalidInputError(
-                "invalid_request",
-                f"`sort` takes confidence, -confidence or -probabilities.CLASS, not {sort!r:.100}.",
-            )
-        name, probabilities = column.removeprefix(_BY_PROBABILITY), self.probabilities()
-        if name not in (classes := probabilities.schema.names):
-            nearest = get_close_matches(name[:100], classes, cutoff=0)
-            raise InvalidInputError(
-                "unknown_class",
-                f"`sort` names the class {name!r:.100}, which the model does not have. "
-                f"The nearest that it has: {list_names(nearest)}.",
-            )
-        return Order(name, descending, probabilities)
+        probabilities = self.probabilities()
+        check_sort(sort, probabilities.schema.names)
+        return Order(column.removeprefix(_BY_PROBABILITY), descending, probabilities)
+
+
+def check_sort(sort: str, classes: Sequence[str]) -> None:
+    column = sort.removeprefix("-")
+    if column == "confidence":
+        return
+    if not column.startswith(_BY_PROBABILITY):
+        raise InvalidInputError(
+            "invalid_request",
+            f"`sort` takes confidence, -confidence or -probabilities.CLASS, not {sort!r:.100}.",
+        )
+    if (name := column.removeprefix(_BY_PROBABILITY)) not in classes:
+        nearest = get_close_matches(name[:100], classes, cutoff=0)
+        raise InvalidInputError(
+            "unknown_class",
+            f"`sort` names the class {name!r:.100}, which the model does not have. "
+            f"The nearest that it has: {list_names(nearest)}.",
+        )
 
 
 def _keep_given(rows: pa.RecordBatch, _: Ints) -> pa.RecordBatch:

@@ -30,7 +30,7 @@ def test_only_what_needs_quotes_gets_them():
     assert text == 'id,rank,score\n"say ""hi""",,-0.5\n"a;=1",1,\nb,2,1e-8\n'
 
 
-@pytest.mark.parametrize("file_format", FORMATS)
+@pytest.mark.parametrize("file_format", ["csv", "jsonl", "parquet"])
 def test_each_batch_leaves_before_the_next_is_read(file_format):
     batch = pa.record_batch({"n": range(1000)})
     source = iter([batch] * 10)

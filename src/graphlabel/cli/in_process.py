@@ -27,7 +27,7 @@ from graphlabel.store.files.folder import Folder
 from graphlabel.store.files.row_sources import Beside, HeldTable
 from graphlabel.store.files.storage import Files
 from graphlabel.store.results import arrow_tables
-from graphlabel.store.results.node_rows import NodeRows
+from graphlabel.store.results.node_rows import NodeRows, check_sort
 from graphlabel.store.results.probabilities import StoredProbabilities
 
 
@@ -37,7 +37,7 @@ def label_in_process(
     spec: Mapping[str, Any],
     settings: Settings,
     output: Path,
-    probabilities: bool,
+    query: LabelQuery,
     progress: Progress,
 ) -> Summary:
     parsed = with_default_encoder(parse_spec(spec), settings.text_encoder)
@@ -52,17 +52,13 @@ def label_in_process(
     shape = read.dataset.shape()
     check_job(shape, parsed, read.dataset.labels.classes)
     check_memory(shape, parsed, settings.memory_limit_bytes or usable_memory())
+    if query.sort:  # Before the job, which may take hours.
+        described = getattr(parsed, "class_descriptions", None) or ()
+        check_sort(query.sort, [*read.dataset.labels.train_classes(), *described])
     result = core.label(read.dataset, parsed, device=settings.device, progress=progress)
     labels = arrow_tables.label_table(arrow_tables.node_id_array(read.dataset), result)
     with replacing(output) as file:
-        _write(
-            file,
-            output,
-            labels,
-            arrow_tables.given_table(read.dataset.labels),
-            result,
-            probabilities,
-        )
+        _write(file, output, read, labels, result, query)
     relations = [Relation(**dict(each)) for each in describe_relations(shape)]
     warnings = [*read.warnings, *result.warnings]
     return Summary(parsed.method, labels, result.metrics, warnings, result.text_encoder, relations)
@@ -71,20 +67,22 @@ def label_in_process(
 def _write(
     file: IO[bytes],
     name: Path,
+    read: ingest.Ingested,
     labels: pa.Table,
-    given: pa.Table,
     result: core.Result,
-    probabilities: bool,
+    query: LabelQuery,
 ) -> None:
     """By way of a stored result, so that the bytes are those of a download."""
     with tempfile.TemporaryDirectory(prefix="graphlabel-") as root:
         folder = Folder(Files(root), "result")
-        folder.write_table("labels", labels)
-        if probabilities:
+
+        def probabilities() -> StoredProbabilities:
             folder.write_matrix("probabilities", result.probabilities)
-        folder.write_manifest()
-        stored = StoredProbabilities(folder, result.classes, len(labels))
+            return StoredProbabilities(folder, result.classes, len(labels))
+
         rows = NodeRows(
-            Beside(HeldTable(labels), HeldTable(given)), lambda: stored, lambda: None
-        ).select(LabelQuery(probabilities=probabilities))
+            Beside(HeldTable(labels), HeldTable(arrow_tables.given_table(read.dataset.labels))),
+            probabilities,
+            lambda: HeldTable(read.attributes) if read.attributes else None,
+        ).select(query)
         file.writelines(FORMATS[format_of(name)].write(rows.schema, rows.batches()))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from graphlabel.cli import row_options
 from graphlabel.cli.exit_status import explaining_errors
 from graphlabel.cli.options import ApiKey, Output, Probabilities, Quiet, Server
 
@@ -93,6 +94,16 @@ def download(
     output: Output,
     rows: Annotated[RowKind, typer.Option(help="What to download.")] = RowKind.LABELS,
     probabilities: Probabilities = False,
+    attributes: row_options.Attributes = False,
+    keep_given: row_options.KeepGiven = False,
+    unlabeled: row_options.Unlabeled = False,
+    node_id: row_options.NodeIds = None,
+    label: row_options.Labels = None,
+    source: row_options.Sources = None,
+    min_confidence: row_options.MinConfidence = None,
+    max_confidence: row_options.MaxConfidence = None,
+    search: row_options.Search = None,
+    sort: row_options.Sort = None,
     server: Server = None,
     api_key: ApiKey = None,
     quiet: Quiet = False,
@@ -102,7 +113,21 @@ def download(
         from graphlabel.client.output import check_writable
 
         check_writable(output)
-        client.wait(job, progress=not quiet).save(output, rows.value, probabilities=probabilities)
+        client.wait(job, progress=not quiet).save(
+            output,
+            rows.value,
+            probabilities=probabilities,
+            attributes=attributes,
+            keep_given=keep_given,
+            unlabeled=unlabeled,
+            node_id=node_id or None,
+            label=label or None,
+            source=source or None,
+            min_confidence=min_confidence,
+            max_confidence=max_confidence,
+            q=search,
+            sort=sort,
+        )
 
 
 @contextmanager

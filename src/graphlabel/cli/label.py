@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from graphlabel.cli import row_options
 from graphlabel.cli.class_flags import with_class_flags
 from graphlabel.cli.exit_status import Exit, explaining_errors
 from graphlabel.cli.options import ApiKey, Output, Probabilities, Quiet, Server
@@ -63,6 +64,12 @@ def label(
     ] = None,
     spec: Annotated[str, _job('Any other fields, as in {"alpha": 0.2}.')] = "{}",
     probabilities: Probabilities = False,
+    attributes: row_options.Attributes = False,
+    keep_given: row_options.KeepGiven = False,
+    unlabeled: row_options.Unlabeled = False,
+    min_confidence: row_options.MinConfidence = None,
+    max_confidence: row_options.MaxConfidence = None,
+    sort: row_options.Sort = None,
     server: Server = None,
     api_key: ApiKey = None,
     device: Device = None,
@@ -77,6 +84,10 @@ def label(
     read_flags = {"directed": directed, "text_columns": text_column or None}
     read_options = _json_object("--options", options)
     read_options |= {name: value for name, value in read_flags.items() if value is not None}
+    shown: dict[str, Any] = {"probabilities": probabilities, "attributes": attributes, "sort": sort}
+    shown |= {"keep_given": keep_given}
+    only: dict[str, Any] = {"min_confidence": min_confidence, "max_confidence": max_confidence}
+    only |= {"unlabeled": unlabeled}
     if server and device:
         fail("A service trains on its own device. Leave out --device or --server.", Exit.BAD_INPUT)
     # Schedulers stop a command with SIGTERM, and its job should not outlive it.
@@ -93,18 +104,20 @@ def label(
                 given: dict[str, Any] = parts | {"name": name, "options": read_options}
                 result = client.label(**given, spec=job_spec, progress=not quiet)
                 try:
-                    result.save(output, probabilities=probabilities)
+                    result.save(output, **shown, **only)
                     summary = Summary.of(result)
                 except BaseException as error:
                     error.add_note(f"`graphlabel jobs download {result.job.id}` gets the labels.")
                     raise
         else:
             from graphlabel.cli.in_process import label_in_process
+            from graphlabel.store import LabelFilter, LabelQuery
 
+            query = LabelQuery(LabelFilter(**only), **shown)
             settings = load_settings(device=device)
             with showing_progress(not quiet) as progress:
                 summary = label_in_process(
-                    parts, read_options, job_spec, settings, output, probabilities, progress
+                    parts, read_options, job_spec, settings, output, query, progress
                 )
         summary.show(quiet=quiet)
 

@@ -15,7 +15,7 @@ ApiKey = Annotated[
     ),
 ]
 Output = Annotated[
-    Path, typer.Option("--output", "-o", help="The file to write: .csv, .jsonl or .parquet.")
+    Path, typer.Option("--output", "-o", help="The file to write: .csv, .jsonl, .parquet or .xlsx.")
 ]
 Probabilities = Annotated[
     bool, typer.Option("--probabilities", help="Add the probability of every class.")

@@ -23,7 +23,7 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5
 _FIRST_CONTACT_SECONDS = 3
 _TIMEOUT = httpx.Timeout(30, connect=10)
 # The service may parse an upload for half an hour, and load a large model for minutes.
-_POST_TIMEOUT = httpx.Timeout(35 * 60, connect=10, write=120)
+LONG_TIMEOUT = httpx.Timeout(35 * 60, connect=10, write=120)
 
 
 def resource_path(collection: str, resource_id: str) -> str:
@@ -96,8 +96,8 @@ class Connection:
     def _send_once(
         self, method: str, path: str, into: IO[bytes] | None, request: dict[str, Any]
     ) -> httpx.Response:
-        timeout = _POST_TIMEOUT if request.keys() & {"files", "content"} else _TIMEOUT
-        with self._http.stream(method, path, timeout=timeout, **request) as response:
+        timeout = LONG_TIMEOUT if request.keys() & {"files", "content"} else _TIMEOUT
+        with self._http.stream(method, path, **{"timeout": timeout} | request) as response:
             self._has_answered = True
             if into is None or response.status_code != 200:
                 response.read()

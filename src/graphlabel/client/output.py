@@ -10,7 +10,7 @@ from typing import IO, Literal, get_args
 
 from graphlabel.core.errors import InvalidInputError
 
-FileFormat = Literal["csv", "jsonl", "parquet"]
+FileFormat = Literal["csv", "jsonl", "parquet", "xlsx"]
 
 
 def format_of(path: str | os.PathLike[str]) -> FileFormat:
@@ -20,7 +20,8 @@ def format_of(path: str | os.PathLike[str]) -> FileFormat:
         if extension == f".{file_format}":
             return file_format
     raise InvalidInputError(
-        "unknown_format", f"The name {os.fspath(path)!r} must end in .csv, .jsonl or .parquet."
+        "unknown_format",
+        f"The name {os.fspath(path)!r} must end in .csv, .jsonl, .parquet or .xlsx.",
     )
 
 

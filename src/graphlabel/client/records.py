@@ -186,6 +186,8 @@ class ExpandedRow(Record):
     source: str
     rank: int | None
     score: float | None
+    probabilities: dict[str, float] | None = None
+    attributes: dict[str, Any] | None = None
 
 
 class SuspectRow(Record):

@@ -1,20 +1,16 @@
 """What a succeeded job found."""
 
-import io
 import json
 import os
-import time
 from functools import cached_property
-from typing import IO, TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from graphlabel.client.connection import Connection, resource_path, retry_after
+from graphlabel.client.connection import Connection, resource_path
 from graphlabel.client.explanations import Explanation
 from graphlabel.client.frames import Columns
 from graphlabel.client.new_nodes import grown_graph_body, is_graph, listed_ids, new_nodes_body
-from graphlabel.client.output import FileFormat, format_of, replacing
 from graphlabel.client.records import (
     Dataset,
     ExpandedRow,
@@ -25,7 +21,8 @@ from graphlabel.client.records import (
     SuggestionRow,
     SuspectRow,
 )
-from graphlabel.client.rows import Row, Rows
+from graphlabel.client.row_reader import LabelOptions, RowReader, label_parameters
+from graphlabel.client.rows import Rows
 from graphlabel.client.values import name_text
 from graphlabel.core.errors import InvalidInputError, Notice
 from graphlabel.core.results.metrics import Metrics
@@ -67,6 +64,7 @@ class Result:
         self.job = job
         self._client = client
         self._connection = connection
+        self._reader = RowReader(connection)
         self._path = resource_path("jobs", job.id)
 
     def __repr__(self) -> str:
@@ -120,13 +118,17 @@ class Result:
         """
         return self.dataset.warnings + self.job.warnings
 
-    def to_pandas(self, *, probabilities: bool = False) -> "pandas.DataFrame":
+    def to_pandas(
+        self, *, probabilities: bool = False, **options: Unpack[LabelOptions]
+    ) -> "pandas.DataFrame":
         """The rows of `labels` as a data frame. This needs pandas to be installed.
 
         Parameters
         ----------
         probabilities : bool, default=False
             Whether to add a column `probabilities.CLASS` for each class.
+        **options
+            Which rows and columns, as for `labels`.
 
         Examples
         --------
@@ -137,15 +139,25 @@ class Result:
         >>> list(result.to_pandas().columns)
         ['node_id', 'label', 'confidence', 'source', 'given_label', 'given_split']
         """
-        return self.labels(probabilities=probabilities).to_pandas()
+        return self.labels(probabilities=probabilities, **options).to_pandas()
 
-    def labels(self, *, probabilities: bool = False) -> Rows[LabelRow]:
+    def labels(
+        self, *, probabilities: bool = False, **options: Unpack[LabelOptions]
+    ) -> Rows[LabelRow]:
         """A row for every node, with its `node_id`, `label`, `confidence` and `source`.
+
+        `given_label` and `given_split` are the real label that was uploaded for it, if any.
 
         Parameters
         ----------
         probabilities : bool, default=False
             Whether each row also has the `probabilities` of all classes.
+        **options
+            `keep_given=True` puts a real label of any split in place of the model's answer, as
+            writing labels back needs. `node_id`, `label` and `source` take a value or a list.
+            `min_confidence`, `max_confidence`, `q` (text in the id or the label) and
+            `unlabeled=True` filter too. `sort` is "confidence", "-confidence" or
+            "-probabilities.CLASS". `attributes=True` adds each node's own columns.
 
         Examples
         --------
@@ -156,11 +168,38 @@ class Result:
         >>> row = result.labels(probabilities=True)[1]
         >>> row.node_id, row.label, row.probabilities
         ('1', 'cat', {'cat': 1.0, 'dog': 0.0})
+        >>> [row.node_id for row in result.labels(label="dog", unlabeled=True)]
+        ['3']
         """
-        return self._rows(LabelRow, "labels", probabilities)
+        query = label_parameters(probabilities=probabilities, **options)
+        return self._reader.rows(LabelRow, f"{self._path}/labels", query)
 
-    def expanded(self) -> Rows[ExpandedRow]:
+    def count(self, **options: Unpack[LabelOptions]) -> int:
+        """How many rows `labels` would give, without downloading them.
+
+        Parameters
+        ----------
+        **options
+            Which rows, as for `labels`.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> result = Client().label(
+        ...     edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"}, method="label_propagation"
+        ... )
+        >>> result.count(label="cat")
+        2
+        """
+        return self._reader.count(f"{self._path}/labels", label_parameters(**options))
+
+    def expanded(self, **options: Unpack[LabelOptions]) -> Rows[ExpandedRow]:
         """The given labels, then the surest of the job's own labels with `rank` and `score`.
+
+        Parameters
+        ----------
+        **options
+            Which rows and columns, as for `labels`.
 
         Examples
         --------
@@ -174,7 +213,7 @@ class Result:
         >>> [(row.source, row.rank) for row in result.expanded()]
         [('given', None), ('given', None), ('pseudo', 1), ('pseudo', 2)]
         """
-        return self._rows(ExpandedRow, "expanded")
+        return self._reader.rows(ExpandedRow, f"{self._path}/expanded", label_parameters(**options))
 
     def suspects(self) -> Rows[SuspectRow]:
         """The given labels, the most doubtful first, with a `suggested_label` and a `score`.
@@ -191,7 +230,7 @@ class Result:
         >>> row.node_id, row.label, row.suggested_label
         ('2', 'high', 'low')
         """
-        return self._rows(SuspectRow, "suspects")
+        return self._reader.rows(SuspectRow, f"{self._path}/suspects", {})
 
     def suggestions(self) -> Rows[SuggestionRow]:
         """The unlabelled nodes that are most worth labelling next, the best first.
@@ -205,21 +244,28 @@ class Result:
         >>> sorted(row.node_id for row in result.suggestions())
         ['1', '3']
         """
-        return self._rows(SuggestionRow, "suggestions")
+        return self._reader.rows(SuggestionRow, f"{self._path}/suggestions", {})
 
     def save(
-        self, path: str | os.PathLike[str], rows: RowKind = "labels", *, probabilities: bool = False
+        self,
+        path: str | os.PathLike[str],
+        rows: RowKind = "labels",
+        *,
+        probabilities: bool = False,
+        **options: Unpack[LabelOptions],
     ) -> None:
         """Download rows into a file, which appears only once it is whole.
 
         Parameters
         ----------
         path : str or path
-            The file to write. Its name ends in .csv, .jsonl or .parquet, which sets the format.
+            The file to write. Its ending sets the format: .csv, .jsonl, .parquet or .xlsx.
         rows : {"labels", "expanded", "suspects", "suggestions"}, default="labels"
             Which rows to write.
         probabilities : bool, default=False
             Whether to add the probability of every class to the rows of "labels".
+        **options
+            Which rows and columns, as for `labels`. They apply to "labels" and "expanded".
 
         Examples
         --------
@@ -232,8 +278,8 @@ class Result:
         >>> Path("pets.csv").read_text().splitlines()[0]
         'node_id,label,confidence,source,given_label,given_split'
         """
-        with replacing(path) as file:
-            self._download(file, format_of(path), rows, probabilities)
+        query = label_parameters(probabilities=probabilities and rows == "labels", **options)
+        self._reader.save(path, f"{self._path}/{rows}", query)
 
     def predict(
         self,
@@ -353,23 +399,3 @@ class Result:
         4
         """
         return self._client.add_labels(self.job.dataset_id, labels, splits=splits)
-
-    def _rows(self, kind: type[Row], rows: RowKind, probabilities: bool = False) -> Rows[Row]:
-        content = io.BytesIO()
-        self._download(content, "parquet", rows, probabilities)
-        return Rows(kind, pq.ParquetFile(pa.BufferReader(content.getvalue())).read())
-
-    def _download(
-        self, file: IO[bytes], file_format: FileFormat, rows: RowKind, probabilities: bool
-    ) -> None:
-        while True:
-            response = self._connection.send(
-                "GET",
-                f"{self._path}/{rows}",
-                params={"format": file_format, "probabilities": probabilities},
-                headers={"Prefer": "wait=20"},
-                into=file,
-            )
-            if response.status_code != 202:  # A worker is still computing the rows.
-                return
-            time.sleep(retry_after(response.headers))

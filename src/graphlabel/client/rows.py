@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 Row = TypeVar("Row", bound=Record)
 
-_SPREAD = "probabilities."
+_SPREAD_OVER_COLUMNS = ("probabilities", "attributes")
 _SHOWN = 10
 
 
@@ -47,7 +47,8 @@ class Rows(Sequence[Row]):
     def to_pandas(self) -> "pandas.DataFrame":
         """The rows as a data frame. This needs pandas to be installed.
 
-        Ids and labels stay text. Any probabilities are the columns `probabilities.CLASS`.
+        Ids and labels stay text. Any probabilities are the columns `probabilities.CLASS`, and
+        any attributes `attributes.NAME`.
 
         Examples
         --------
@@ -100,8 +101,12 @@ class Rows(Sequence[Row]):
         return "\n".join(lines + more + [f"Warning: {printable(w.detail)}" for w in self.warnings])
 
     def _record(self, cells: dict[str, Any]) -> Row:
-        spread = {name.removeprefix(_SPREAD): cells[name] for name in cells if _SPREAD in name}
-        return self._kind.model_validate(cells | {"probabilities": spread or None})
+        objects: dict[str, dict[str, Any]] = {}
+        for title, cell in cells.items():
+            name, dot, key = title.partition(".")
+            if dot and name in _SPREAD_OVER_COLUMNS:
+                objects.setdefault(name, {})[key] = cell
+        return self._kind.model_validate(cells | objects)
 
 
 def _cell(value: object) -> str:

@@ -218,7 +218,7 @@ def _labels(labels: Any, splits: Any) -> Any:
     if isinstance(labels, Rows):
         labels = labels.to_arrow()
     if values.is_list_of(labels, Record):
-        labels = [row.model_dump(exclude={"probabilities"}) for row in labels]
+        labels = [row.model_dump(exclude={"probabilities", "attributes"}) for row in labels]
     if values.is_list_of(labels, tuple | list):
         if any(len(pair) != 2 for pair in labels):
             raise InvalidInputError("invalid_labels", "Rows of `labels` must be (id, label).")
