@@ -10,10 +10,17 @@ from scipy import sparse
 from graphlabel.core.arrays import Floats, Matrix, Sparse
 from graphlabel.core.data.columns import EdgeColumn
 from graphlabel.core.data.dataset import Dataset, View
+from graphlabel.core.data.doubts import (
+    check_not_rounded,
+    index_of,
+    unclear_row_order,
+    with_their_type,
+)
 from graphlabel.core.data.edge_attributes import edge_columns, edge_columns_like
 from graphlabel.core.data.edges import EdgeRows, build_adjacency, kept_edge_rows
 from graphlabel.core.data.labels import Labels, Split
 from graphlabel.core.data.new_nodes import NewEdges, NewNodes
+from graphlabel.core.data.pyg import as_array, edge_arguments
 from graphlabel.core.data.view_rows import rows_of
 from graphlabel.core.errors import InvalidInputError
 
@@ -89,6 +96,7 @@ def from_arrays(
     pairs = _pairs(edges)
     nodes = _agreed_size(sizes, default=int(pairs.max(initial=-1)) + 1)
     ids = _ids(range(nodes) if node_ids is None else node_ids)
+    _check_row_order({"labels": labels, "splits": splits}, features, ids)
     columns = edge_columns(edge_attributes, len(pairs))
     relations, edge_rows = {}, {}
     if len(pairs):
@@ -113,10 +121,11 @@ def from_pyg(data: Any) -> Dataset:
     Parameters
     ----------
     data : torch_geometric.data.Data
-        Its `x`, `edge_index`, `edge_weight`, `edge_attr`, `y`, `train_mask`, `val_mask` and
-        `test_mask` are read, each if it is there. With masks, a node outside them is unlabelled.
-        A node with a negative `y` always is. The graph is directed unless every edge has its
-        reverse. The columns of `edge_attr` are named `edge_attr_0`, `edge_attr_1` and so on.
+        Its `x`, `y`, `train_mask`, `val_mask` and `test_mask` are read, each if it is there. With
+        masks, a node outside them is unlabelled. A node with a negative `y` always is. The edges
+        come from `edge_index`, `adj_t` or `adj`, and their weights from `edge_weight`, `weight` or
+        that matrix. The graph is directed unless every edge has its reverse. Whatever else has a
+        value for each edge is a column. Those of `edge_attr` are `edge_attr_0`, `edge_attr_1`, ….
 
     Returns
     -------
@@ -132,20 +141,12 @@ def from_pyg(data: Any) -> Dataset:
     ['0', None, '1']
     """
 
-    def array(name: str) -> Any:
-        tensor = getattr(data, name, None)
-        if tensor is None:
-            return None
-        tensor = tensor.detach().cpu()
-        if tensor.is_sparse or tensor.is_sparse_csr:
-            entries = tensor.to_sparse_coo().coalesce()
-            return sparse.csr_array(
-                (entries.values().numpy(), entries.indices().numpy()), tensor.shape
-            )
-        return tensor.numpy()
+    if hasattr(data, "node_types"):
+        detail = "A HeteroData has several kinds of node. Pass `data.to_homogeneous()`."
+        raise InvalidInputError("invalid_input", detail)
 
     def column(name: str) -> Any:
-        values = array(name)
+        values = np.asarray(as_array(data[name]))
         if values.size != data.num_nodes:
             raise InvalidInputError("invalid_labels", f"`{name}` must hold one value a node.")
         return values.ravel()
@@ -154,25 +155,14 @@ def from_pyg(data: Any) -> Dataset:
     # In this order, a node that is in several masks is kept out of training.
     splits = {int(row): name for name in names for row in np.flatnonzero(column(f"{name}_mask"))}
     targets = column("y") if "y" in data else np.empty(0)
-    edge_index = array("edge_index")
     labeled = (row for row in np.flatnonzero(targets >= 0) if row in splits or not names)
     return from_arrays(
         labels={int(row): targets[row] for row in labeled},
-        edges=None if edge_index is None else edge_index.T,
-        weights=array("edge_weight"),
-        features=array("x"),
+        features=as_array(getattr(data, "x", None)),
         splits=splits,
         node_ids=range(data.num_nodes),
-        directed=edge_index is not None and data.is_directed(),
-        edge_attributes=None if edge_index is None else _by_column(array("edge_attr")),
+        **edge_arguments(data),
     )
-
-
-def _by_column(edge_attr: Any) -> dict[str, Any] | None:
-    if not isinstance(edge_attr, np.ndarray) or not edge_attr.size:
-        return None
-    columns = edge_attr.reshape(len(edge_attr), -1).T
-    return {f"edge_attr_{index}": values for index, values in enumerate(columns)}
 
 
 def new_nodes(
@@ -278,10 +268,26 @@ def _agreed_size(sizes: Mapping[str, int], default: int) -> int:
 
 
 def _ids(names: Sequence[Any]) -> list[str]:
+    for name in with_their_type(names):
+        check_not_rounded(name)
     ids = [str(each) for each in names]
     if len(set(ids)) < len(ids):
         raise InvalidInputError("repeated_id", "`node_ids` holds an id twice.")
     return ids
+
+
+def _check_row_order(columns: Mapping[str, Any], features: Any, ids: list[str]) -> None:
+    """Everything goes by position, which is in doubt if an index has the rows in another order."""
+    views = features.values() if isinstance(features, Mapping) else [features]
+    frames = [index for index in map(index_of, views) if index is not None]
+    for name, column in columns.items():
+        if (index := index_of(column)) is None:
+            continue
+        own = list(map(str, index))
+        orders = [list(map(str, each)) for each in frames]
+        for order in orders or ([ids] if own == ids else [ids, list(map(str, range(len(ids))))]):
+            if own != order and set(own) == set(order):
+                raise unclear_row_order(f"`{name}`", "the other rows")
 
 
 def _matrix(name: str, values: Any) -> Matrix:

@@ -36,6 +36,16 @@ def test_watch_and_download(graphlabel, service, job, tmp_path):
     assert output.read_text() == service.client.get(f"/v1/jobs/{job.id}/expanded?format=jsonl").text
 
 
+def test_download_chooses_rows(graphlabel, service, job, tmp_path):
+    flags = ("--unlabeled", "--keep-given", "--sort", "-confidence", "--max-confidence", 1)
+    graphlabel("jobs", "download", job.id, *flags, "-o", tmp_path / "out.csv", server=service.url)
+
+    query = "format=csv&unlabeled=true&sort=-confidence"
+    wanted = service.client.get(f"/v1/jobs/{job.id}/labels?{query}").text
+    assert (tmp_path / "out.csv").read_text() == wanted
+    assert len(wanted.splitlines()) == 1 + 6 - len(GIVEN)
+
+
 def test_cancel(graphlabel, tmp_path):
     with serving_without_worker(tmp_path) as api, Client(str(api.client.base_url)) as client:
         job, server = client.submit(client.upload(edges=EDGES, labels=GIVEN)), api.client.base_url

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from graphlabel.client import values
-from graphlabel.core.data.columns import NumberColumn
+from graphlabel.core.data.columns import EdgeColumn, NumberColumn
 from graphlabel.core.data.edges import EdgeRows
 
 
@@ -30,7 +30,9 @@ def node_link(graph: Any) -> dict[str, Any]:
 
 def nodes_of(graph: Any) -> Iterator[tuple[Any, Mapping[str, Any]]]:
     if values.is_a(graph, "networkx", "Graph"):
-        yield from graph.nodes(data=True)
+        # Where networkx keeps the defaults of a GraphML or GEXF file.
+        defaults = graph.graph.get("node_default") or {}
+        yield from ((node, {**defaults, **own}) for node, own in graph.nodes(data=True))
         return
     ids, id_attribute = _igraph_ids(graph)
     for node, vertex in zip(ids, graph.vs, strict=True):
@@ -39,11 +41,31 @@ def nodes_of(graph: Any) -> Iterator[tuple[Any, Mapping[str, Any]]]:
 
 def edges_of(graph: Any) -> Iterator[tuple[Any, Any, Mapping[str, Any]]]:
     if values.is_a(graph, "networkx", "Graph"):
-        yield from graph.edges(data=True)
+        defaults = graph.graph.get("edge_default") or {}
+        yield from ((u, v, {**defaults, **own}) for u, v, own in graph.edges(data=True))
         return
     ids, _ = _igraph_ids(graph)
     for edge in graph.es:
         yield ids[edge.source], ids[edge.target], edge.attributes()
+
+
+def without_edge_keys(edges: Any) -> Any:
+    """A multigraph's views put a key after an edge's ends. It only tells repeats apart."""
+    views = "networkx.classes.reportviews"
+    if values.is_a(edges, views, "OutMultiEdgeView") or (
+        values.is_a(edges, views, "OutMultiEdgeDataView") and edges.keys
+    ):
+        return ((u, v, *data) for u, v, _, *data in edges)
+    return edges
+
+
+def neighbor_edges(neighbors: Mapping[Any, Any]) -> Iterator[tuple[Any, ...]]:
+    """From each id to its neighbours, who may map to a weight, attributes, or a multigraph's."""
+    for node, ends in neighbors.items():
+        for end in ends:
+            held = ends[end] if isinstance(ends, Mapping) else None
+            is_by_key = isinstance(held, Mapping) and values.is_list_of([*held.values()], Mapping)
+            yield from ((node, end, each) for each in (ends[end].values() if is_by_key else [held]))
 
 
 def _igraph_ids(graph: Any) -> tuple[list[Any], str | None]:
@@ -57,9 +79,17 @@ def _igraph_ids(graph: Any) -> tuple[list[Any], str | None]:
 def edge_rows_table(rows: EdgeRows) -> pa.Table:
     """A PyG graph's edges, with their direction in a column `Type` as Gephi writes it."""
     table = {"source": rows.sources, "target": rows.targets}
-    numbers = {each.name: each.values for each in rows.columns if isinstance(each, NumberColumn)}
+    columns = {each.name: _cells(each) for each in rows.columns}
     weights = {} if rows.weights is None else {"weight": rows.weights}
     kind = pa.DictionaryArray.from_arrays(
         np.zeros(len(rows.sources), np.int8), ["Directed" if rows.directed else "Undirected"]
     )
-    return pa.table(table | weights | numbers | {"Type": kind})
+    return pa.table(table | weights | columns | {"Type": kind})
+
+
+def _cells(column: EdgeColumn) -> Any:
+    if isinstance(column, NumberColumn):
+        return column.values
+    # Bare digits would be read as a quantity.
+    names = [f"{column.name} {each}" if each.isdigit() else each for each in column.categories]
+    return pa.array(names, pa.string()).take(pa.array(column.codes, mask=column.codes < 0))

@@ -17,6 +17,7 @@ from scipy import sparse
 
 from graphlabel.client import graphs, values
 from graphlabel.client.records import Record
+from graphlabel.client.row_order import check_row_order
 from graphlabel.client.rows import Rows
 from graphlabel.core.data.conversion import from_pyg
 from graphlabel.core.data.labels import Split
@@ -36,9 +37,12 @@ class File(NamedTuple):
 def files_of(**given: Any) -> Iterator[list[File]]:
     """Open, seekable files for `graph`, `nodes`, `edges`, `features`, `labels` and `splits`."""
     parts = {part: value for part, value in given.items() if value is not None}
-    if values.is_a(parts.get("graph"), "torch_geometric.data", "Data"):
+    if values.is_a(parts.get("graph"), "torch_geometric.data.data", "BaseData"):
         held = _pyg_parts(parts.pop("graph"), with_labels="labels" not in parts)
         parts = held | parts
+    if not parts.keys() & {"nodes", "graph"}:
+        views = [view for _, view in _named("features", parts.get("features"))]
+        check_row_order(views, parts.get("labels"))
     if "labels" in parts or "splits" in parts:
         parts["labels"] = _labels(parts.get("labels"), parts.pop("splits", None))
     if not parts:
@@ -55,7 +59,7 @@ def files_of(**given: Any) -> Iterator[list[File]]:
 
 def edge_table(edges: Any) -> pa.Table:
     """From rows of source, target, and optionally a weight or a mapping of attributes."""
-    rows = [_edge_cells(edge) for edge in edges]
+    rows = [_edge_cells(edge) for edge in graphs.without_edge_keys(edges)]
     for number, row in enumerate(rows):
         if len(row) not in (2, 3):
             raise InvalidInputError(
@@ -65,8 +69,10 @@ def edge_table(edges: Any) -> pa.Table:
     # networkx gives an edge's attributes in place of a weight.
     thirds = [(*row, None)[2] for row in rows]
     weights = [each.get("weight") if isinstance(each, Mapping) else each for each in thirds]
-    columns = [row[0] for row in rows], [row[1] for row in rows], weights
-    table = dict(zip(EDGE_COLUMNS, map(values.name_column, columns), strict=True))
+    table = {
+        end: values.name_column(row[at] for row in rows) for at, end in enumerate(EDGE_COLUMNS[:2])
+    }
+    table["weight"] = values.text_column(weights)
     names = {name: None for each in thirds if isinstance(each, Mapping) for name in each}
     for name in names:
         if name not in EDGE_COLUMNS:
@@ -173,7 +179,7 @@ def _keyed_by_id(part: str, by_id: dict[Any, Any]) -> Any:
     if part == "edges":
         if not all(map(np.iterable, by_id.values())):
             raise InvalidInputError("invalid_edges", "Map each id to a list of its neighbours.")
-        return edge_table((node, end) for node, ends in by_id.items() for end in ends)
+        return edge_table(graphs.neighbor_edges(by_id))
     records = (row if isinstance(row, Mapping) else {"features": row} for row in by_id.values())
     return [
         values.plain(record) | {"id": values.name_text(node)}

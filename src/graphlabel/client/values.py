@@ -13,6 +13,8 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
+from graphlabel.core.data.doubts import check_not_rounded, with_their_type
+from graphlabel.core.data.pyg import as_array
 from graphlabel.core.errors import InvalidInputError
 
 
@@ -39,15 +41,7 @@ def is_frame(value: object) -> bool:
 
 def without_torch(value: Any) -> Any:
     """A tensor as a numpy or scipy array, and anything else as it is."""
-    if not is_a(value, "torch", "Tensor"):
-        return value
-    tensor = value.detach().cpu()
-    # numpy has no bfloat16.
-    tensor = tensor.float() if tensor.is_floating_point() and tensor.itemsize < 4 else tensor
-    if tensor.layout == sys.modules["torch"].strided:
-        return tensor.numpy()
-    entries = tensor.to_sparse_coo().coalesce()
-    return sparse.csr_array((entries.values().numpy(), entries.indices().numpy()), tensor.shape)
+    return as_array(value) if is_a(value, "torch", "Tensor") else value
 
 
 def matrix(value: Any, what: str) -> Any:
@@ -86,6 +80,11 @@ def plain(value: Any) -> Any:
 
 def name_text(value: Any) -> str | None:
     """An id or a label, as the service spells it: 7.0 is "7", and the node (0, 1) is "(0, 1)"."""
+    check_not_rounded(without_torch(value)[()] if is_a(value, "torch", "Tensor") else value)
+    return _spelled(value)
+
+
+def _spelled(value: Any) -> str | None:
     name = str(value) if isinstance(value, tuple) else plain(value)
     if isinstance(name, list | dict):
         raise InvalidInputError(
@@ -107,7 +106,13 @@ def plain_spec(spec: Mapping[str, Any]) -> Any:
 
 
 def name_column(values: Iterable[Any]) -> pa.Array:
-    return pa.array([name_text(value) for value in without_torch(values)], pa.string())
+    names = with_their_type(without_torch(values))
+    return pa.array([name_text(name) for name in names], pa.string())
+
+
+def text_column(values: Iterable[Any]) -> pa.Array:
+    """For quantities, which unlike names lose nothing by being large."""
+    return pa.array([_spelled(value) for value in values], pa.string())
 
 
 def cell_column(values: Iterable[Any]) -> pa.Array:
@@ -143,4 +148,4 @@ def _cells(column: Any) -> pa.Array:
     try:
         return pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError):  # The values are of several types.
-        return name_column(column)
+        return text_column(column)
