@@ -74,6 +74,7 @@ def test_a_download_holds_every_row_whatever_the_limit(client, job, file_format)
     response = client.get(job["labels_url"], params={"format": file_format, "limit": 1})
     assert response.headers["content-disposition"].endswith(f'.{file_format}"')
     rows = READERS[file_format](response.content)
+    rows = [{name: None if cell == "" else cell for name, cell in row.items()} for row in rows]
     assert [row | {"confidence": float(row["confidence"])} for row in rows] == job["labels"]
     nothing = client.get(job["labels_url"], params={"format": file_format, "label": "fox"})
     assert READERS[file_format](nothing.content) == []

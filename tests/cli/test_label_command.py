@@ -121,7 +121,7 @@ def test_users_text_is_neither_markup_nor_an_escape(graphlabel, where, tmp_path)
         (("--options", "[]"), "JSON object"),
         (("--options", '{"label_column": "kind"}'), "unmatched_option"),
         (("--options", '{"labelcolumn": "kind"}'), "labelcolumn"),
-        (("-o", "out.xlsx"), ".csv, .jsonl or .parquet"),
+        (("-o", "out.ods"), ".csv, .jsonl, .parquet or .xlsx"),
         (("-o", "absent/out.csv"), "does not exist"),
         (("-o", "labels.csv"), "is an input"),
     ],

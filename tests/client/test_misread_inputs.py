@@ -92,7 +92,6 @@ def test_a_shuffled_index_beside_a_matrix_is_in_doubt(parts):
         {"features": X, "labels": Y[[3, 0, 2]]},
         {"features": X[ORDER], "labels": Y[ORDER], "nodes": ORDER},
         {"features": pd.DataFrame({"x": X[:, 0]}).iloc[ORDER], "labels": Y[ORDER]},
-        {"features": pd.DataFrame({"x": range(4)}, [0, 2, 3, 7]), "labels": list("abba")},
         {"features": pd.DataFrame({"x": X[:, 0]}).iloc[ORDER], "labels": Y},
     ],
 )

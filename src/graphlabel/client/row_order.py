@@ -15,7 +15,7 @@ def check_row_order(views: Sequence[Any], labels: Any) -> None:
     if (index := _moved_row_numbers(labels)) is not None and len(index) in matrix_sizes:
         raise unclear_row_order("`labels`", "the matrix's rows")
     for index in map(_moved_row_numbers, views):
-        # Numbers with gaps cannot be an array's rows, so the array can only go by position.
+        # The service itself refuses numbers that are not the array's rows.
         is_shuffled = index is not None and np.array_equal(np.sort(index), np.arange(len(index)))
         if is_shuffled and len(index) in {*matrix_sizes, _rows_by_position(labels)}:
             raise unclear_row_order("`features`", "the array beside it")
