@@ -16,7 +16,7 @@ import graphlabel
 from graphlabel import client, core
 
 # Callers receive these and never construct them, so their constructors are not public.
-RECEIVED = (client.Result, client.Rows)
+RECEIVED = (client.Project, client.Result, client.Rows)
 SECTION = re.compile(r"^(?:Parameters|Attributes)\n-+\n(.*?)(?=\n\n|\Z)", re.MULTILINE | re.DOTALL)
 ENTRY = re.compile(r"^(\S.*?)(?: : .*)?\n    \S", re.MULTILINE)
 

@@ -76,6 +76,18 @@ def test_the_tutorial_goes_as_it_says(run_page, tmp_path):
     assert len((tmp_path / "sides.csv").read_text().splitlines()) == 35
 
 
+def test_the_projects_page(run_page, tmp_path):
+    project = run_page("docs/projects.md")["project"]
+
+    assert [(row.reviewer, row.labels) for row in project.reviewers()] == [
+        ("ann", 3),
+        ("bo", 1),
+        ("cy", 1),
+    ]
+    assert len(project.rounds()) == 3
+    assert len((tmp_path / "club.csv").read_text().splitlines()) == 35
+
+
 def test_the_library_page(run_page):
     page = run_page("docs/interfaces/library.md")
 

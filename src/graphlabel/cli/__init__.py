@@ -2,7 +2,7 @@
 
 import typer
 
-from graphlabel.cli import audits, jobs, keys, label, service, webhooks
+from graphlabel.cli import audits, jobs, keys, label, projects, service, webhooks
 
 app = typer.Typer(
     help="Turn a few labels into many. Settings are GRAPHLABEL_* environment variables.",
@@ -16,6 +16,7 @@ app.command()(service.serve)
 app.command()(service.worker)
 app.command()(service.migrate)
 app.add_typer(jobs.app, name="jobs")
+app.add_typer(projects.app, name="projects")
 app.add_typer(audits.app, name="audits")
 app.add_typer(webhooks.app, name="webhooks")
 app.add_typer(keys.app, name="keys")

@@ -1,6 +1,5 @@
 """`graphlabel label`."""
 
-import json
 import signal
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,7 +9,7 @@ import typer
 from graphlabel.cli import row_options
 from graphlabel.cli.class_flags import with_class_flags
 from graphlabel.cli.exit_status import Exit, explaining_errors
-from graphlabel.cli.options import ApiKey, Output, Probabilities, Quiet, Server
+from graphlabel.cli.options import ApiKey, Output, Probabilities, Quiet, Server, json_object
 from graphlabel.cli.service import Device
 from graphlabel.cli.startup import fail, load_settings
 
@@ -79,10 +78,10 @@ def label(
     parts = {"edges": edges, "features": features, "labels": labels, "nodes": nodes, "graph": graph}
     parts = {part: paths for part, paths in parts.items() if paths}
     flags = {"method": method, "effort": effort, "seed": seed, "text_encoder": text_encoder}
-    job_spec = _json_object("--spec", spec) | {k: v for k, v in flags.items() if v is not None}
+    job_spec = json_object("--spec", spec) | {k: v for k, v in flags.items() if v is not None}
     job_spec = with_class_flags(job_spec, classes or (), descriptions or (), costs or ())
     read_flags = {"directed": directed, "text_columns": text_column or None}
-    read_options = _json_object("--options", options)
+    read_options = json_object("--options", options)
     read_options |= {name: value for name, value in read_flags.items() if value is not None}
     shown: dict[str, Any] = {"probabilities": probabilities, "attributes": attributes, "sort": sort}
     shown |= {"keep_given": keep_given}
@@ -120,16 +119,6 @@ def label(
                     parts, read_options, job_spec, settings, output, query, progress
                 )
         summary.show(quiet=quiet)
-
-
-def _json_object(flag: str, text: str) -> dict[str, Any]:
-    try:
-        value = json.loads(text)
-    except ValueError as error:
-        fail(f"{flag} is not JSON: {error}. Put it in single quotes.", Exit.BAD_INPUT)
-    if not isinstance(value, dict):
-        fail(f'{flag} must be a JSON object, such as {{"name": "value"}}.', Exit.BAD_INPUT)
-    return value
 
 
 def _check_output(output: Path, inputs: list[Path | None]) -> None:

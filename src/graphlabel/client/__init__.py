@@ -2,6 +2,7 @@
 
 from graphlabel.client.client import Client
 from graphlabel.client.errors import ApiError, JobFailedError, UnreachableError
+from graphlabel.client.projects.handle import Project
 from graphlabel.client.records import Dataset, Job
 from graphlabel.client.result import Result
 from graphlabel.client.rows import Rows
@@ -15,6 +16,7 @@ __all__ = [
     "InvalidInputError",
     "Job",
     "JobFailedError",
+    "Project",
     "Result",
     "Rows",
     "UnreachableError",

@@ -6,6 +6,7 @@ from typing import Self
 from graphlabel.client.connection import Connection
 from graphlabel.client.resources.audits import AuditMethods
 from graphlabel.client.resources.label import LabelMethods
+from graphlabel.client.resources.projects import ProjectMethods
 from graphlabel.client.resources.webhooks import WebhookMethods
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -13,6 +14,7 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 
 class Client(
     AuditMethods,
+    ProjectMethods,
     WebhookMethods,
     LabelMethods,  # With those of jobs and datasets.
 ):

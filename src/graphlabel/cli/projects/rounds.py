@@ -1,0 +1,128 @@
+"""The commands that train a project and fetch its answers."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from graphlabel.cli import row_options
+from graphlabel.cli.options import ApiKey, Output, Probabilities, Quiet, Server, json_object
+from graphlabel.cli.printing import TIME, AsJson, say, show_lines
+from graphlabel.cli.projects.common import Name, opened
+
+if TYPE_CHECKING:
+    from graphlabel.client import Project
+    from graphlabel.client.projects.records import Round
+
+app = typer.Typer()
+
+
+class RowKind(StrEnum):
+    LABELS = "labels"
+    HISTORY = "history"
+    CONFLICTS = "conflicts"
+    REVIEWERS = "reviewers"
+    ROUNDS = "rounds"
+
+
+@app.command()
+def train(
+    name: Name,
+    spec: Annotated[str | None, typer.Option(help="For this round alone.", metavar="JSON")] = None,
+    wait: Annotated[bool, typer.Option(help="Or print the job's id at once.")] = True,
+    server: Server = None,
+    api_key: ApiKey = None,
+    quiet: Quiet = False,
+) -> None:
+    """Run a round on all that is stored now. Ctrl-C leaves it running."""
+    fields = None if spec is None else json_object("--spec", spec)
+    with opened(name, server, api_key) as project:
+        from graphlabel.cli.summary import Summary
+
+        if wait:
+            Summary.of(project.train(fields, progress=not quiet)).show(quiet=quiet)
+        else:
+            say(project.start_round(fields).id)
+
+
+@app.command()
+def rounds(
+    name: Name, as_json: AsJson = False, server: Server = None, api_key: ApiKey = None
+) -> None:
+    """Show each round's job, labels, estimated accuracy and changed answers. * is current."""
+    with opened(name, server, api_key) as project:
+        show_lines(project.rounds(), _round_line, as_json)
+
+
+@app.command()
+def set_current(
+    name: Name,
+    chosen: Annotated[str, typer.Argument(help="Its number, or its job's id.", metavar="ROUND")],
+    server: Server = None,
+    api_key: ApiKey = None,
+) -> None:
+    """Take a project's answers from another round."""
+    with opened(name, server, api_key) as project:
+        state = project.set_current(_job_id(project, chosen))
+    say(f"Round {state.current_round} is current.")
+
+
+@app.command()
+def download(
+    name: Name,
+    output: Output,
+    rows: Annotated[RowKind, typer.Option(help="What to download.")] = RowKind.LABELS,
+    changed_since: Annotated[
+        str | None, typer.Option(help="Only labels that differ from this round's.", metavar="ROUND")
+    ] = None,
+    probabilities: Probabilities = False,
+    attributes: row_options.Attributes = False,
+    keep_given: row_options.KeepGiven = False,
+    unlabeled: row_options.Unlabeled = False,
+    node_id: row_options.NodeIds = None,
+    label: row_options.Labels = None,
+    source: row_options.Sources = None,
+    min_confidence: row_options.MinConfidence = None,
+    max_confidence: row_options.MaxConfidence = None,
+    search: row_options.Search = None,
+    sort: row_options.Sort = None,
+    server: Server = None,
+    api_key: ApiKey = None,
+) -> None:
+    """Write a project's present labels, or its history, to a file."""
+    with opened(name, server, api_key) as project:
+        project.save(
+            output,
+            rows.value,
+            changed_since=changed_since and _job_id(project, changed_since),
+            probabilities=probabilities,
+            attributes=attributes,
+            keep_given=keep_given,
+            unlabeled=unlabeled,
+            node_id=node_id or None,
+            label=label or None,
+            source=source or None,
+            min_confidence=min_confidence,
+            max_confidence=max_confidence,
+            q=search,
+            sort=sort,
+        )
+
+
+def _job_id(project: "Project", number_or_id: str) -> str:
+    return {str(each.number): each.job_id for each in project.rounds()}.get(
+        number_or_id, number_or_id
+    )
+
+
+def _round_line(row: "Round") -> str:
+    facts = [
+        f"{'*' if row.current else ' '}{row.number:3}",
+        row.job_id,
+        f"{row.status:9}",
+        f"{row.created_at:{TIME}}",
+        f"{row.labeled.train:,} train labels",
+        row.estimate and f"about {row.estimate.accuracy:.1%} right",
+        None if row.changed is None else f"{row.changed:,} changed",
+    ]
+    return "  ".join(filter(None, facts))

@@ -1,0 +1,51 @@
+"""A request to `predict`, at a job's address or at a project's."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import pyarrow as pa
+
+from graphlabel.client.connection import Connection
+from graphlabel.client.frames import Columns
+from graphlabel.client.new_nodes import grown_graph_body, is_graph, new_nodes_body
+from graphlabel.client.records import Dataset, LabelRow, Record
+from graphlabel.client.rows import Rows
+from graphlabel.core.errors import InvalidInputError, Notice
+
+
+class _Predictions(Record):
+    items: list[LabelRow]
+    warnings: list[Notice]
+
+
+def predict(
+    connection: Connection,
+    path: str,
+    dataset: Callable[[], Dataset],
+    known_rows: Callable[[], Rows[Any]],
+    nodes: Any,
+    *,
+    features: Any,
+    edges: Any,
+    probabilities: bool,
+) -> Rows[LabelRow]:
+    """`dataset` and `known_rows` are fetched only if the form of the new nodes calls for them."""
+    columns = Columns(dataset)
+    if not is_graph(nodes):
+        body = new_nodes_body(nodes, features, edges, columns)
+    elif features is None and edges is None:
+        old = set(known_rows().to_arrow()["node_id"].to_pylist())
+        body = grown_graph_body(nodes, old, columns)
+    else:
+        raise InvalidInputError("invalid_input", "A graph brings its own features and edges.")
+    answer = connection.fetch(
+        _Predictions,
+        "POST",
+        f"{path}/predict",
+        params={"probabilities": probabilities},
+        headers={"Content-Type": "application/json"},
+        content=json.dumps(body),
+    )
+    rows = [item.model_dump(exclude_none=True) for item in answer.items]
+    return Rows(LabelRow, pa.Table.from_pylist(rows).flatten(), answer.warnings)

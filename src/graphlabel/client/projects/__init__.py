@@ -1,0 +1,1 @@
+"""The handle of a project, with a module of methods for each topic."""
