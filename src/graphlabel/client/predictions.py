@@ -8,14 +8,14 @@ import pyarrow as pa
 
 from graphlabel.client.connection import Connection
 from graphlabel.client.frames import Columns
-from graphlabel.client.new_nodes import grown_graph_body, is_graph, new_nodes_body
-from graphlabel.client.records import Dataset, LabelRow, Record
+from graphlabel.client.new_nodes import grown_graph_body, is_graph, listed_ids, new_nodes_body
+from graphlabel.client.records import Dataset, PredictedRow, Record
 from graphlabel.client.rows import Rows
 from graphlabel.core.errors import InvalidInputError, Notice
 
 
 class _Predictions(Record):
-    items: list[LabelRow]
+    items: list[PredictedRow]
     warnings: list[Notice]
 
 
@@ -28,8 +28,9 @@ def predict(
     *,
     features: Any,
     edges: Any,
+    rescore: Any,
     probabilities: bool,
-) -> Rows[LabelRow]:
+) -> Rows[PredictedRow]:
     """`dataset` and `known_rows` are fetched only if the form of the new nodes calls for them."""
     columns = Columns(dataset)
     if not is_graph(nodes):
@@ -39,6 +40,8 @@ def predict(
         body = grown_graph_body(nodes, old, columns)
     else:
         raise InvalidInputError("invalid_input", "A graph brings its own features and edges.")
+    if known := listed_ids(rescore):
+        body["rescore"] = known
     answer = connection.fetch(
         _Predictions,
         "POST",
@@ -48,4 +51,4 @@ def predict(
         content=json.dumps(body),
     )
     rows = [item.model_dump(exclude_none=True) for item in answer.items]
-    return Rows(LabelRow, pa.Table.from_pylist(rows).flatten(), answer.warnings)
+    return Rows(PredictedRow, pa.Table.from_pylist(rows).flatten(), answer.warnings)

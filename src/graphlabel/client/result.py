@@ -1,30 +1,25 @@
 """What a succeeded job found."""
 
-import json
 import os
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
-import pyarrow as pa
-
 from graphlabel.client.connection import Connection, resource_path
 from graphlabel.client.explanations import Explanation
-from graphlabel.client.frames import Columns
-from graphlabel.client.new_nodes import grown_graph_body, is_graph, listed_ids, new_nodes_body
+from graphlabel.client.predictions import predict
 from graphlabel.client.records import (
     Dataset,
     ExpandedRow,
     Job,
     LabelRow,
     PredictedRow,
-    Record,
     SuggestionRow,
     SuspectRow,
 )
 from graphlabel.client.row_reader import LabelOptions, RowReader, label_parameters
 from graphlabel.client.rows import Rows
 from graphlabel.client.values import name_text
-from graphlabel.core.errors import InvalidInputError, Notice
+from graphlabel.core.errors import Notice
 from graphlabel.core.results.metrics import Metrics
 
 if TYPE_CHECKING:
@@ -33,11 +28,6 @@ if TYPE_CHECKING:
     from graphlabel.client.resources.datasets import DatasetMethods
 
 RowKind = Literal["labels", "expanded", "suspects", "suggestions"]
-
-
-class _Predictions(Record):
-    items: list[PredictedRow]
-    warnings: list[Notice]
 
 
 class Result:
@@ -323,26 +313,17 @@ class Result:
         >>> result.predict("rex", edges=[("rex", 3)])[0].label
         'dog'
         """
-        columns = Columns(lambda: self.dataset)
-        if not is_graph(nodes):
-            body = new_nodes_body(nodes, features, edges, columns)
-        elif features is None and edges is None:
-            old = set(self.labels().to_arrow()["node_id"].to_pylist())
-            body = grown_graph_body(nodes, old, columns)
-        else:
-            raise InvalidInputError("invalid_input", "A graph brings its own features and edges.")
-        if known := listed_ids(rescore):
-            body["rescore"] = known
-        answer = self._connection.fetch(
-            _Predictions,
-            "POST",
-            f"{self._path}/predict",
-            params={"probabilities": probabilities},
-            headers={"Content-Type": "application/json"},
-            content=json.dumps(body),
+        return predict(
+            self._connection,
+            self._path,
+            lambda: self.dataset,
+            self.labels,
+            nodes,
+            features=features,
+            edges=edges,
+            rescore=rescore,
+            probabilities=probabilities,
         )
-        rows = [item.model_dump(exclude_none=True) for item in answer.items]
-        return Rows(PredictedRow, pa.Table.from_pylist(rows).flatten(), answer.warnings)
 
     def explain(self, node: Any, *, limit: int = 5) -> Explanation:
         """Find what a node's label rests on. Print the answer to read it.

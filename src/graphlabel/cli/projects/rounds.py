@@ -122,7 +122,7 @@ def _round_line(row: "Round") -> str:
         f"{row.status:9}",
         f"{row.created_at:{TIME}}",
         f"{row.labeled.train:,} train labels",
-        row.estimate and f"about {row.estimate.accuracy:.1%} right",
+        f"about {row.estimate.accuracy:.1%} right" if row.estimate else None,
         None if row.changed is None else f"{row.changed:,} changed",
     ]
     return "  ".join(filter(None, facts))

@@ -7,7 +7,7 @@ from graphlabel.client.predictions import predict
 from graphlabel.client.projects.records import ProjectLabelRow, Round
 from graphlabel.client.projects.reviewing import ReviewingMethods
 from graphlabel.client.projects.rounds import RoundMethods, job_id_of
-from graphlabel.client.records import Job, LabelRow
+from graphlabel.client.records import Job, PredictedRow
 from graphlabel.client.row_reader import LabelOptions, RowReader, label_parameters
 from graphlabel.client.rows import Rows
 
@@ -125,17 +125,18 @@ class Project(ReviewingMethods, RoundMethods):
 
     def predict(
         self,
-        nodes: Any,
+        nodes: Any = (),
         *,
         features: Any = None,
         edges: Any = None,
+        rescore: Any = (),
         probabilities: bool = False,
-    ) -> Rows[LabelRow]:
+    ) -> Rows[PredictedRow]:
         """Label new nodes with the current model. Nothing is stored.
 
         Parameters
         ----------
-        nodes, features, edges, probabilities
+        nodes, features, edges, rescore, probabilities
             As for `Result.predict`.
 
         Examples
@@ -156,6 +157,7 @@ class Project(ReviewingMethods, RoundMethods):
             nodes,
             features=features,
             edges=edges,
+            rescore=rescore,
             probabilities=probabilities,
         )
 
