@@ -5,7 +5,7 @@ from typing import IO
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from charset_normalizer import CharsetMatch, CharsetMatches, from_bytes
+from charset_normalizer import from_bytes
 
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.content.cells import matches
@@ -13,6 +13,8 @@ from graphlabel.ingest.content.tables import Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings
 
+# Among all code pages, a table's few letters fit a wrong one more often than the right one.
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _SET_ENCODING = "set the option encoding, for instance to utf-8, cp1252 or cp1251."
 
 
@@ -22,29 +24,17 @@ def read_text(file: IO[bytes], context: FileContext) -> tuple[str, Findings]:
     if context.options.encoding:
         text = _decode_as_told(data, context.options.encoding, context)
     else:
-        readings = from_bytes(data)
-        best = readings.best()
-        if best is None or not _is_sure(best, readings):
+        best = from_bytes(data, cp_isolation=_USUAL_ENCODINGS).best()
+        if best is None:
             raise _unknown_encoding(data, context)
         text = str(best)
-        if not best.encoding.startswith(("ascii", "utf")):
-            detail = f"it was read as {best.encoding}. If letters look wrong, {_SET_ENCODING}"
+        if best.encoding == "cp1252" and not text.isascii():
+            detail = f"it was read as Windows-1252. If letters look wrong, {_SET_ENCODING}"
             findings = context.warning("encoding_guessed", detail)
     text = _with_plain_line_ends(text.lstrip("\ufeff"))
     if "\0" in text:
         raise _nul_character(line_at(text, text.index("\0")), context)
     return text, findings
-
-
-def _is_sure(best: CharsetMatch, readings: CharsetMatches) -> bool:
-    """The library always names a winner, even by a tie. A wrong one would garble every label."""
-    if best.bom or {"ascii", "utf_8"} & set(best.could_be_from_charset):
-        return True
-    rivals = [other for other in readings if other is not best]
-    if any(other.encoding == "utf_8" for other in rivals):
-        return False
-    is_most_coherent = best.coherence > max((other.coherence for other in rivals), default=0)
-    return is_most_coherent or "cp1252" in best.could_be_from_charset
 
 
 def _decode_as_told(data: bytes, encoding: str, context: FileContext) -> str:

@@ -38,11 +38,14 @@ def test_unicode_with_a_byte_order_mark(encoding):
     )
 
 
-@pytest.mark.parametrize("encoding", ["cp1251", "cp1252"])
-def test_a_code_page_that_was_guessed_is_a_warning(encoding):
-    ingested = read(labels=labels_file(PHRASES[encoding]).encode(encoding))
-    assert labels_of(ingested)["n0"] == PHRASES[encoding][0]
+def test_a_code_page_that_was_guessed_is_a_warning():
+    ingested = read(labels=labels_file(PHRASES["cp1252"]).encode("cp1252"))
+    assert labels_of(ingested)["n0"] == PHRASES["cp1252"][0]
     assert "option encoding" in warnings_of(ingested)["encoding_guessed"]
+
+
+def test_emoji_and_symbols_are_utf_8():
+    assert read(edges="Аня 👩‍🔧 ℃,1").dataset.node_ids == ["1", "Аня 👩‍🔧 ℃"]
 
 
 @pytest.mark.parametrize("classes", [["café", "thé"], ["жалоба", "вопрос"]])
@@ -53,8 +56,8 @@ def test_one_damaged_byte_does_not_garble_the_rest(classes, rows):
     assert f"row {rows + 2}" in refusal({"encoding": "utf-8"}, labels=data).detail
 
 
-def test_utf_8_that_could_be_a_code_page_is_not_garbled():
-    assert "option encoding" in refusal(nodes="id\tx\nn0\t1\u00a0234,5\nn1\t−2\nn2\t0,25").detail
+def test_utf_8_that_is_taken_for_a_code_page_has_the_warning():
+    assert "encoding_guessed" in warnings_of(read(labels=labels_file(["5 €", "£3"], rows=2)))
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
