@@ -11,7 +11,7 @@ from graphlabel.core.methods.auto.weighing.folds import Folds
 from graphlabel.core.methods.auto.weighing.members import Member
 from graphlabel.core.methods.auto.weighing.stacking import Checks, Stack, Stacker
 
-_LABELS_FOR_HALF_TRUST = 5
+_LABELS_FOR_HALF_TRUST = 6
 _SHARPENING = 0.3
 # Models that learned from the texts nearest to some descriptions agree more than they are right.
 _CAUTION_WITHOUT_LABELS = 0.7
@@ -24,7 +24,7 @@ def size_correction(probabilities: Floats, label_counts: Ints) -> Floats:
     labels, let an accidental lean toward one class feed itself.
     """
     shares = probabilities.mean(0, np.float64) + 1e-9
-    trust = label_counts.mean() / (label_counts.mean() + _LABELS_FOR_HALF_TRUST)
+    trust = 1 / (1 + (_LABELS_FOR_HALF_TRUST / label_counts.mean()) ** 2)
     correction: Floats = trust * np.log(shares * label_counts.sum() / label_counts)
     return correction
 
