@@ -115,7 +115,8 @@ async def answer_audit(
         answers = [SentLabel(**row) for row in sent.rows.to_pylist() if row["label"] is not None]
         return service.store.audits.answer(audit, answers, reviewer, repeat_check.idempotency)
 
-    project = audit.project and await run_in_threadpool(service.store.projects.get, audit.project)
+    name = audit.project
+    project = await run_in_threadpool(service.store.projects.get, name) if name else None
     answered = await run_in_threadpool(store_answers)
     if project:
         service.rounds.labels_came(project, len(sent.rows))

@@ -75,7 +75,7 @@ def _error_rates(rising: Floats, starts: Ints, target: float) -> Floats:
     log_odds = logit(np.clip(rising, 1e-7, 1 - 1e-7))
     sums = [np.cumsum(expit(-log_odds[::-1] / each))[::-1][starts] for each in _TEMPERATURES]
     rates = np.array(sums).T / (len(rising) - starts)[:, None]
-    return np.minimum(rates + _UNFORESEEN_SHARE * (1 - target), 1)
+    return np.asarray(np.minimum(rates + _UNFORESEEN_SHARE * (1 - target), 1))
 
 
 @lru_cache(1000)

@@ -5,14 +5,14 @@ from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, Select, select
 
 from graphlabel.core.errors import Notice
 from graphlabel.store.errors import not_found
 from graphlabel.store.sql.audit_tables import audit_samples, audits
 from graphlabel.store.sql.project_tables import projects
 
-AUDITS = select(
+AUDITS: Select[Any] = select(
     *(column for column in audits.c if column is not audits.c.members),
     projects.c.name.label("project"),
 ).outerjoin_from(audits, projects, audits.c.project_id == projects.c.id)
@@ -44,9 +44,7 @@ class Audit(BaseModel):
 
 def find_audit(connection: Connection, audit_id: str, *, locked: bool = False) -> Row[Any]:
     query = AUDITS.where(audits.c.id == audit_id)
-    row: Row[Any] | None = connection.execute(
-        query.with_for_update(of=audits) if locked else query
-    ).first()
+    row = connection.execute(query.with_for_update(of=audits) if locked else query).first()
     if row is None:
         raise not_found("audit", audit_id)
     return row
