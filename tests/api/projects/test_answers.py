@@ -1,10 +1,15 @@
 import io
+from types import SimpleNamespace
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from graphlabel.store import LabelQuery
 from tests.support.api import answer, problem
 from tests.support.projects import ProjectApi, line
+from tests.support.stored import save
 
 NEW = {"nodes": [{"id": "new", "attributes": {"size": 3}}], "edges": [["new", "n3"]]}
 
@@ -88,3 +93,32 @@ def test_a_merged_class_has_its_new_name_and_both_probabilities_everywhere(clien
     assert {item["label"] for item in answer(project.post("/queue"))["items"]} == {"dog", "feline"}
     problem(project.post("/renames", old="cat", new="dog"), 422, "unknown_class")
     problem(project.post("/renames", old="dog", new=" "), 422, "invalid_request")
+
+
+def test_added_nodes_follow_the_jobs_own_with_or_without_an_answer(start_api):
+    api = start_api()
+    store, project = api.store, ProjectApi(api.client, line(6))
+    job = answer(project.post("/rounds"), 202)
+    attempt = store.queue.claim("test").attempt
+    dataset = store.datasets.load(store.datasets.get(job["dataset_id"]))
+    assert store.queue.publish(attempt, save(store, attempt, dataset, with_extras=False), 1)
+    new = [{"id": name, "attributes": {"size": 7}} for name in ("answered", "waiting", "labeled")]
+    assert project.post("/nodes", nodes=new).is_success
+    project.label("ann", labeled="fox")
+    answered = {"node_id": "answered", "label": "dog", "confidence": 0.75, "source": "predicted"}
+    added = SimpleNamespace(
+        labels=pa.Table.from_pylist([answered]), probabilities=np.array([[0.25, 0.75]])
+    )
+
+    rows = store.projects.rows.select(
+        store.projects.get(project.name),
+        LabelQuery(probabilities=True, attributes=True),
+        changed_since=job["id"],
+        added=added,
+    )
+
+    assert [(*shown(row), row["probabilities"]["dog"]) for row in rows.page().items[-2:]] == [
+        ("dog", "predicted", None, 0.75),
+        ("fox", "given", "ann", None),
+    ]
+    assert shown(project.rows(attributes=True)["waiting"]) == (None, None, None)
