@@ -16,7 +16,7 @@ _WALK_STEPS, _MOST_WALKERS = 10, 2_000
 def closest_examples(
     data: TrainingData, encode: Encode, node: int, target: int, count: int
 ) -> dict[int, float]:
-    """Closeness is the mean of the rows' cosine and of nearness in the graph, as far as they exist.
+    """Closeness is the mean of the rows' likeness and of nearness in the graph, where they exist.
 
     Nearness is how often a short walk from the node meets an example, where the most met has 1.
     """
@@ -35,7 +35,8 @@ def closest_examples(
     if task.views:
         nodes = np.r_[node, examples]
         rows = encode({name: rows_of(view, nodes) for name, view in task.views.items()})
-        measures.append((rows[1:] @ to_dense(rows[:1])[0]).clip(0, 1))
+        cosines = (rows[1:] @ to_dense(rows[:1])[0]).clip(-1, 1)
+        measures.append((1 + cosines) / 2)
     closeness = np.mean(measures or [visits], axis=0)
     best = np.argsort(-closeness, kind="stable")[:count]
     return {int(examples[at]): float(closeness[at]) for at in best if closeness[at] > 0}
