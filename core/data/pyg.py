@@ -31,14 +31,14 @@ def edge_arguments(data: Any) -> dict[str, Any]:
     if pairs is None or not len(pairs):
         return {}
     held = {name: as_array(data[name]) for name in data.keys() if _is_by_edge(data, name, pairs)}  # noqa: SIM118
-    weights = next((held.pop(name) for name in _WEIGHTS if name in held), None)
+    weights: Any = next((held.pop(name) for name in _WEIGHTS if name in held), None)
     if entries is not None and entries.ndim > 1:
         held.setdefault("edge_attr", entries)
     elif entries is not None and weights is None and (entries != 1).any():
         weights = entries
     if getattr(weights, "shape", ())[1:] == (1,):
         weights = np.ravel(weights)
-    columns = {}
+    columns: dict[str, Any] = {}
     for name in sorted(held):
         columns |= _columns(name, held[name])
     directed = data.is_directed() if "edge_index" in data else _lacks_a_reverse(pairs)
@@ -75,7 +75,7 @@ def _is_by_edge(data: Any, name: str, pairs: Any) -> bool:
     shape = getattr(data[name], "shape", None)
     if shape is None and isinstance(data[name], list):
         shape = (len(data[name]),)
-    has_one_an_edge = bool(shape) and shape[0] == len(pairs)
+    has_one_an_edge = shape is not None and shape[:1] == (len(pairs),)
     if name in ("edge_attr", "edge_weight") and not has_one_an_edge:
         if shape and 0 in shape[1:]:
             return False

@@ -125,7 +125,8 @@ class Rows:
 
     def _keys(self, order: Order) -> tuple[Ints, NDArray[np.float64]]:
         """The position of every row that passes, and a key for it that sorts in rising order."""
-        positions, columns = [np.empty(0, np.int64)], [np.empty(0)]
+        positions: list[Ints] = [np.empty(0, np.int64)]
+        columns = [np.empty(0)]
         with (order.source or self.source).only(order.column).open() as read:
             for matches, rows in self._matches(0):
                 column = (read(matches) if rows is None else rows)[order.column]

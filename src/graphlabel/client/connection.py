@@ -97,7 +97,8 @@ class Connection:
         self, method: str, path: str, into: IO[bytes] | None, request: dict[str, Any]
     ) -> httpx.Response:
         timeout = LONG_TIMEOUT if request.keys() & {"files", "content"} else _TIMEOUT
-        with self._http.stream(method, path, **{"timeout": timeout} | request) as response:
+        request = {"timeout": timeout, **request}
+        with self._http.stream(method, path, **request) as response:
             self._has_answered = True
             if into is None or response.status_code != 200:
                 response.read()

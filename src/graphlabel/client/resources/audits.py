@@ -1,19 +1,15 @@
 """Audits, which prove the precision of a job's surest labels."""
 
-import io
 import os
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from typing import IO, Any, Literal
-
-import pyarrow as pa
-import pyarrow.parquet as pq
+from typing import Any, Literal
 
 from graphlabel.client import values
 from graphlabel.client.connection import new_idempotency_key
-from graphlabel.client.output import format_of, replacing
 from graphlabel.client.records import Job, LabelRow, Record
 from graphlabel.client.resources.base import ResourceMethods, path_of
+from graphlabel.client.row_reader import RowReader
 from graphlabel.client.rows import Row, Rows
 from graphlabel.core.errors import InvalidInputError, Notice
 
@@ -257,18 +253,14 @@ class AuditMethods(ResourceMethods):
         >>> open("sample.csv").readline().strip()
         'node_id,label,reviewer,model_label'
         """
-        with replacing(path) as file:
-            self._download_audit(audit, rows, attributes, format_of(path), file)
+        RowReader(self._connection).save(path, *_audit_request(audit, rows, attributes))
 
     def _audit_rows(
         self, kind: type[Row], audit: Audit | str, rows: str, attributes: bool = False
     ) -> Rows[Row]:
-        content = io.BytesIO()
-        self._download_audit(audit, rows, attributes, "parquet", content)
-        return Rows(kind, pq.ParquetFile(pa.BufferReader(content.getvalue())).read())
+        return RowReader(self._connection).rows(kind, *_audit_request(audit, rows, attributes))
 
-    def _download_audit(
-        self, audit: Audit | str, rows: str, attributes: bool, file_format: str, file: IO[bytes]
-    ) -> None:
-        query = {"format": file_format} | ({"attributes": attributes} if rows == "labels" else {})
-        self._connection.send("GET", f"{path_of('audits', audit)}/{rows}", params=query, into=file)
+
+def _audit_request(audit: Audit | str, rows: str, attributes: bool) -> tuple[str, dict[str, bool]]:
+    query = {"attributes": attributes} if rows == "labels" else {}
+    return f"{path_of('audits', audit)}/{rows}", query
