@@ -71,3 +71,16 @@ def test_deleting_asks_first(projects):
     assert "and its 1 labels for good?" in projects("delete", status=1)[0]
     projects("delete", "--yes")
     assert "project_not_found" in projects("show", status=2)[0]
+
+
+def test_rows_are_added_from_files_or_only_checked(projects, tmp_path):
+    (tmp_path / "edges.csv").write_text("source,target\nrex,3\n")
+    (tmp_path / "rows.csv").write_text("id,label\nrex,dog\n")
+    files = "--edges", tmp_path / "edges.csv", "--nodes", tmp_path / "rows.csv"
+    counts = "new nodes: 1, replaced rows: 0, edges: 1, labels: 1. That makes 5 nodes."
+
+    assert projects("add", *files, "--dry-run") == [f"Would store {counts}"]
+    assert projects("add", *files, "--reviewer", "feed") == [f"Stored {counts}"]
+    assert projects("history")[0].endswith("  feed  rex  dog")
+    (tmp_path / "rows.csv").write_text("id,colour\nfido,brown\n")
+    assert "no column 'colour'" in " ".join(projects("add", *files, status=2))

@@ -198,10 +198,11 @@ def test_a_project_on_an_old_dataset_takes_rows_and_edges(upgraded):
     first = upgraded.post(f"{url}/rounds", {})
     node = upgraded.get(f"/v1/jobs/{first['id']}/nodes", node_id="n9")
     twin = {"nodes": [{"id": "twin", "attributes": node["attributes"]}], "edges": [["twin", "n9"]]}
-    assert upgraded.post(f"{url}/nodes", twin)["warnings"] == []
+    assert upgraded.post(f"{url}/nodes", twin)["added"] == 1
     queue = upgraded.post(f"{url}/queue", {"count": 1000})["items"]
     assert {item["node_id"]: item["label"] for item in queue}["twin"] == node["label"]
 
     second = upgraded.post(f"{url}/rounds", {})
     grown = upgraded.get(f"/v1/jobs/{second['id']}/nodes", node_id="twin")
-    assert (second["nodes"], grown["attributes"]) == (nodes + 1, node["attributes"])
+    assert upgraded.get(f"/v1/datasets/{second['dataset_id']}")["nodes"] == nodes + 1
+    assert grown["attributes"] == node["attributes"]

@@ -21,6 +21,10 @@ def test_new_nodes_have_the_answer_of_whichever_round_is_current(client):
     items = queued(project)
     assert (items["p"]["label"], items["p"]["attributes"]) == ("cat", {"size": "1"})
     assert (items["q"]["label"], "r" in items) == ("dog", False)
+    rows = project.rows(probabilities=True, attributes=True)
+    assert [rows[node]["label"] for node in "pqr"] == ["cat", "dog", "bird"]
+    assert (rows["p"]["source"], rows["p"]["attributes"]) == ("predicted", {"size": "1"})
+    assert rows["p"]["probabilities"]["cat"] == rows["p"]["confidence"] > 0.5
 
     answer(project.post("/nodes", edges=[["q", "p", 50], ["q", "n0", 50], ["n2", "n7"]]))
     assert queued(project)["q"]["label"] == "cat"

@@ -10,6 +10,7 @@ from graphlabel.client.projects.records import ProjectState
 from graphlabel.client.resources.base import ResourceMethods
 from graphlabel.client.resources.jobs import JobMethods
 from graphlabel.client.rows import Row
+from graphlabel.core.errors import InvalidInputError
 
 
 class ProjectBase(ResourceMethods):
@@ -94,3 +95,9 @@ class ProjectBase(ResourceMethods):
         return self._connection.fetch(
             kind, "POST", f"{self._path}/{route}", json=body, headers=new_idempotency_key()
         )
+
+
+def form_reviewer(reviewer: str | None) -> str:
+    if reviewer == "":  # A form would drop it, and the labels would get the key's name.
+        raise InvalidInputError("invalid_input", "`reviewer` is empty. Give a name.")
+    return reviewer or ""

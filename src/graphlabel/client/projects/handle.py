@@ -4,6 +4,7 @@ import os
 from typing import Any, Literal, Unpack
 
 from graphlabel.client.predictions import predict
+from graphlabel.client.projects.nodes import NodeMethods
 from graphlabel.client.projects.records import ProjectLabelRow, Round
 from graphlabel.client.projects.reviewing import ReviewingMethods
 from graphlabel.client.projects.rounds import RoundMethods, job_id_of
@@ -14,7 +15,7 @@ from graphlabel.client.rows import Rows
 RowKind = Literal["labels", "history", "conflicts", "reviewers", "rounds"]
 
 
-class Project(ReviewingMethods, RoundMethods):
+class Project(NodeMethods, ReviewingMethods, RoundMethods):
     """One labelling task on a service. `Client.create_project` and `Client.project` return one.
 
     It holds nothing but the name, so each call shows the project as it stands.

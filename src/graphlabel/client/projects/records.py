@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Any
 
+from pydantic import Field
+
 from graphlabel.client.records import LabelCounts, Record
 from graphlabel.core.errors import Notice
 from graphlabel.core.results.auto_metrics import ClassPrecision, Estimate
@@ -86,6 +88,17 @@ class QueueItem(Record):
     confidence: float | None
     attributes: dict[str, Any]
     expires_at: datetime
+
+
+class AddedRows(Record):
+    nodes: int
+    added: int
+    replaced: int
+    edges: int
+    labels: int
+    first_assigned_id: str | None
+    warnings: list[Notice]
+    files: list[dict[str, Any]] = Field(repr=False)
 
 
 class ExpandedSet(Record):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from graphlabel.client import values
-from graphlabel.client.projects.base import ProjectBase
+from graphlabel.client.projects.base import ProjectBase, form_reviewer
 from graphlabel.client.projects.records import (
     Conflict,
     HistoryRow,
@@ -14,7 +14,6 @@ from graphlabel.client.projects.records import (
     StoredLabels,
 )
 from graphlabel.client.records import Record
-from graphlabel.core.errors import InvalidInputError
 
 
 class _Leased(Record):
@@ -67,8 +66,7 @@ class ReviewingMethods(ProjectBase):
         >>> project.state().classes
         ['cat', 'dog', 'fox']
         """
-        if reviewer == "":  # A form would drop it, and the labels would get the key's name.
-            raise InvalidInputError("invalid_input", "`reviewer` is empty. Give a name.")
+        named = form_reviewer(reviewer)
         if isinstance(labels, Mapping) and splits is None and not options:
             # The service reads JSON sooner than a file.
             rows = [
@@ -83,7 +81,7 @@ class ReviewingMethods(ProjectBase):
             f"{self._path}/labels",
             {"labels": labels, "splits": splits},
             options,
-            reviewer=reviewer or "",
+            reviewer=named,
             resolves=json.dumps(bool(resolves)),
         )
 
