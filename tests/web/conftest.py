@@ -1,13 +1,22 @@
+import contextlib
+
 import pytest
 
-from tests.support.browser import PATIENCE_MILLISECONDS, chromium
+from tests.support.browser import PATIENCE_MILLISECONDS, browsers
+
+WINDOWS = [(name, width) for name in ("chromium", "firefox") for width in (1280, 400)]
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser_named():
     """For one module only: while Playwright runs, no other event loop can start in this thread."""
-    with chromium() as browser:
-        yield browser
+    with browsers() as browser_named:
+        yield browser_named
+
+
+@pytest.fixture(scope="module")
+def browser(browser_named):
+    return browser_named("chromium")
 
 
 @pytest.fixture
@@ -15,12 +24,32 @@ def visit(browser):
     """`visit(url, path)` opens the page. A console error or a request elsewhere fails the test.
 
     Chromium logs every 4xx answer as an error, so a test names the `refusals` that it expects.
+    The refusal "unanswered" stands for requests that the test cuts off.
     """
+    with _visits(browser) as open_page:
+        yield open_page
+
+
+@pytest.fixture(params=WINDOWS, ids=lambda window: "{}-{}".format(*window))
+def visit_everywhere(request, browser_named):
+    """As `visit`, but the test runs in both browsers, at the width of a desk and of a phone."""
+    name, width = request.param
+    with _visits(browser_named(name), viewport={"width": width, "height": 800}) as open_page:
+        yield open_page
+
+
+@contextlib.contextmanager
+def _visits(browser, **usual_options):
     faults = []
 
     def open_page(url, path="", refusals=(), **options):
+        expected = [
+            "net::ERR_" if refusal == "unanswered" else f"status of {refusal}"
+            for refusal in refusals
+        ]
+
         def on_console(message):
-            is_expected = any(f"status of {status}" in message.text for status in refusals)
+            is_expected = any(words in message.text for words in expected)
             if message.type in {"error", "warning"} and not is_expected:
                 faults.append(message.text)
 
@@ -28,15 +57,15 @@ def visit(browser):
             if not request.url.removeprefix("blob:").startswith(f"{url}/"):
                 faults.append(f"A request to {request.url}")
 
-        page = browser.new_context(**options).new_page()
+        context = contexts.enter_context(browser.new_context(**usual_options | options))
+        page = context.new_page()
         page.set_default_timeout(PATIENCE_MILLISECONDS)
         page.on("console", on_console)
         page.on("request", on_request)
-        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("pageerror", lambda error: faults.append(error.stack or error.message))
         page.goto(f"{url}/#/{path}")
         return page
 
-    yield open_page
-    for context in browser.contexts:
-        context.close()
+    with contextlib.ExitStack() as contexts:
+        yield open_page
     assert faults == []

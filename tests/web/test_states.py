@@ -117,7 +117,7 @@ def test_the_page_asks_for_a_key_that_is_good_enough(api, visit):
     click(page, "Jobs", "link")
     click(page, "Forget key")
     click(page, "Not now")
-    expect(page.get_by_role("alert")).to_contain_text("Send an API key")
+    expect(page.get_by_role("alert")).to_contain_text("needs a key")
 
 
 def test_a_wrong_address_says_so(api, visit):
