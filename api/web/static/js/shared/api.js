@@ -11,11 +11,16 @@ const KEY_REASONS = new Map([
   ["read_only_key", "That needs a key that may write"],
 ]);
 
+// The keys of requests to `create` that may have arrived without our hearing of it, by content.
+const unsettledKeys = new Map();
+
 export class ApiError extends Error {
-  constructor(status, detail) {
+  constructor(status, detail, code = null) {
     super(detail);
     this.status = status;
-    this.mayPass = status === 0 || status >= 500;
+    this.code = code;
+    // An outage ends, and a key can still be given.
+    this.mayPass = status === 0 || status === 401 || status >= 500;
   }
 }
 
@@ -23,13 +28,28 @@ export async function get(path, query, signal = screenSignal()) {
   return (await send(path, query, { signal })).json();
 }
 
-/** Without a `signal`, the request outlives the screen: a job is not lost to a stray click. */
-export async function post(path, content, { query, signal } = {}) {
-  const isForm = content instanceof FormData;
-  const headers = isForm ? {} : { "Content-Type": "application/json" };
-  const body = isForm ? content : JSON.stringify(content);
-  return (await send(path, query, { method: "POST", headers, body, signal })).json();
+/**
+ * The options are `query`, `idempotencyKey` and `signal`. Without a `signal`, the request outlives
+ * the screen: a job is not lost to a stray click.
+ */
+export const post = (path, content, options) => write("POST", path, content, options);
+export const put = (path, content, options) => write("PUT", path, content, options);
+export const patch = (path, content, options) => write("PATCH", path, content, options);
+
+/** A `post` that makes something. Repeated after a lost answer, it finds what the first one made. */
+export async function create(path, content, options) {
+  const request = JSON.stringify([path, content instanceof FormData ? outline(content) : content]);
+  if (!unsettledKeys.has(request)) unsettledKeys.set(request, newIdempotencyKey());
+  const made = await post(path, content, {
+    ...options,
+    idempotencyKey: unsettledKeys.get(request),
+  });
+  unsettledKeys.delete(request);
+  return made;
 }
+
+/** `crypto.randomUUID` is missing on plain http. */
+export const newIdempotencyKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 export const remove = (path, query) => send(path, query, { method: "DELETE" });
 
@@ -51,6 +71,23 @@ export async function download(path, query) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+async function write(method, path, content, { query, signal, idempotencyKey } = {}) {
+  const isForm = content instanceof FormData;
+  const headers = {
+    ...(!isForm && { "Content-Type": "application/json" }),
+    ...(idempotencyKey && { "Idempotency-Key": idempotencyKey }),
+  };
+  const body = isForm ? content : JSON.stringify(content);
+  const response = await send(path, query, { method, headers, body, signal });
+  return response.status === 204 ? null : response.json().catch(unanswered);
+}
+
+function outline(form) {
+  const told = (value) =>
+    value instanceof File ? [value.name, value.size, value.lastModified] : value;
+  return [...form].map(([part, value]) => [part, told(value)]);
+}
+
 async function send(path, query, request) {
   const given = Object.entries(query ?? {}).filter(([, value]) => (value ?? "") !== "");
   const url = `v1/${path}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
@@ -62,8 +99,9 @@ async function send(path, query, request) {
     const problem = await response.json().catch(() => ({}));
     const reason = KEY_REASONS.get(problem.code);
     if (reason && (key !== storedKey() || (await askForKey(reason)))) continue;
-    const status = response.status;
-    throw new ApiError(status, problem.detail ?? `The service answered with status ${status}.`);
+    const otherwise = `The service answered with status ${response.status}.`;
+    const detail = reason ? `${reason}.` : (problem.detail ?? otherwise);
+    throw new ApiError(response.status, detail, problem.code);
   }
 }
 

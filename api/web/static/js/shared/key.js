@@ -1,17 +1,37 @@
 // The API key. It is kept for this tab only.
 
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 
 const NAME = "graphlabel.key";
 const forget = document.querySelector("#forget-key");
+const reminder = h("div.key-reminder", { hidden: true, role: "status" });
 let question = null;
+let isDeclined = false;
 
 export const storedKey = () => sessionStorage.getItem(NAME);
 
-/** Resolves to whether a key was given. Requests that are refused together share one dialog. */
-export function askForKey(reason) {
-  question ??= showDialog(reason).finally(() => (question = null));
+/**
+ * Resolves to whether a key was given. Requests that are refused together share one dialog. After
+ * "Not now", a reminder stays on the page, and only the user's own next step asks again.
+ */
+export async function askForKey(reason) {
+  if (isDeclined) return false;
+  question ??= showDialog(reason).then((isGiven) => {
+    question = null;
+    isDeclined = !isGiven;
+    remind(isDeclined && reason);
+    return isGiven;
+  });
   return question;
+}
+
+/** The window gets the event `keygiven` if the reminder leads to a key. */
+function remind(reason) {
+  const onclick = async () => {
+    if (await askForKey(reason)) dispatchEvent(new Event("keygiven"));
+  };
+  reminder.hidden = !reason;
+  if (reason) fill(reminder, `${reason}.`, h("button", { onclick }, "Enter a key"));
 }
 
 function showDialog(reason) {
@@ -48,6 +68,12 @@ function showDialog(reason) {
   });
 }
 
+function allowQuestion({ target }) {
+  if (target.closest("a, button") && !target.closest("dialog")) isDeclined = false;
+}
+
+addEventListener("click", allowQuestion, { capture: true });
+document.querySelector("main").before(reminder);
 forget.hidden = !storedKey();
 forget.addEventListener("click", () => {
   sessionStorage.removeItem(NAME);
