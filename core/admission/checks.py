@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection
+from functools import partial
 
 from graphlabel.core.admission.memory import estimate_memory
 from graphlabel.core.data.dataset import DatasetShape
@@ -64,12 +65,13 @@ def _check_classes(shape: DatasetShape, spec: Spec, labeled: Collection[str]) ->
         )
 
 
-def check_memory(shape: DatasetShape, spec: Spec, available: int) -> None:
+def check_memory(shape: DatasetShape, spec: Spec, available: int, *, on_gpu: bool = False) -> None:
     """Raise InvalidInputError if the job cannot fit in `available` bytes, and say what would."""
-    needed = estimate_memory(shape, spec)
+    estimate = partial(estimate_memory, shape, on_gpu=on_gpu)
+    needed = estimate(spec)
     if needed <= available:
         return
-    fitting = (each for each in _LIGHTER if estimate_memory(shape, parse_spec(each)) <= available)
+    fitting = (each for each in _LIGHTER if estimate(parse_spec(each)) <= available)
     lighter = next(fitting, None)
     mend = f"The spec {json.dumps(lighter)} would fit." if lighter else "No method would fit."
     raise InvalidInputError(

@@ -1,33 +1,61 @@
-"""What a job's process will hold at its peak on the CPU, from the dataset's sizes alone.
+"""What a job's process will hold at its peak, on the host and on a GPU, from its sizes alone.
 
 Each term counts the arrays of one phase. `python -m benchmarks.training.memory_estimate`
-compares the sum with measured peaks.
+compares a CPU job's sum with measured peaks. No GPU job's has been compared.
 """
 
 from collections.abc import Sequence
 
 from graphlabel.core.data.dataset import DatasetShape
-from graphlabel.core.methods.auto.plan import make_plan
+from graphlabel.core.methods.auto.plan import Plan, make_plan
 from graphlabel.core.results.scoring import MOST_CONFUSION_CLASSES
 from graphlabel.core.specs import methods as specs
-from graphlabel.core.specs.footprint import Footprint, runs_at_once
+from graphlabel.core.specs.footprint import Footprint
 from graphlabel.core.specs.networks import APPNP, ARMA, GAT, GCN, SAGE, SGC, ModelSpec
 from graphlabel.core.text.choice import encoder_name
 from graphlabel.core.text.footprint import encoder_bytes, vector_bytes
 
 _LIBRARIES = 500 * 2**20
+_CUDA_LIBRARIES = 2**30
+_CUDA_CONTEXT = 2**30
+# Plain torch operations keep what the CPU's fused kernels never store, such as dropout's masks.
+_UNFUSED = 3
 
 
-def estimate_memory(shape: DatasetShape, spec: specs.Spec) -> int:
-    """Bytes."""
-    classes = max(shape.train_classes, len(spec.described_classes))
-    shape = shape.model_copy(update={"train_classes": classes})
-    sizes = Footprint.of(shape, spec)
+def estimate_memory(shape: DatasetShape, spec: specs.Spec, *, on_gpu: bool = False) -> int:
+    """Bytes of the host's memory. A job `on_gpu` keeps its networks' activations on the card."""
+    sizes = _sizes(shape, spec, runs_held=0 if on_gpu else None)
+    shape = sizes.shape
     dataset = 120 * shape.nodes + 16 * shape.edges + sizes.features
     searches = shape.views and (not shape.edges or isinstance(spec, specs.MultiView))
     search = sizes.neighbor_search() if searches else 0
-    held = _LIBRARIES + dataset + _text(shape, spec)
+    held = _LIBRARIES + on_gpu * _CUDA_LIBRARIES + dataset + _text(shape, spec)
     return held + max(search, _method(sizes, spec)) + _metrics(shape, spec)
+
+
+def estimate_device_memory(shape: DatasetShape, spec: specs.Spec) -> int:
+    """Bytes that a GPU needs to train one run at a time. With more, it trains more at once."""
+    one, none = (_sizes(shape, spec, runs_held) for runs_held in (1, 0))
+    if isinstance(spec, specs.Auto):
+        plan = _plan(one, spec)
+        run = max(each.memory(one) - each.memory(none) for each in plan.candidates)
+        spaces = one.columns(plan.job.dimensions)
+    else:
+        run, spaces = _method(one, spec) - _method(none, spec), 2 * one.probabilities
+    encoder = encoder_name(shape, spec)
+    # Training, validation and the last pass each have their rows of the features and the graph.
+    matrices = 3 * (one.features + 16 * one.entries) + spaces
+    working = max(_UNFUSED * run, 3 * spaces)
+    return _CUDA_CONTEXT + (encoder_bytes(encoder) if encoder else 0) + matrices + working
+
+
+def _sizes(shape: DatasetShape, spec: specs.Spec, runs_held: int | None) -> Footprint:
+    classes = max(shape.train_classes, len(spec.described_classes))
+    return Footprint.of(shape.model_copy(update={"train_classes": classes}), spec, runs_held)
+
+
+def _plan(sizes: Footprint, spec: specs.Auto) -> Plan:
+    return make_plan(sizes.shape, spec, any(view.text_columns for view in sizes.shape.views))
 
 
 def _text(shape: DatasetShape, spec: specs.Spec) -> int:
@@ -49,8 +77,7 @@ def _method(sizes: Footprint, spec: specs.Spec) -> int:
         case specs.LabelPropagation():
             return 28 * sizes.entries + 6 * sizes.probabilities
         case specs.Auto():
-            has_text = any(view.text_columns for view in sizes.shape.views)
-            return make_plan(sizes.shape, spec, has_text).memory(sizes)
+            return _plan(sizes, spec).memory(sizes)
 
 
 def _stages(sizes: Footprint, stages: Sequence[Sequence[ModelSpec]], runs: int) -> int:
@@ -86,10 +113,11 @@ def _training(sizes: Footprint, model: ModelSpec, runs: int) -> int:
     width, classes = _width(sizes, model), sizes.shape.train_classes
     per_run = sizes.columns(2 * width + 5 * classes) + 28 * sizes.dimensions * width
     if isinstance(model, GCN | SGC | APPNP | ARMA):
-        return runs_at_once(per_run + sizes.features, runs)
+        return sizes.runs_at_once(per_run + sizes.features, runs)
     # PyG's layers hold a message for every edge, and attention keeps them for the backward pass.
     copies = 1 if isinstance(model, SAGE) else 8
-    return per_run + sizes.entries * (60 + 4 * copies * max(width, 2 * classes))
+    messages = sizes.entries * (60 + 4 * copies * max(width, 2 * classes))
+    return sizes.runs_at_once(per_run + messages, runs=1)
 
 
 def _metrics(shape: DatasetShape, spec: specs.Spec) -> int:

@@ -21,12 +21,14 @@ class Footprint:
     """Without any, each node is its own feature."""
     built_entries: int
     """The stored entries of one graph that is built from features."""
+    runs_held: int | None = None
+    """The runs whose activations count: none on a GPU's host. By default, all that a CPU holds."""
 
     @classmethod
-    def of(cls, shape: DatasetShape, spec: MethodSpec) -> Self:
+    def of(cls, shape: DatasetShape, spec: MethodSpec, runs_held: int | None = None) -> Self:
         identity = ViewShape(name="", dimensions=shape.nodes, nonzeros=shape.nodes)
         built = 3 * shape.nodes * min(spec.neighbors, shape.nodes) // 2
-        return cls(shape, shape.views or [identity], built)
+        return cls(shape, shape.views or [identity], built, runs_held)
 
     @property
     def entries(self) -> int:
@@ -61,12 +63,12 @@ class Footprint:
         per_run = max(self.columns(h * (3 + graphs)) + 24 * d * h for d, h in layers)
         kept = spec.runs * sum(4 * d * h + 2 * self.probabilities for d, h in layers)
         entries = 2 * shape.edges + len(shape.views) * self.built_entries
-        return (
-            2 * self.features + 40 * entries + runs_at_once(per_run, spec.runs * len(layers)) + kept
-        )
+        training = self.runs_at_once(per_run, spec.runs * len(layers))
+        return 2 * self.features + 40 * entries + training + kept
 
-
-def runs_at_once(bytes_per_run: int, runs: int) -> int:
-    """What the blocks of runs that train at the same time hold."""
-    workers = 1 if bytes_per_run > BYTES_TO_SHARE_A_RUN else usable_cores()
-    return min(runs * bytes_per_run, workers * max(bytes_per_run, CPU_BLOCK_BYTES))
+    def runs_at_once(self, bytes_per_run: int, runs: int) -> int:
+        """What the blocks of runs that train at the same time hold."""
+        if self.runs_held is not None:
+            return self.runs_held * bytes_per_run
+        workers = 1 if bytes_per_run > BYTES_TO_SHARE_A_RUN else usable_cores()
+        return min(runs * bytes_per_run, workers * max(bytes_per_run, CPU_BLOCK_BYTES))

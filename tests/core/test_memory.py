@@ -2,7 +2,7 @@
 
 import pytest
 
-from graphlabel.core.admission.memory import estimate_memory
+from graphlabel.core.admission.memory import estimate_device_memory, estimate_memory
 from graphlabel.core.data.dataset import DatasetShape, ViewShape
 from graphlabel.core.specs.methods import parse_spec
 
@@ -10,10 +10,10 @@ GIB = 2**30
 METHODS = ["auto", "supervised", "rank_aggregation", "co_gcn", "gcn_fusion", "label_propagation"]
 
 
-def estimate(spec, nodes=1_000_000, edges=10_000_000, dimensions=64, classes=10, texts=0):
+def shape_of(nodes=1_000_000, edges=10_000_000, dimensions=64, classes=10, texts=0):
     nonzeros = nodes * dimensions
     view = ViewShape(name="features", dimensions=dimensions, nonzeros=nonzeros, text_columns=texts)
-    shape = DatasetShape(
+    return DatasetShape(
         nodes=nodes,
         edges=edges,
         relations=int(edges > 0),
@@ -23,7 +23,10 @@ def estimate(spec, nodes=1_000_000, edges=10_000_000, dimensions=64, classes=10,
         val=0,
         test=0,
     )
-    return estimate_memory(shape, parse_spec(spec))
+
+
+def estimate(spec, **sizes):
+    return estimate_memory(shape_of(**sizes), parse_spec(spec))
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -46,3 +49,23 @@ def test_an_embedding_for_each_of_a_million_nodes_is_counted():
 def test_a_text_encoder_and_its_vectors_are_counted():
     counting_words = estimate({"text_encoder": "none"}, texts=2)
     assert estimate({}, texts=2) - counting_words > 2 * 1_000_000 * 384 * 4
+
+
+@pytest.mark.parametrize("model", ["appnp", "gat"])
+def test_a_gpu_jobs_activations_count_against_the_card_and_not_the_host(model):
+    def growth(estimator, **options):
+        narrow, wide = (
+            parse_spec({"method": "supervised", "model": {"name": model, "hidden": hidden}})
+            for hidden in (16, 1024)
+        )
+        return estimator(shape_of(), wide, **options) - estimator(shape_of(), narrow, **options)
+
+    assert growth(estimate_memory, on_gpu=True) < GIB / 4
+    assert growth(estimate_device_memory) > growth(estimate_memory) > 4 * GIB
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_small_job_fits_any_card_and_a_larger_one_needs_more(method):
+    spec = parse_spec({"method": method})
+    small, large = (estimate_device_memory(shape_of(n, 10 * n), spec) for n in (1000, 10**7))
+    assert small < 2 * GIB < 8 * GIB < large

@@ -15,7 +15,7 @@ from graphlabel.core.methods.auto.candidate import (
 from graphlabel.core.methods.auto.inputs.spaces import Space
 from graphlabel.core.methods.auto.scores import class_weights
 from graphlabel.core.saved.records import Array
-from graphlabel.core.specs.footprint import Footprint, runs_at_once
+from graphlabel.core.specs.footprint import Footprint
 from graphlabel.core.specs.networks import APPNP
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class NetworkCandidate(Candidate):
 
     def memory(self, sizes: Footprint) -> int:
         per_run = sizes.columns(2 * self.job.dimensions) + 8 * sizes.probabilities
-        return runs_at_once(per_run, self.job.runs)
+        return sizes.runs_at_once(per_run, self.job.runs)
 
     def fit(self, bench: Workbench) -> Fit:
         from graphlabel.core.engine.networks.node_dropping import NodeDroppingNetwork
