@@ -1,0 +1,73 @@
+// How far the project has come, whether all is saved, and the next round of training.
+
+import { create, get } from "../../shared/api.js";
+import { fill, h } from "../../shared/dom.js";
+import { count, number, wholePercent } from "../../shared/format.js";
+import { keepFresh } from "../../shared/jobs.js";
+import { screenSignal } from "../../shared/lifetime.js";
+import { action, failure, warnings } from "../../shared/widgets.js";
+import { flush, labelsIn, onOutboxChange, unsaved } from "./saving/outbox.js";
+
+const POLL_SECONDS = 3;
+
+export function progressBar(task) {
+  const signal = screenSignal();
+  const [figures, saving] = [h("span"), h("span.badge")];
+  const [round, problem, notices] = [h("small", { role: "status" }), h("div"), h("div")];
+  const waiting = () => labelsIn(unsaved(task.project.name)).length;
+  let watched = task.project.pending_job_id;
+  let done = 0;
+
+  const onclick = action(problem, async () => {
+    await flush();
+    if (waiting()) throw new Error("Some labels are not saved yet, and the round would lack them.");
+    watched = (await create(`${task.path}/rounds`, {})).id;
+    await task.refresh(signal);
+  });
+  const train = h("button", { onclick }, "Start a round");
+
+  function draw() {
+    const { nodes, labeled, new_labels, pending_job_id, current_round } = task.project;
+    const total = labeled.train + labeled.val + labeled.test;
+    const amount = waiting();
+    fill(figures, h("strong", number(total)), ` of ${count(nodes, "row")} labelled`);
+    fill(saving, amount ? `${count(amount, "label")} to save` : "All saved");
+    saving.classList.toggle("succeeded", !amount);
+    train.disabled = pending_job_id !== null;
+    const standing = current_round
+      ? `Round ${current_round}, and ${count(new_labels, "label")} since`
+      : "No model yet";
+    const doing = pending_job_id ? "Training…" : standing;
+    // Screen readers say a status whenever it is written, and the bar moves often.
+    if (round.textContent !== doing) fill(round, doing);
+    round.dataset.done = pending_job_id ? wholePercent(done) : "";
+    fill(notices, warnings(task.project.warnings));
+  }
+
+  async function followRound() {
+    watched ??= task.project.pending_job_id;
+    if (!watched) return;
+    const job = await get(`jobs/${watched}`, {}, signal);
+    done = job.progress?.fraction ?? 0;
+    if (!job.finished_at) return;
+    [watched, done] = [null, 0];
+    if (job.error) fill(problem, failure(`The round failed. ${job.error.detail}`));
+  }
+
+  let before = waiting();
+  onOutboxChange(() => {
+    draw();
+    // An outage is told by the notice of unsaved labels, and by the rows that do not come.
+    if (before > 0 && !waiting()) task.refresh(signal).catch(() => {});
+    before = waiting();
+  }, signal);
+  task.addEventListener("change", draw);
+  keepFresh(h("div"), POLL_SECONDS, async () => {
+    await followRound();
+    await task.refresh(signal);
+    return watched ? 1 : POLL_SECONDS;
+  });
+  draw();
+  const bar = h("div.row.apart.progress", h("div.row", figures, saving), h("div.row", round, train));
+  return [bar, problem, notices];
+}

@@ -1,0 +1,63 @@
+// What all the parts of a review know: the project as it last stood, its classes, and the reviewer.
+
+import { get } from "../../shared/api.js";
+import { classStyles } from "../../shared/classes.js";
+
+const MOST_QUERY_CHARACTERS = 4000;
+
+/** Sends "change" when the project has been read again, and "round" if it has another model. */
+export class Task extends EventTarget {
+  /** `sender` is the API key's name, or null. */
+  constructor(project, reviewer, sender) {
+    super();
+    Object.assign(this, { project, reviewer, sender, path: `projects/${project.name}` });
+  }
+
+  async refresh(signal) {
+    const before = this.project;
+    this.project = await get(this.path, {}, signal);
+    this.dispatchEvent(new Event("change"));
+    if (this.project.current_job_id !== before.current_job_id) this.dispatchEvent(new Event("round"));
+  }
+
+  /** A job, the history and a row in hand may all name a class that has since been renamed. */
+  presentName(label) {
+    if (this.project.classes.includes(label)) return label;
+    return this.project.renames.reduce((name, one) => (name === one.old ? one.new : name), label);
+  }
+
+  chip = (label) => classStyles(this.project.classes).chip(this.presentName(label));
+
+  /** The project's classes and `more`. A new one goes last, so that the others keep their keys. */
+  classes(more) {
+    const name = `graphlabel.classes.${this.project.name}`;
+    const present = new Set([...this.project.classes, ...more]);
+    const earlier = JSON.parse(localStorage.getItem(name)) ?? [];
+    const ordered = [...new Set([...earlier.filter((label) => present.has(label)), ...present])];
+    try {
+      localStorage.setItem(name, JSON.stringify(ordered));
+    } catch {
+      // With its storage full, the browser forgets the order and no more.
+    }
+    return ordered;
+  }
+}
+
+/** The items that `route` has for these nodes. Long ids take several requests. */
+export async function itemsOf(route, ids, options, signal) {
+  const queries = [];
+  for (const id of ids) {
+    if (!queries.length || String(queries.at(-1)).length > MOST_QUERY_CHARACTERS) {
+      queries.push(new URLSearchParams({ ...options, limit: 10_000 }));
+    }
+    queries.at(-1).append("node_id", id);
+  }
+  const pages = await Promise.all(queries.map((query) => get(`${route}?${query}`, {}, signal)));
+  return pages.flatMap((page) => page.items);
+}
+
+/** By node id, the rows that `path`, a project or a job, has for these nodes. */
+export async function rowsOf(path, ids, options, signal) {
+  const rows = await itemsOf(`${path}/labels`, ids, options, signal);
+  return new Map(rows.map((row) => [row.node_id, row]));
+}
