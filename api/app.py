@@ -25,6 +25,7 @@ from graphlabel.api.routes import (
     datasets,
     explanations,
     jobs,
+    key,
     label,
     metrics,
     operations,
@@ -94,6 +95,7 @@ def create_app(
         audits,
         webhooks,
         metrics,
+        key,
         operations,
     ):
         app.include_router(routes.router)

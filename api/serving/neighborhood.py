@@ -10,8 +10,9 @@ from graphlabel.api.serving.cache import MemoryCache
 from graphlabel.core.arrays import Floats, Ints, Matrix
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.labels import UNLABELED, Labels, Split
+from graphlabel.core.features.neighbors.exact import squared_norms
 from graphlabel.core.features.neighbors.search import nearest
-from graphlabel.store import JobRecord, LabelFilter, NotFoundError, Store
+from graphlabel.store import DatasetRecord, JobRecord, LabelFilter, NotFoundError, Store
 
 _MOST_SIMILAR = 10
 
@@ -53,6 +54,37 @@ def describe_node(
         neighbors=neighbors,
         similar=similar,
     )
+
+
+def unlabeled_like(
+    store: Store, cache: MemoryCache, dataset: DatasetRecord, node: int, count: int
+) -> Ints:
+    """The nodes without a real label that have something in common with `node`, the most first.
+
+    That is judged by features, or if the node has none, by where a walk of two steps from it ends.
+    """
+    points = cache.points(dataset.id) if dataset.shape.views else None
+    if points is not None and node not in points.missing:
+        own = points.values[[node]]
+        shared = points.values @ (own.toarray() if sparse.issparse(own) else own)[0]
+        closeness = 2 * shared - squared_norms(points.values)
+    else:
+        shared = closeness = _two_steps(cache.graph(dataset.id), node)
+    labels = store.datasets.labels(dataset)
+    is_candidate = (shared > 0) & ((labels.targets == UNLABELED) | labels.machine_made)
+    is_candidate[node] = False
+    candidates = np.flatnonzero(is_candidate)
+    return candidates[np.argsort(-closeness[candidates], kind="stable")[:count]]
+
+
+def _two_steps(graph: Dataset, node: int) -> Floats:
+    """How much of a walk from the node is at each other one, after one step and after two."""
+    visits = np.zeros(graph.nodes, np.float32)
+    walk = sparse.csr_array(([1.0], ([0], [node])), shape=(1, graph.nodes))
+    for _ in range(2):
+        walk = sum((walk @ edges for edges in graph.relations.values()), walk * 0)
+        visits += walk.toarray()[0] / (walk.sum() or 1)
+    return visits
 
 
 def _similar(graph: Dataset, points: Matrix, node: int) -> list[SimilarNode]:

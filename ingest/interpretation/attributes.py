@@ -11,7 +11,13 @@ from graphlabel.ingest.interpretation.draft import NodeAttribute
 from graphlabel.ingest.roles.chosen_columns import columns_named_by
 from graphlabel.ingest.schemas.report import ColumnRoles
 
-MAX_ATTRIBUTES = 32
+_FEWEST, _MOST = 32, 256
+_MOST_CELLS = 8_000_000
+
+
+def most_attributes(rows: int) -> int:
+    """As many columns as a person might read. Each is stored as text, so a long table has fewer."""
+    return max(_FEWEST, min(_MOST, _MOST_CELLS // max(rows, 1)))
 
 
 def readable_columns(
@@ -24,7 +30,8 @@ def readable_columns(
     for name in column_names.find(table.cells, column_names.LABEL):
         if len(CodedCells.of(table.cells[name]).distinct) <= 0.9 * len(table):
             hidden.add(name)
-    bulky = ("vector", "set", "number") if len(table.cells) > MAX_ATTRIBUTES else ("vector", "set")
+    is_wide = len(table.cells) > most_attributes(len(table))
+    bulky = ("vector", "set", "number") if is_wide else ("vector", "set")
     return [
         NodeAttribute(name, ids, table.cells[name], roles[name].encoding)
         for name in table.cells

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from graphlabel.api.routes.projects import answers, catalog, labels, nodes, queue, rounds
+from graphlabel.api.routes.projects import answers, catalog, labels, nodes, queue, rounds, similar
 
 router = APIRouter()
-for topic in (catalog, labels, answers, nodes, queue, rounds):
+for topic in (catalog, labels, answers, nodes, queue, rounds, similar):
     router.include_router(topic.router)

@@ -4,6 +4,7 @@ import os
 from typing import Self
 
 from graphlabel.client.connection import Connection
+from graphlabel.client.records import Caller
 from graphlabel.client.resources.audits import AuditMethods
 from graphlabel.client.resources.label import LabelMethods
 from graphlabel.client.resources.projects import ProjectMethods
@@ -58,6 +59,17 @@ class Client(
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def key(self) -> Caller:
+        """The `name` and the `role` of the API key. Where no key is needed, the name is None.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> Client().key().role
+        'write'
+        """
+        return self._connection.fetch(Caller, "GET", "/v1/key")
 
     def close(self) -> None:
         """Close the connections, as the end of a `with` block does. Jobs keep running.

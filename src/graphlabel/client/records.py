@@ -200,3 +200,8 @@ class SuspectRow(Record):
 class SuggestionRow(Record):
     node_id: str
     score: float
+
+
+class Caller(Record):
+    name: str | None
+    role: str

@@ -3,6 +3,7 @@
 import { datasetScreen } from "./screens/dataset.js";
 import { jobScreen } from "./screens/job/index.js";
 import { jobsScreen } from "./screens/jobs.js";
+import { reviewScreen } from "./screens/review/index.js";
 import { startScreen } from "./screens/start/index.js";
 import { beginScreen } from "./shared/lifetime.js";
 import { awaited, empty } from "./shared/widgets.js";
@@ -12,6 +13,7 @@ const ROUTES = [
   [/^\/new$/, startScreen],
   [/^\/datasets\/([\w-]+)$/, datasetScreen],
   [/^\/jobs\/([\w-]+)(?:\/(\w+))?$/, jobScreen],
+  [/^\/projects\/([\w.-]+)\/(review|conflicts|suspects|audit)$/, reviewScreen],
 ];
 
 const main = document.querySelector("main");

@@ -9,6 +9,7 @@ from graphlabel.client.projects.base import ProjectBase, form_reviewer
 from graphlabel.client.projects.records import (
     Conflict,
     HistoryRow,
+    ProjectLabelRow,
     QueueItem,
     ReviewerRow,
     StoredLabels,
@@ -18,6 +19,10 @@ from graphlabel.client.records import Record
 
 class _Leased(Record):
     items: list[QueueItem]
+
+
+class _Similar(Record):
+    items: list[ProjectLabelRow]
 
 
 class _Released(Record):
@@ -145,6 +150,28 @@ class ReviewingMethods(ProjectBase):
             _Released, "queue/release", node_ids=ids, reviewer=reviewer, skip=skip
         )
         return released.released
+
+    def similar(self, node_id: Any, limit: int = 10) -> list[ProjectLabelRow]:
+        """The nodes without a real label that are most like this one, the most similar first.
+
+        Parameters
+        ----------
+        node_id : str or int
+            The node to compare with.
+        limit : int, default=10
+            The most nodes to give, up to 100.
+
+        Examples
+        --------
+        >>> from graphlabel import Client
+        >>> client = Client()
+        >>> dataset = client.upload(edges=[(0, 1), (1, 2), (3, 4)], labels={0: "cat", 3: "dog"})
+        >>> project = client.create_project("pets-like", dataset, method="label_propagation")
+        >>> [row.node_id for row in project.similar(1)]
+        ['2']
+        """
+        asked = {"node_id": values.name_text(node_id), "limit": limit}
+        return self._connection.fetch(_Similar, "GET", f"{self._path}/similar", params=asked).items
 
     def history(self, *, node_id: Any = None, reviewer: str | None = None) -> Iterator[HistoryRow]:
         """Iterate over every label that was ever sent, the oldest first.

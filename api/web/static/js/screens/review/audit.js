@@ -121,11 +121,15 @@ function answering(task, first) {
 function result(audit) {
   const { id, low, size, answered, errors, population, proven, changed_answers } = audit;
   if (low === null) {
-    return empty(`An audit proves nothing until all is answered: ${number(size - answered)} to go.`);
+    return empty(
+      `An audit proves nothing until all is answered: ${number(size - answered)} to go.`,
+    );
   }
   const problem = h("div");
   const button = ([format, name], place) => {
-    const onclick = action(problem, () => download(`audits/${id}/labels`, { format, attributes: true }));
+    const onclick = action(problem, () =>
+      download(`audits/${id}/labels`, { format, attributes: true }),
+    );
     return h(place ? "button" : "button.primary", { onclick }, name);
   };
   const target = percent(audit.target_precision, 0);

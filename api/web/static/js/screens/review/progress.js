@@ -68,6 +68,10 @@ export function progressBar(task) {
     return watched ? 1 : POLL_SECONDS;
   });
   draw();
-  const bar = h("div.row.apart.progress", h("div.row", figures, saving), h("div.row", round, train));
+  const bar = h(
+    "div.row.apart.progress",
+    h("div.row", figures, saving),
+    h("div.row", round, train),
+  );
   return [bar, problem, notices];
 }

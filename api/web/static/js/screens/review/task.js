@@ -17,7 +17,8 @@ export class Task extends EventTarget {
     const before = this.project;
     this.project = await get(this.path, {}, signal);
     this.dispatchEvent(new Event("change"));
-    if (this.project.current_job_id !== before.current_job_id) this.dispatchEvent(new Event("round"));
+    if (this.project.current_job_id !== before.current_job_id)
+      this.dispatchEvent(new Event("round"));
   }
 
   /** A job, the history and a row in hand may all name a class that has since been renamed. */

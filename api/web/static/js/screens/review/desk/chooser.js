@@ -42,7 +42,8 @@ export function chooser(task, row, recent, choose) {
   function press(event) {
     const { key, target } = event;
     const label = keys.get(key);
-    if (key === "Enter" && proposal && !target.closest("a, button, summary")) choose(proposal, event);
+    if (key === "Enter" && proposal && !target.closest("a, button, summary"))
+      choose(proposal, event);
     else if (label !== undefined) choose(label, event);
     else if (key === "/") finder.focus();
     else {
@@ -140,7 +141,8 @@ function classFinder(classes, chip, choose) {
     if (event.isComposing) return;
     if (event.key === "Enter" && active >= 0) choose(found[active], event);
     else if (event.key === "ArrowDown" && found.length) activate((active + 1) % found.length);
-    else if (event.key === "ArrowUp" && found.length) activate((active > 0 ? active : found.length) - 1);
+    else if (event.key === "ArrowUp" && found.length)
+      activate((active > 0 ? active : found.length) - 1);
     else if (event.key === "Escape") {
       input.value = "";
       input.closest("[tabindex]").focus({ preventScroll: true });

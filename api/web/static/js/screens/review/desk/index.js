@@ -56,7 +56,9 @@ export function desk(task, walk, { ending, waiting, batches = false }) {
     });
     const choose = (label, event) => guarded(event, () => walk.label(label, similar.ticked()));
     const skip = (event) => guarded(event, () => walk.skip());
-    const used = walk.steps.filter((step) => step.label).map((step) => task.presentName(step.label));
+    const used = walk.steps
+      .filter((step) => step.label)
+      .map((step) => task.presentName(step.label));
     const choices = chooser(task, row, used, choose);
     const more = command("+", "+", "Similar rows", similar.toggle);
     more.ariaExpanded = "false";

@@ -74,7 +74,7 @@ export function flush() {
 async function sendAll() {
   clearTimeout(retry);
   try {
-    for (let entry; (entry = await nextToSend()); ) {
+    for (let entry; (entry = await nextToSend());) {
       await send(entry);
       [failures, trouble] = [0, null];
       announce();
