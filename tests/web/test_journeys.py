@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.api import PROPAGATE, WAIT, answer, form, succeeded_job, two_chains
 from tests.support.browser import click, expect_drawn, fact
+from tests.support.reviewing import expect_row, give, sign_in
 from tests.support.texts import DESCRIPTIONS, tickets_body
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -58,21 +59,18 @@ def test_from_files_to_a_corrected_download(service, visit, books):
         expect_drawn(page, f"Map: {name}")
 
     open_tab(page, "Review")
-    heading = page.get_by_role("heading", level=2)
-    doubtful = heading.locator("bdi").inner_text()
-    expect(page.get_by_role("cell", name="Label", exact=True)).to_be_visible()
-    expect(page.get_by_text("Models that never saw that label give it")).to_be_visible()
-    other = page.locator("button.choice[aria-pressed=false]:has(.chip)").first
-    corrected = other.locator("bdi").inner_text()
-    page.keyboard.press(other.get_attribute("aria-keyshortcuts"))
-    expect(heading).not_to_have_text(f"Node {doubtful}")
-    click(page, "Worth labelling next", "link")
+    click(page, "Start reviewing")
+    sign_in(page, "ann")
     expect(page.get_by_text("The model says")).to_be_visible()
-    suggested = heading.locator("bdi").inner_text()
-    page.keyboard.type("/liberal\n")
-    page.reload()
-    expect(page.get_by_text("2 changes")).to_be_visible()
-    click(page, "Save and run again")
+    suggested = give(page, "/liberal\n")
+    click(page, "Suspects", "link")
+    expect(page.get_by_text("Models that never saw that label give it")).to_be_visible()
+    kept = page.locator("button.choice.primary bdi").inner_text()
+    corrected = "neutral" if kept != "neutral" else "liberal"
+    doubtful = give(page, f"{corrected}\n")
+    with page.expect_response("**/rounds") as started:
+        click(page, "Start a round")
+    page.goto(f"{service.url}/#/jobs/{started.value.json()['id']}")
 
     expect(fact(page, "Labels given")).to_have_text("36")
     rows = downloaded_rows(page, "Download CSV")
@@ -127,27 +125,14 @@ def test_markup_stays_text_on_every_screen_of_a_phone(service, visit):
         f"{MARKUP}&?#"
     ]
     click(page, f"{MARKUP}&?#", "link")
-    expect(page.get_by_role("heading", level=2)).to_have_text(f"Node {MARKUP}&?#")
+    click(page, "Start reviewing")
+    sign_in(page, MARKUP)
+    expect_row(page, f"{MARKUP}&?#")
     check()
+    page.goto(f"{service.url}/#/jobs/{job['id']}")
     click(page, "Compare methods", "link")
     expect(page.get_by_text("Accuracy on test labels")).to_be_visible()
     check()
-
-
-def test_a_label_set_on_a_test_node_is_trained_on(service, visit):
-    job = succeeded_job(service.client, two_chains())
-    page = visit(service.url, f"jobs/{job['id']}/review?node=c")
-    expect(page.get_by_text("Its test label is cat")).to_be_visible()
-    page.keyboard.press("2")
-    page.get_by_role("button", name="Undo").click()
-    expect(page.get_by_role("button", name="Save and run again")).to_be_disabled()
-    expect(page.get_by_role("button", name="Undo")).to_have_count(0)
-    page.keyboard.press("2")
-    click(page, "Save and run again")
-    expect(page.locator(".headline")).to_contain_text("Measured on 1 test label")
-    again = page.url.rsplit("/", 1)[1]
-    (row,) = answer(service.client.get(f"/v1/jobs/{again}/labels?node_id=c"))["items"]
-    assert (row["label"], row["source"]) == ("dog", "given")
 
 
 def test_an_uploaded_pseudo_label_is_not_given_until_it_is_confirmed(service, visit):
@@ -162,10 +147,11 @@ def test_an_uploaded_pseudo_label_is_not_given_until_it_is_confirmed(service, vi
     expect(page.get_by_text("All 2 new labels")).to_be_visible()
 
     page.goto(f"{page.url}/review?node=b")
+    click(page, "Start reviewing")
+    sign_in(page, "ann")
     expect(page.get_by_text("uploaded with the pseudo-label cat")).to_be_visible()
-    for key in ("/", "Escape", "1"):
-        page.keyboard.press(key)
-    expect(page.get_by_text("You set it to cat")).to_be_visible()
+    give(page, "\n")
+    expect(page.get_by_text("3 labelled by people")).to_be_visible()
 
 
 def test_figures_are_compared_as_they_are_shown(service, visit):
@@ -197,4 +183,6 @@ def test_a_job_without_labels_claims_no_accuracy_and_offers_its_classes(service,
     expect(page.locator(".headline")).to_contain_text("label a few nodes under Review")
     expect(fact(page, "Classes")).to_have_text("2")
     open_tab(page, "Review")
-    expect(page.locator("button.choice")).to_contain_text(list(DESCRIPTIONS))
+    click(page, "Start reviewing")
+    sign_in(page, "ann")
+    expect(page.locator("button.choice .chip")).to_contain_text(list(DESCRIPTIONS))

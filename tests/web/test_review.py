@@ -1,4 +1,4 @@
-"""Labelling in a project, in Chromium: what is saved, what is undone, and what is never labelled."""
+"""Labelling in a project: what is saved, what is undone, and what is never labelled."""
 
 import csv
 import json
@@ -86,7 +86,7 @@ def test_progress_and_undo_outlast_a_reload(project, review):
 
     page.reload()
     assert shown_row(page) == fourth
-    expect(page.get_by_text("5 of 30 rows labelled")).to_be_visible()
+    expect(page.get_by_text("30 rows · 5 labelled")).to_be_visible()
     expect(page.get_by_role("button", name="bird")).to_have_attribute("aria-keyshortcuts", "3")
     for node, key in ((third, "ArrowLeft"), (second, "Control+z")):
         page.keyboard.press(key)

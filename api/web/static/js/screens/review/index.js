@@ -1,16 +1,15 @@
 // A project's review: its queue, its conflicts, its suspect labels and its audit.
 
-import { get } from "../../shared/api.js";
-import { fill, h, setTitle } from "../../shared/dom.js";
-import { number } from "../../shared/format.js";
+import { h, setTitle } from "../../shared/dom.js";
 import { keepFresh } from "../../shared/jobs.js";
-import { awaited, empty, tabs, text } from "../../shared/widgets.js";
+import { awaited, empty, text } from "../../shared/widgets.js";
+import { projectFrame } from "../project/frame.js";
 import { auditView } from "./audit.js";
 import { desk } from "./desk/index.js";
-import { progressBar } from "./progress.js";
 import { givenName, keyName, nameForm } from "./saving/reviewer.js";
 import { watchOutbox } from "./saving/unsaved_notice.js";
 import { conflictSource, knownRows, queueSource, suspectSource } from "./sources.js";
+import { statusBar } from "./status_bar.js";
 import { Task } from "./task.js";
 import { Walk } from "./walk.js";
 
@@ -27,41 +26,28 @@ const REFRESH_SECONDS = 60;
 
 watchOutbox();
 
-export async function reviewScreen(query, name, view) {
-  const [project, sender] = await Promise.all([get(`projects/${name}`), keyName()]);
-  const [title, draw] = VIEWS.get(view);
-  setTitle(`${title} · ${name}`);
-  const heading = h("h1", h("a", { href: `#/projects/${name}` }, text(name)));
-  const screen = h("div.stack.reviewing");
+export const reviewScreen = (query, name, view) =>
+  projectFrame(name, view, async ({ project, refreshFrame }) => {
+    const [title, draw] = VIEWS.get(view);
+    setTitle(`${title} · ${name}`);
+    const sender = await keyName();
+    const reviewer = sender ?? givenName();
+    if (reviewer === null || (sender === null && query.has("rename"))) return nameForm(reopen);
 
-  const reviewer = sender ?? givenName();
-  if (reviewer === null || (sender === null && query.has("rename"))) {
-    const named = () => {
-      history.replaceState(null, "", location.hash.replace("?rename", ""));
-      dispatchEvent(new HashChangeEvent("hashchange"));
-    };
-    return fill(screen, heading, nameForm(named));
-  }
+    const task = new Task(project, refreshFrame, reviewer, sender);
+    const change = h("a", { href: `#/${task.path}/${view}?rename` }, "change");
+    const who = h(
+      "p.muted",
+      "Labelling as ",
+      text(reviewer),
+      sender === null && [" (", change, ")"],
+    );
+    return [statusBar(task, who), awaited(() => draw(task, query))];
+  });
 
-  const task = new Task(project, reviewer, sender);
-  const links = h("div");
-  let conflicts;
-  function drawLinks() {
-    if (conflicts === (conflicts = task.project.conflicts)) return;
-    const link = ([key, [label]]) => [
-      `#/${task.path}/${key}`,
-      key === "conflicts" && conflicts ? `${label} (${number(conflicts)})` : label,
-      key === view,
-    ];
-    fill(links, tabs("What to review", [...VIEWS].map(link)));
-  }
-  drawLinks();
-  task.addEventListener("change", drawLinks);
-
-  const change = h("a", { href: `#/${task.path}/${view}?rename` }, "Change name");
-  const who = h("p.muted", "Labelling as ", text(reviewer), sender === null && [" · ", change]);
-  const content = awaited(() => draw(task, query));
-  return fill(screen, h("header.row.apart", heading, who), links, progressBar(task), content);
+function reopen() {
+  history.replaceState(null, "", location.hash.replace("?rename", ""));
+  dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
 async function queueView(task, query) {

@@ -143,12 +143,22 @@ export async function knownRows(task, ids) {
       const row = found.get(node_id);
       const { attributes, given_label, given_split, confidence } = row;
       const answer = row.source === "given" ? null : row.label;
+      const pseudoLabel = row.source === "given" && !given_label ? row.label : null;
       const sent = log.filter((entry) => entry.node_id === node_id);
       return {
-        ...{ node_id, attributes, job_id, given_label, given_split, answer, confidence },
+        ...{
+          node_id,
+          attributes,
+          job_id,
+          given_label,
+          given_split,
+          answer,
+          confidence,
+          pseudoLabel,
+        },
         history: stillCounting(sent).map((one) => ({ ...one, label: task.presentName(one.label) })),
         likeliest: likeliest(row),
-        proposal: given_label ?? answer,
+        proposal: given_label ?? pseudoLabel ?? answer,
       };
     });
 }

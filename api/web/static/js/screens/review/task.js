@@ -7,15 +7,18 @@ const MOST_QUERY_CHARACTERS = 4000;
 
 /** Sends "change" when the project has been read again, and "round" if it has another model. */
 export class Task extends EventTarget {
+  #readProject;
+
   /** `sender` is the API key's name, or null. */
-  constructor(project, reviewer, sender) {
+  constructor(project, readProject, reviewer, sender) {
     super();
+    this.#readProject = readProject;
     Object.assign(this, { project, reviewer, sender, path: `projects/${project.name}` });
   }
 
-  async refresh(signal) {
+  async refresh() {
     const before = this.project;
-    this.project = await get(this.path, {}, signal);
+    this.project = await this.#readProject();
     this.dispatchEvent(new Event("change"));
     if (this.project.current_job_id !== before.current_job_id)
       this.dispatchEvent(new Event("round"));

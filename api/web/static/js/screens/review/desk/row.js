@@ -46,6 +46,7 @@ export function standing(task, row) {
         : line("You took back ", task.chip(undoneLabel))),
     latest.map(opinion),
     given_label && !latest.length && line("It was uploaded as ", task.chip(given_label)),
+    row.pseudoLabel && line("It was uploaded with the pseudo-label ", task.chip(row.pseudoLabel)),
     given_split &&
       given_split !== "train" &&
       h("small", `It is a ${splitName(given_split)} label, and is never trained on.`),

@@ -1,8 +1,8 @@
-// How far the project has come, whether all is saved, and the next round of training.
+// Who is labelling, whether all is saved, and the next round of training.
 
 import { create, get } from "../../shared/api.js";
 import { fill, h } from "../../shared/dom.js";
-import { count, number, wholePercent } from "../../shared/format.js";
+import { count, wholePercent } from "../../shared/format.js";
 import { keepFresh } from "../../shared/jobs.js";
 import { screenSignal } from "../../shared/lifetime.js";
 import { action, failure, warnings } from "../../shared/widgets.js";
@@ -10,9 +10,9 @@ import { flush, labelsIn, onOutboxChange, unsaved } from "./saving/outbox.js";
 
 const POLL_SECONDS = 3;
 
-export function progressBar(task) {
+export function statusBar(task, who) {
   const signal = screenSignal();
-  const [figures, saving] = [h("span"), h("span.badge")];
+  const saving = h("span.badge");
   const [round, problem, notices] = [h("small", { role: "status" }), h("div"), h("div")];
   const waiting = () => labelsIn(unsaved(task.project.name)).length;
   let watched = task.project.pending_job_id;
@@ -22,15 +22,13 @@ export function progressBar(task) {
     await flush();
     if (waiting()) throw new Error("Some labels are not saved yet, and the round would lack them.");
     watched = (await create(`${task.path}/rounds`, {})).id;
-    await task.refresh(signal);
+    await task.refresh();
   });
   const train = h("button", { onclick }, "Start a round");
 
   function draw() {
-    const { nodes, labeled, new_labels, pending_job_id, current_round } = task.project;
-    const total = labeled.train + labeled.val + labeled.test;
+    const { new_labels, pending_job_id, current_round } = task.project;
     const amount = waiting();
-    fill(figures, h("strong", number(total)), ` of ${count(nodes, "row")} labelled`);
     fill(saving, amount ? `${count(amount, "label")} to save` : "All saved");
     saving.classList.toggle("succeeded", !amount);
     train.disabled = pending_job_id !== null;
@@ -58,20 +56,16 @@ export function progressBar(task) {
   onOutboxChange(() => {
     draw();
     // An outage is told by the notice of unsaved labels, and by the rows that do not come.
-    if (before > 0 && !waiting()) task.refresh(signal).catch(() => {});
+    if (before > 0 && !waiting()) task.refresh().catch(() => {});
     before = waiting();
   }, signal);
   task.addEventListener("change", draw);
   keepFresh(h("div"), POLL_SECONDS, async () => {
     await followRound();
-    await task.refresh(signal);
+    await task.refresh();
     return watched ? 1 : POLL_SECONDS;
   });
   draw();
-  const bar = h(
-    "div.row.apart.progress",
-    h("div.row", figures, saving),
-    h("div.row", round, train),
-  );
+  const bar = h("div.row.apart.progress", h("div.row", who, saving), h("div.row", round, train));
   return [bar, problem, notices];
 }
