@@ -42,6 +42,11 @@ class Service:
         graph = RoundGraphs(settings, store, self.limits).with_all_rows
         self.rounds = RoundStarter(store, graph, self.admit, wake, settings.sweep_seconds)
 
+    @property
+    def text_encoders(self) -> list[str]:
+        """The default first, which may be `none`."""
+        return list(dict.fromkeys((*self._settings.offered_text_encoders, "none")))
+
     def offered(self, spec: Spec) -> Spec:
         """The spec, unless it names a text encoder that this service does not offer."""
         check_offered(spec, self._settings.offered_text_encoders)

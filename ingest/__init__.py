@@ -24,6 +24,7 @@ from graphlabel.ingest.readers.json_datasets import read_json
 from graphlabel.ingest.readers.json_schemas import DatasetBody, LabelsBody, NewNodesBody
 from graphlabel.ingest.readers.label_changes import merge_labels
 from graphlabel.ingest.readers.new_nodes import read_new_nodes, values_of_new_nodes
+from graphlabel.ingest.readers.preview import Previewed, preview_files
 from graphlabel.ingest.readers.sent_labels import (
     Reviewer,
     ReviewerLabelsBody,
@@ -32,12 +33,15 @@ from graphlabel.ingest.readers.sent_labels import (
 )
 from graphlabel.ingest.schemas.limits import LimitExceededError, Limits
 from graphlabel.ingest.schemas.options import Options
+from graphlabel.ingest.schemas.preview import FilePreview
 from graphlabel.ingest.schemas.report import FileReport, Part
-from graphlabel.ingest.schemas.upload import Ingested, Relabeled, Upload
+from graphlabel.ingest.schemas.upload import ANY_PART, Ingested, Relabeled, SentPart, Upload
 
 __all__ = [
+    "ANY_PART",
     "LABEL_WARNINGS",
     "DatasetBody",
+    "FilePreview",
     "FileReport",
     "Ingested",
     "LabelsBody",
@@ -47,11 +51,13 @@ __all__ = [
     "Options",
     "Outline",
     "Part",
+    "Previewed",
     "ReadAddition",
     "Relabeled",
     "Reviewer",
     "ReviewerLabelsBody",
     "SentLabels",
+    "SentPart",
     "Upload",
     "arrivals",
     "check_outline",
@@ -59,6 +65,7 @@ __all__ = [
     "feature_removers",
     "merge_labels",
     "named_nodes",
+    "preview_files",
     "read_added_files",
     "read_added_json",
     "read_files",

@@ -18,6 +18,8 @@ class Findings:
     rows: int | None = None
     header: bool | None = None
     """Whether the first row named the columns, in a format that leaves this open."""
+    sheets: tuple[str, ...] = ()
+    """A workbook's sheets, of which one was read."""
     matched_options: frozenset[tuple[str, ColumnRef]] = frozenset()
     """The column options that found their column in this file."""
     searched_columns: tuple[str, ...] = ()
@@ -30,6 +32,7 @@ class Findings:
             columns=self.columns + later.columns,
             rows=self.rows if later.rows is None else later.rows,
             header=self.header if later.header is None else later.header,
+            sheets=later.sheets or self.sheets,
             matched_options=self.matched_options | later.matched_options,
             searched_columns=_joined(self.searched_columns, later.searched_columns),
         )

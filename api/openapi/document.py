@@ -63,6 +63,7 @@ _FORM_PARTS: dict[str, tuple[dict[str, Any], str]] = {
     "labels": (_FILE, "A table of id, label and optional split."),
     "nodes": (_FILE, "A table of ids, with any labels and feature columns."),
     "graph": (_FILE, "A whole graph or multi-view set in one file, such as GraphML."),
+    "files": (_FILES, "Files of any of those kinds. What each holds decides which it is."),
     "name": (_TEXT, "A name for the dataset."),
     "reviewer": (_TEXT, "Whose labels they are. By default the key's name."),
     "resolves": (_TEXT, "`true` makes each label settle its node's conflict."),
@@ -83,14 +84,22 @@ def request_body(
     """The `openapi_extra` of a route that takes this JSON, or a form with these parts."""
     schema = {"$ref": _INPUT.format(model=model.__name__)}
     content = {"application/json": {"schema": schema, "example": example}}
-    if parts:
-        fields = {
-            name: kind | {"description": description}
-            for name, (kind, description) in _FORM_PARTS.items()
-            if name in parts
-        }
-        content["multipart/form-data"] = {"schema": {"type": "object", "properties": fields}}
-    return {"requestBody": {"required": True, "content": content}}
+    return {"requestBody": {"required": True, "content": content | _form(parts)}}
+
+
+def form_body(parts: Sequence[str]) -> dict[str, Any]:
+    """The same for a route that takes only a form."""
+    return {"requestBody": {"required": True, "content": _form(parts)}}
+
+
+def _form(parts: Sequence[str]) -> dict[str, Any]:
+    fields = {
+        name: kind | {"description": description}
+        for name, (kind, description) in _FORM_PARTS.items()
+        if name in parts
+    }
+    schema = {"type": "object", "properties": fields}
+    return {"multipart/form-data": {"schema": schema}} if parts else {}
 
 
 def complete_document(app: FastAPI) -> None:

@@ -10,13 +10,13 @@ from graphlabel import ingest
 from graphlabel.api.conventions.idempotency import CurrentRepeatCheck
 from graphlabel.api.conventions.paging import Cursor, Limit
 from graphlabel.api.openapi import examples
-from graphlabel.api.openapi.document import request_body
-from graphlabel.api.schemas.datasets import Dataset, stored_report
+from graphlabel.api.openapi.document import form_body, request_body
+from graphlabel.api.schemas.datasets import Dataset, Preview, stored_report
 from graphlabel.api.schemas.rows import Page
 from graphlabel.api.service import CurrentService, Service
 from graphlabel.api.uploads import parsing
 from graphlabel.api.uploads.bodies import ReceivedUpload, receive_upload
-from graphlabel.api.uploads.preparation import DATASET_PARTS, DryRun, read_dataset
+from graphlabel.api.uploads.preparation import DATASET_PARTS, DryRun, new_dataset, read_dataset
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.store import DatasetRecord, NewDataset
 from graphlabel.store.sql.paging import DEFAULT_LIMIT
@@ -51,6 +51,28 @@ async def create_dataset(
         return Dataset.unsaved(new, await run_in_threadpool(new.dataset.shape))
     return _created(
         await run_in_threadpool(datasets.create, new, repeat_check.idempotency), response
+    )
+
+
+@router.post("/preview", openapi_extra=form_body(DATASET_PARTS))
+async def preview_dataset(request: Request, service: CurrentService) -> Preview:
+    """How files would be read, with every column and examples of its values. Nothing is stored.
+
+    A file that cannot be read has a `problem` and is left out, where a dry run would be refused.
+    """
+    async with receive_upload(request, DATASET_PARTS) as received:
+        if not received.files:
+            raise InvalidInputError("empty_dataset", "Send a form, with files in the part `files`.")
+        name, options = received.name(), await run_in_threadpool(received.options)
+        read = await service.parsers.run(
+            parsing.preview_files, received.files, options, service.limits
+        )
+    dataset = None
+    if read.ingested:
+        new = new_dataset(read.ingested, name)
+        dataset = Dataset.unsaved(new, await run_in_threadpool(new.dataset.shape))
+    return Preview(
+        files=read.files, dataset=dataset, problem=read.problem, text_encoders=service.text_encoders
     )
 
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from graphlabel.core.data.dataset import DatasetShape
 from graphlabel.core.errors import Notice
-from graphlabel.ingest import FileReport
+from graphlabel.ingest import FilePreview, FileReport
 from graphlabel.store import DatasetRecord, NewDataset
 from graphlabel.store.projects.summary import LabelCounts
 
@@ -56,6 +56,13 @@ class Dataset(BaseModel):
         known = {"name": new.name, "parent_id": parent_id, "warnings": new.warnings}
         classes = {"classes": new.dataset.labels.classes}
         return cls.model_validate(known | classes | dict(new.report) | _sizes(shape))
+
+
+class Preview(BaseModel):
+    files: list[FilePreview] = Field(description="In the order in which they were sent.")
+    dataset: Dataset | None = Field(description="What the files without a `problem` would make.")
+    problem: Notice | None = Field(description="Why those files make no dataset together.")
+    text_encoders: list[str] = Field(description="What a spec may name. The default is first.")
 
 
 def stored_report(files: Sequence[FileReport]) -> dict[str, Any]:

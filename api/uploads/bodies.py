@@ -22,11 +22,12 @@ from graphlabel.api.uploads.parsing import SavedFile
 from graphlabel.api.uploads.scratch import scratch_folder
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.core.specs.methods import Spec
-from graphlabel.ingest import Limits, Options, Part, Reviewer
+from graphlabel.ingest import ANY_PART, Limits, Options, Part, Reviewer, SentPart
 
 MIB = 1 << 20
 MAX_NAME_LENGTH = 200
 FILE_PARTS: tuple[Part, ...] = get_args(Part)
+_SENT_PARTS: tuple[SentPart, ...] = (*FILE_PARTS, ANY_PART)
 
 
 async def read_json(request: Request, model: type[Model]) -> Model:
@@ -130,7 +131,7 @@ async def _save_form(
         for part, value in form.multi_items():
             if _left_blank(value):
                 continue
-            if part in FILE_PARTS:
+            if part in _SENT_PARTS:
                 path = folder / str(len(received.files))
                 received.files.append(await _save_file(part, value, path))
             elif part in received.texts:
@@ -144,7 +145,7 @@ def _left_blank(value: UploadFile | str) -> bool:
     return not value if isinstance(value, str) else not (value.filename or value.size)
 
 
-async def _save_file(part: Part, value: UploadFile | str, path: Path) -> SavedFile:
+async def _save_file(part: SentPart, value: UploadFile | str, path: Path) -> SavedFile:
     if isinstance(value, str):
         raise InvalidInputError(
             "not_a_file",

@@ -22,7 +22,7 @@ from graphlabel.core.specs.methods import Spec, parse_spec
 
 @dataclass(frozen=True)
 class SavedFile:
-    part: ingest.Part
+    part: ingest.SentPart
     filename: str
     path: Path
 
@@ -32,6 +32,13 @@ def read_dataset_files(
 ) -> ingest.Ingested:
     with ExitStack() as opened:
         return ingest.read_files([_open(file, opened) for file in files], options, limits)
+
+
+def preview_files(
+    files: Sequence[SavedFile], options: ingest.Options, limits: ingest.Limits
+) -> ingest.Previewed:
+    with ExitStack() as opened:
+        return ingest.preview_files([_open(file, opened) for file in files], options, limits)
 
 
 def read_dataset_json(

@@ -13,7 +13,7 @@ from graphlabel.api.uploads.parser_pool import ParserPool
 from graphlabel.core.specs.methods import Spec
 from graphlabel.store import NewDataset
 
-DATASET_PARTS = (*FILE_PARTS, "name", "options")
+DATASET_PARTS = (*FILE_PARTS, ingest.ANY_PART, "name", "options")
 
 DryRun = Annotated[
     bool, Query(description="Answer 200 with the dataset as it would be, and store nothing.")
@@ -36,7 +36,9 @@ async def read_dataset(
         name, spec = received.name(), await run_in_threadpool(received.spec)
         options = await run_in_threadpool(received.options)
         read = await parsers.run(parsing.read_dataset_files, received.files, options, limits)
+    return new_dataset(read, name), spec
+
+
+def new_dataset(read: ingest.Ingested, name: str | None) -> NewDataset:
     report = stored_report(read.report)
-    return NewDataset(
-        read.dataset, name, read.warnings, report, read.encoding, read.attributes
-    ), spec
+    return NewDataset(read.dataset, name, read.warnings, report, read.encoding, read.attributes)

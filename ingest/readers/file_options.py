@@ -9,7 +9,7 @@ from graphlabel.ingest.interpretation.file_record import FileRecord
 from graphlabel.ingest.messages import examples, quote
 from graphlabel.ingest.schemas.limits import Limits
 from graphlabel.ingest.schemas.options import COLUMN_OPTIONS, FileOptions, Options
-from graphlabel.ingest.schemas.upload import Upload
+from graphlabel.ingest.schemas.upload import ANY_PART, Upload
 
 
 def file_contexts(uploads: Sequence[Upload], options: Options, limits: Limits) -> list[FileContext]:
@@ -23,7 +23,8 @@ def file_contexts(uploads: Sequence[Upload], options: Options, limits: Limits) -
     return [
         FileContext(
             "".join(char if char.isprintable() else "_" for char in upload.filename) or upload.part,
-            upload.part,
+            # Until a file's content has decided, it is read as the part that takes the most.
+            "graph" if upload.part == ANY_PART else upload.part,
             options.for_file(upload.filename),
             limits,
             has_labels_file=upload.part != "labels" and any(u.part == "labels" for u in uploads),

@@ -10,16 +10,18 @@ from graphlabel.ingest.assembly.dataset import assemble
 from graphlabel.ingest.formats.parsing import parse_file
 from graphlabel.ingest.interpretation.uploads import interpret_files
 from graphlabel.ingest.readers.file_options import check_options_matched, file_contexts
+from graphlabel.ingest.readers.loose_files import with_parts
 from graphlabel.ingest.schemas.limits import Limits
 from graphlabel.ingest.schemas.options import Options
-from graphlabel.ingest.schemas.upload import Ingested, Upload
+from graphlabel.ingest.schemas.upload import ANY_PART, Ingested, Upload
 
 
 def read_files(
     uploads: Sequence[Upload], options: Options | None = None, limits: Limits | None = None
 ) -> Ingested:
     options, limits = options or Options(), limits or Limits()
-    _check_parts(uploads, limits)
+    uploads = with_parts(uploads, options, limits)
+    check_parts(uploads)
     contexts = file_contexts(uploads, options, limits)
     # A generator, so that nothing here holds on to the files' raw cells.
     parsed = (
@@ -33,14 +35,13 @@ def read_files(
     return assemble(draft, files, limits)
 
 
-def _check_parts(uploads: Sequence[Upload], limits: Limits) -> None:
-    limits.check("files", len(uploads), "The upload")
+def check_parts(uploads: Sequence[Upload]) -> None:
     if not uploads:
         raise InvalidInputError(
             "empty_dataset", "There is no file. Send edges, features, labels, nodes or graph."
         )
     for part, times in Counter(upload.part for upload in uploads).items():
-        if times > 1 and part not in ("edges", "features"):
+        if times > 1 and part not in ("edges", "features", ANY_PART):
             raise InvalidInputError(
                 "repeated_part", f"The part {part} was sent {times} times. Join its files into one."
             )

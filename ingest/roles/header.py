@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -42,6 +43,16 @@ def settle_header(sheet: Table, context: FileContext, others: OtherIds) -> tuple
     table, repeats = _under_titles(sheet, first)
     refuse_units(table, others)
     return table, findings + totals + repeats
+
+
+def likely_header(table: Table, context: FileContext) -> Table:
+    """For a first look, without the other files. A header that would be refused counts as data."""
+    if table.header is not None:
+        return table
+    with suppress(InvalidInputError):
+        if len(table):
+            return settle_header(table, context, OtherIds())[0]
+    return replace(table, header=False)
 
 
 def _under_titles(sheet: Table, first: list[str]) -> tuple[Table, Findings]:

@@ -1,7 +1,7 @@
 """What goes in, and what comes out."""
 
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, Final, Literal
 
 import pyarrow as pa
 
@@ -11,10 +11,14 @@ from graphlabel.core.data.new_nodes import NewNodes
 from graphlabel.core.errors import Notice
 from graphlabel.ingest.schemas.report import FileReport, Part
 
+ANY_PART: Final = "files"
+"""The part that takes a file of any kind, whose content then decides what it is."""
+SentPart = Part | Literal["files"]
+
 
 @dataclass(frozen=True)
 class Upload:
-    part: Part
+    part: SentPart
     filename: str
     file: IO[bytes]
     """Open and seekable. The caller closes it."""

@@ -138,3 +138,20 @@ def test_a_dataset_needs_no_labels_until_a_job_is_admitted(idle):
     dataset = idle.post("/v1/datasets", files=files).json()
     assert (dataset["nodes"], dataset["classes"], len(dataset["views"])) == (2, [], 1)
     assert idle.post("/v1/label", files=files).json()["code"] == "too_few_classes"
+
+
+def test_a_preview_tells_files_apart_sets_a_damaged_one_aside_and_stores_nothing(client):
+    good = [
+        ("files", ("one", "source,target\na,b\n")),
+        ("files", ("two", "id,label\na,cat\nb,dog\n")),
+    ]
+    damaged = ("files", ("three", b"PK\x03\x04 cut short"))
+    preview = answer(client.post("/v1/datasets/preview", files=[*good, damaged]))
+    assert [file["part"] for file in preview["files"]] == ["edges", "labels", None]
+    assert preview["files"][2]["problem"]["code"] == "unreadable_file"
+    assert (preview["dataset"]["id"], preview["dataset"]["classes"]) == (None, ["cat", "dog"])
+    assert "none" in preview["text_encoders"]
+
+    assert client.post("/v1/datasets", files=[*good, damaged]).status_code == 422
+    assert answer(client.post("/v1/datasets", files=good), 201)["edges"] == 1
+    assert client.post("/v1/datasets/preview", json={}).json()["code"] == "empty_dataset"

@@ -76,6 +76,16 @@ def test_both_forms_write_the_same_bytes(graphlabel, service, chains, tmp_path, 
     assert local.stdout.splitlines()[:3] == remote.stdout.splitlines()[:3]
 
 
+def test_files_need_not_be_told_apart(graphlabel, where, tmp_path):
+    files, told, untold = write_chains(tmp_path), tmp_path / "told.csv", tmp_path / "untold.csv"
+
+    graphlabel("label", *flags(files), *PROPAGATE, *where, "-o", told)
+    run = graphlabel("label", *files.values(), *PROPAGATE, *where, "-o", untold)
+
+    assert run.exit_code == 0, run.output
+    assert untold.read_bytes() == told.read_bytes()
+
+
 def test_the_file_and_the_summary(graphlabel, where, tmp_path):
     files = write_chains(tmp_path)
     rows = [(*pair, "train") for pair in GIVEN.items()] + [("NA", "NA", "test")]

@@ -51,6 +51,7 @@ def read_xlsx(file: IO[bytes], context: FileContext) -> ParsedFile:
         reader = _EscapeKeepingReader(file, read_only=True, data_only=True, keep_links=False)
         reader.read()
         sheet, choice = _choose_sheet(reader.wb, context)
+        choice += Findings(sheets=tuple(each.title for each in reader.wb.worksheets))
         values = _read_sheet(sheet, context)
     # Numbers that were typed as text may have a decimal comma. The others are spelled to match.
     texts = [cell for row in values[:200] for cell in row[:50] if isinstance(cell, str)]

@@ -45,7 +45,7 @@ def label_in_process(
     progress("reading", 0)
     with files_of(**parts) as files:
         read = ingest.read_files(
-            [ingest.Upload(cast(ingest.Part, part), name, file) for part, name, file in files],
+            [ingest.Upload(cast(ingest.SentPart, part), name, file) for part, name, file in files],
             parse_json(ingest.Options, json.dumps(options).encode(), "options"),
             ingest.Limits(**settings.upload_limits),
         )

@@ -29,6 +29,9 @@ def _by_class(flag: str, metavar: str, description: str) -> Any:
 
 def label(
     output: Output,
+    files: Annotated[
+        list[Path] | None, typer.Argument(help="Data of any kind, which its content tells.")
+    ] = None,
     edges: Annotated[list[Path] | None, _data("A table of edges, or a matrix. May repeat.")] = None,
     features: Annotated[list[Path] | None, _data("A table or a matrix. May repeat.")] = None,
     labels: Annotated[Path | None, _data("A table of id, label and any split.")] = None,
@@ -76,7 +79,7 @@ def label(
 ) -> None:
     """Label files: in this process, or on a service with --server. Ctrl-C cancels the job."""
     parts = {"edges": edges, "features": features, "labels": labels, "nodes": nodes, "graph": graph}
-    parts = {part: paths for part, paths in parts.items() if paths}
+    parts = {part: paths for part, paths in (parts | {"files": files}).items() if paths}
     flags = {"method": method, "effort": effort, "seed": seed, "text_encoder": text_encoder}
     job_spec = json_object("--spec", spec) | {k: v for k, v in flags.items() if v is not None}
     job_spec = with_class_flags(job_spec, classes or (), descriptions or (), costs or ())
@@ -97,7 +100,9 @@ def label(
         from graphlabel.client import Client
         from graphlabel.client.terminal import showing_progress
 
-        _check_output(output, [*(edges or ()), *(features or ()), labels, nodes, graph])
+        _check_output(
+            output, [*(files or ()), *(edges or ()), *(features or ()), labels, nodes, graph]
+        )
         if server:
             with Client(server, api_key) as client:
                 given: dict[str, Any] = parts | {"name": name, "options": read_options}

@@ -35,7 +35,7 @@ class File(NamedTuple):
 
 @contextmanager
 def files_of(**given: Any) -> Iterator[list[File]]:
-    """Open, seekable files for `graph`, `nodes`, `edges`, `features`, `labels` and `splits`."""
+    """Open, seekable files for the parts of an upload, and for `splits`."""
     parts = {part: value for part, value in given.items() if value is not None}
     if values.is_a(parts.get("graph"), "torch_geometric.data.data", "BaseData"):
         held = _pyg_parts(parts.pop("graph"), with_labels="labels" not in parts)
@@ -95,7 +95,7 @@ def _is_path(value: object) -> bool:
 
 def _named(part: str, value: Any) -> list[tuple[str | None, Any]]:
     """Relations and views may be several: a mapping by name, or a list of whole ones."""
-    if part in ("edges", "features"):
+    if part in ("edges", "features", "files"):
         if _is_by_name(value):
             return [(str(name), each) for name, each in value.items()]
         if isinstance(value, list | tuple) and value and all(map(_is_whole, value)):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from graphlabel.client.previews import Preview
 from graphlabel.client.records import Dataset
 from graphlabel.client.resources.base import ResourceMethods, path_of
 
@@ -17,6 +18,7 @@ class DatasetMethods(ResourceMethods):
         labels: Any = None,
         splits: Any = None,
         nodes: Any = None,
+        files: Any = None,
         name: str | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> Dataset:
@@ -41,6 +43,8 @@ class DatasetMethods(ResourceMethods):
             "train" (the default), "val" or "test" for each label, in the same form as `labels`.
         nodes : optional
             The ids of the matrices' rows, which are otherwise 0 to n - 1.
+        files : path or list of paths, optional
+            Files of any of those kinds. The service tells which from their content.
         name : str, optional
             A name for the dataset.
         options : mapping, optional
@@ -62,8 +66,40 @@ class DatasetMethods(ResourceMethods):
         (3, ['cat', 'dog'])
         """
         parts = {"graph": graph, "nodes": nodes, "edges": edges, "features": features}
-        parts |= {"labels": labels, "splits": splits}
+        parts |= {"labels": labels, "splits": splits, "files": files}
         return self._post_files(Dataset, "/v1/datasets", parts, options, name=name or "")
+
+    def preview(
+        self, files: Any = None, *, options: Mapping[str, Any] | None = None, **parts: Any
+    ) -> Preview:
+        """See how data would be read, without storing it.
+
+        Parameters
+        ----------
+        files : path, data frame, or a list of them, optional
+            Data of any kind. The service tells edges, nodes, features and labels by their content.
+        options : mapping, optional
+            How to read the columns, as for `upload`.
+        **parts
+            Data whose kind is known, as for `upload`.
+
+        Returns
+        -------
+        Preview
+            Its `files` have their `part`, their `columns` and any `problem`. `dataset` is what
+            those without a problem would make, or None if they make none, as `problem` then says.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> from graphlabel import Client
+        >>> links = pd.DataFrame({"from": ["al", "cy"], "to": ["bo", "di"]})
+        >>> teams = pd.DataFrame({"id": ["al", "cy"], "label": ["red", "blue"]})
+        >>> preview = Client().preview([links, teams])
+        >>> [file.part for file in preview.files], preview.dataset.nodes
+        (['edges', 'labels'], 4)
+        """
+        return self._post_files(Preview, "/v1/datasets/preview", parts | {"files": files}, options)
 
     def add_labels(
         self,

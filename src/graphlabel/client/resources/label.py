@@ -28,6 +28,7 @@ class LabelMethods(JobMethods):
         labels: Any = None,
         splits: Any = None,
         nodes: Any = None,
+        files: Any = None,
         name: str | None = None,
         options: Mapping[str, Any] | None = None,
         spec: Mapping[str, Any] | None = None,
@@ -40,7 +41,7 @@ class LabelMethods(JobMethods):
         ----------
         graph : path, networkx or igraph graph, PyG Data or Dataset, optional
             A whole graph to upload, or a `Dataset` that the service already has.
-        edges, features, labels, splits, nodes, name, options : optional
+        edges, features, labels, splits, nodes, files, name, options : optional
             The data to upload, as for `upload`. Leave them out if `graph` is a `Dataset`.
         spec : mapping, optional
             The job's spec. The default is the method `auto`.
@@ -67,7 +68,7 @@ class LabelMethods(JobMethods):
         ['red', 'red', 'blue', 'blue']
         """
         data = {"edges": edges, "features": features, "labels": labels, "splits": splits}
-        data |= {"nodes": nodes, "name": name, "options": options}
+        data |= {"nodes": nodes, "files": files, "name": name, "options": options}
         spec = {**(spec or {}), **spec_fields}
         if isinstance(graph, Dataset) and any(each is not None for each in data.values()):
             raise InvalidInputError(

@@ -1,0 +1,1 @@
+"""Which part of an upload a file is, told from what it holds. Its name only breaks ties."""
