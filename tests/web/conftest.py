@@ -3,8 +3,17 @@ import contextlib
 import pytest
 
 from tests.support.browser import PATIENCE_MILLISECONDS, browsers
+from tests.support.idle import serving_without_worker
 
 WINDOWS = [(name, width) for name in ("chromium", "firefox") for width in (1280, 400)]
+
+
+@pytest.fixture
+def api(tmp_path):
+    """An empty service with no worker, so that jobs stay queued."""
+    with serving_without_worker(tmp_path) as api:
+        api.url = str(api.client.base_url)
+        yield api
 
 
 @pytest.fixture(scope="module")

@@ -43,7 +43,7 @@ def books(shared, tmp_path):
 def test_from_files_to_a_corrected_download(service, visit, books):
     page = visit(service.url, "new")
     page.locator("input[type=file]").set_input_files(books)
-    expect(page.get_by_text("No node has a train label")).to_be_visible()
+    expect(page.get_by_text("Nothing is labelled yet")).to_be_visible()
     page.get_by_label("Role of political_ideology").select_option("label")
     expect(fact(page, "Train labels")).to_have_text("35")
     page.get_by_label("Effort").select_option("fast")

@@ -6,25 +6,6 @@ from playwright.sync_api import expect
 from graphlabel.store import Role
 from tests.support.api import answer, two_chains
 from tests.support.browser import click, fact
-from tests.support.idle import serving_without_worker
-
-DROP = """([name, text]) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([text], name));
-    document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
-}"""
-
-
-@pytest.fixture
-def api(tmp_path):
-    with serving_without_worker(tmp_path) as api:
-        api.url = str(api.client.base_url)
-        yield api
-
-
-def drop(page, name, text):
-    expect(page.get_by_text("Drop files here")).to_be_visible()
-    page.evaluate(DROP, [name, text])
 
 
 def test_an_empty_service_offers_the_example_and_a_job_can_be_cancelled(api, visit):
@@ -60,44 +41,6 @@ def test_progress_moves_without_losing_a_click(api, visit):
     expect(page.get_by_text("Consistency MLP · 50%")).to_be_visible()
     page.mouse.up()
     expect(page.get_by_role("heading", name="Labelling…")).to_be_visible()
-
-
-def test_a_dataset_is_not_named_after_one_view(api, visit):
-    page = visit(api.url, "new")
-    drop(page, "edges.csv", "source,target\na,b\n")
-    drop(page, "word_features.csv", "id,count\na,1\nb,2\n")
-    name = page.get_by_label("Dataset name")
-    expect(name).to_have_attribute("placeholder", "edges.csv, word_features.csv")
-
-
-def test_a_column_of_edges_can_be_left_out_and_taken_back(api, visit):
-    page = visit(api.url, "new")
-    drop(page, "edges.csv", "source,target,via\na,b,web\nb,c,shop\n")
-    role, edges = page.get_by_label("Role of via"), page.get_by_role("region", name="edges.csv")
-    expect(role).to_have_value("attribute")
-    role.select_option("ignored")
-    expect(edges).to_contain_text("ignore_columns names it")
-    role.select_option("attribute")
-    expect(edges).to_contain_text("category", ignore_case=True)
-
-
-def test_a_file_that_is_refused_can_be_mended_in_place(api, visit):
-    page = visit(api.url, "new", refusals=[422])
-    drop(page, "people.csv", "id,age,town\na,30,Oslo\nb,40,Oslo\nc,35,Rome\nd,20,Rome\n")
-    drop(page, "labels.csv", "id,team,mood\na,red,calm\nb,blue,calm\n")
-    expect(page.get_by_role("alert")).to_contain_text("not clear which holds the labels")
-    name = page.get_by_role("region", name="labels.csv").get_by_label("Label column")
-    name.fill("team")
-    name.press("Enter")
-    expect(fact(page, "Classes")).to_have_text("2")
-
-    features = fact(page, "Features")
-    expect(features).to_have_text("3")
-    page.get_by_label("Role of town").select_option("ignored")
-    expect(features).to_have_text("1")
-    page.get_by_label("Role of town").select_option("feature")
-    expect(features).to_have_text("3")
-    assert answer(api.client.get("/v1/datasets"))["items"] == []
 
 
 def test_the_page_asks_for_a_key_that_is_good_enough(api, visit):

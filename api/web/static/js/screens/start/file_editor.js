@@ -1,114 +1,108 @@
-// One file of an upload: what it holds, and the role of each column, as the API's `options`.
+// One file of an upload: what it holds, how it is read, and its columns. All can be changed.
 
-import { fileReport } from "../../shared/datasets.js";
-import { h } from "../../shared/dom.js";
-import { words } from "../../shared/format.js";
-import { field, select, text } from "../../shared/widgets.js";
+import { fill, h } from "../../shared/dom.js";
+import { count } from "../../shared/format.js";
+import { failure, field, select, text } from "../../shared/widgets.js";
+import { columnList } from "./column_list.js";
+import { PARTS } from "./roles.js";
+import { SETTINGS } from "./settings.js";
+import { inPageWords } from "./wording.js";
 
-const PARTS = {
-  edges: { name: "Edges", roles: ["source", "target", "weight", "attribute"] },
-  labels: { name: "Labels", roles: ["id", "label"] },
-  features: { name: "Features", roles: ["id", "feature"] },
-  nodes: { name: "Nodes, with labels or features", roles: ["id", "label", "feature"] },
-  graph: { name: "A whole graph", roles: ["label", "feature"] },
-};
-// A column has these roles when no option gives it another.
-const DEFAULT_ROLES = ["feature", "attribute"];
-const HEADERS = [
-  ["", "Detect a header"],
-  ["true", "Has a header"],
-  ["false", "Has no header"],
-];
+// A refusal that names one of the folded menus opens them.
+const FOLDED_OPTION = /option (delimiter|encoding|decimal|day_first)/;
 
-/** Changes `upload` in place, and then calls `changed`. */
-export function fileEditor(upload, changed, discard) {
-  const { file, report } = upload;
-  const control = (label, change) => ({
-    "aria-label": label,
-    "data-focus": `${file.name} ${label}`,
-    onchange: ({ target }) => {
-      Object.assign(upload, change(target.value));
+/** Changes `upload` in place, and then calls `changed`. `update(dataset)` shows a new preview. */
+export function fileEditor(upload, changed, remove) {
+  const [title, about, problem] = [h("h3"), h("p.muted"), h("div")];
+  const parts = Object.entries(PARTS).map(([part, { name }]) => [part, name]);
+  const part = select(parts, null, {
+    onchange: () => {
+      upload.choosePart(part.value);
       changed();
     },
   });
-  const parts = Object.entries(PARTS).map(([part, { name }]) => [part, name]);
-  const afresh = (part) => ({ part, options: {}, report: null });
-  const reset = () => {
-    upload.options = {};
+  const onreset = () => {
+    upload.reset();
+    part.focus();
     changed();
   };
-
-  function roleCell(column) {
-    if (isRun(column)) return words(column.role);
-    const current = chosenRole(upload.options, column.name) ?? column.role;
-    const roles = new Set([current, ...offeredRoles(upload, column), "ignored"]);
-    const change = (role) => ({ options: withRole(upload, column.name, role) });
-    const choices = [...roles].map((role) => [role, words(role)]);
-    return select(choices, current, control(`Role of ${column.name}`, change));
-  }
-
-  // A file that could not be read has no columns to pick from, so they are named instead.
-  function columnNames() {
-    const roles = PARTS[upload.part].roles.filter((role) => !DEFAULT_ROLES.includes(role));
-    return roles.map((role) => {
-      const [option, label] = [`${role}_column`, `${words(role)} column`];
-      const change = (name) => ({ options: { ...upload.options, [option]: name || undefined } });
-      const attributes = { size: 14, value: upload.options[option], ...control(label, change) };
-      return field(label, h("input", attributes));
-    });
-  }
-
-  function header() {
-    const change = (value) => ({ options: value ? { header: value === "true" } : {} });
-    const chosen = String(upload.options.header ?? "");
-    return select(HEADERS, chosen, control("Header", change));
-  }
-
-  return h(
-    "section.file.stack.tight",
-    { "aria-label": file.name },
+  const reset = h("button.quiet", { onclick: onreset }, "Reset");
+  const menus = Object.keys(SETTINGS).map((option) => settingMenu(upload, option, changed));
+  const fields = (areCommon) =>
+    menus.filter(({ isCommon }) => isCommon === areCommon).map(({ element }) => element);
+  const folded = h("details", h("summary", "More about this file"), h("div.row", fields(false)));
+  const columns = columnList(upload, changed);
+  const element = h(
+    "section.upload.stack.tight",
     h(
       "div.row.apart",
-      h("h3", text(file.name)),
-      h(
-        "div.row",
-        select(parts, upload.part, control(`What ${file.name} holds`, afresh)),
-        report?.header !== null && header(),
-        Object.keys(upload.options).length > 0 && h("button.quiet", { onclick: reset }, "Reset"),
-        h("button.quiet", { onclick: discard }, "Remove"),
-      ),
+      title,
+      h("div.row", reset, h("button.quiet", { onclick: remove }, "Remove")),
     ),
-    report && fileReport(report, roleCell),
-    upload.isUnread && !report && h("div.row", columnNames()),
+    about,
+    problem,
+    h("div.row", named("Holds", part), fields(true)),
+    columns.element,
+    folded,
   );
+  let shownProblem;
+
+  function update(dataset) {
+    const { name, preview } = upload;
+    element.setAttribute("aria-label", name);
+    fill(title, text(name));
+    fill(about, preview?.format && description(preview));
+    part.value = upload.part;
+    reset.hidden = !upload.isChanged;
+    const isOwn = (relation) => `${name}.`.startsWith(`${relation.name}.`);
+    const found = { header: preview?.header, directed: dataset?.relations.find(isOwn)?.directed };
+    for (const menu of menus) menu.update(found);
+    columns.update();
+    const detail = preview?.problem?.detail;
+    if (detail === shownProblem) return;
+    shownProblem = detail;
+    fill(problem, detail && failure([h("strong", "Left out. "), inPageWords(detail)]));
+    folded.open ||= FOLDED_OPTION.test(detail);
+  }
+
+  return { element, update };
 }
 
-const isRun = (column) => column.name.includes(" … ");
-
-function chosenRole(options, name) {
-  if (options.ignore_columns?.includes(name)) return "ignored";
-  return Object.keys(options)
-    .find((option) => options[option] === name)
-    ?.replace("_column", "");
+function description({ format, rows, notes }) {
+  const size = rows === null ? "" : `, ${count(rows, "row")}`;
+  return [`Read as ${format}${size}.`, ...notes.map(inPageWords)].join(" ");
 }
 
-/** Adding a feature means listing them all, which a report that shortens their names rules out. */
-function offeredRoles({ part, options, report }, column) {
-  const isUndoing = chosenRole(options, column.name) !== undefined;
-  const canList = !report.columns.some((each) => isRun(each) && each.role === "feature");
-  const isOffered = { feature: isUndoing || canList, attribute: isUndoing };
-  return PARTS[part].roles.filter((role) => isOffered[role] ?? true);
+/** Its first choice leaves the option to the service, and says what that `found`. */
+function settingMenu(upload, option, changed) {
+  const { name, isCommon = false, applies, choices } = SETTINGS[option];
+  const onchange = () => {
+    upload.set(option, menu.value ? JSON.parse(menu.value) : undefined);
+    changed();
+  };
+  const automatic = h("option", { value: "" });
+  const menu = h("select", { onchange }, automatic);
+  const element = named(name, menu);
+
+  function update(found) {
+    const chosen = upload.settings[option];
+    const offered = applies(upload) ? choices(upload) : [];
+    element.hidden = !offered.length && chosen === undefined;
+    const values = offered.map(([value]) => JSON.stringify(value));
+    if (offered.length && values.some((value, at) => value !== menu.options[at + 1]?.value)) {
+      const options = offered.map(([, label], at) => h("option", { value: values[at] }, label));
+      fill(menu, automatic, options);
+    }
+    const guess = chosen === undefined && offered.find(([value]) => value === found[option]);
+    automatic.text = guess ? `Automatic: ${guess[1].toLowerCase()}` : "Automatic";
+    menu.value = JSON.stringify(chosen) ?? "";
+  }
+
+  return { element, isCommon, update };
 }
 
-function withRole({ options, report }, name, role) {
-  const without = (value) => (Array.isArray(value) ? value.filter((each) => each !== name) : value);
-  const kept = Object.entries(options).filter(([, value]) => value !== name);
-  const next = Object.fromEntries(kept.map(([option, value]) => [option, without(value)]));
-  if (role === "ignored")
-    return { ...next, ignore_columns: [...(next.ignore_columns ?? []), name] };
-  if (role === "attribute") return next;
-  if (role !== "feature") return { ...next, [`${role}_column`]: name };
-  if (chosenRole(options, name) && !next.feature_columns) return next;
-  const features = report.columns.filter((column) => column.role === "feature");
-  return { ...next, feature_columns: [...features.map((column) => column.name), name] };
+/** Without a name of its own, a menu inside a label is read out with all its choices. */
+function named(name, menu) {
+  menu.setAttribute("aria-label", name);
+  return field(name, menu);
 }

@@ -1,148 +1,170 @@
-// From files to a job. Every change is tried as a dry run, so nothing is stored until Run.
+// From files to a job. Every change is shown by a preview, so nothing is stored until Run.
 
-import { post } from "../../shared/api.js";
-import { classStyles } from "../../shared/classes.js";
+import { ApiError, create, post } from "../../shared/api.js";
 import { datasetFacts } from "../../shared/datasets.js";
-import { fill, h, keepingFocus, setTitle } from "../../shared/dom.js";
+import { fill, h, setTitle } from "../../shared/dom.js";
 import { latestOnly, screenSignal, wasAborted } from "../../shared/lifetime.js";
 import { methodForm } from "../../shared/methods.js";
-import { action, card, failure, field, loading, readJson, warnings } from "../../shared/widgets.js";
+import { card, failure, field, readJson, select, warnings } from "../../shared/widgets.js";
+import { classEditor } from "./class_editor.js";
 import { fileEditor } from "./file_editor.js";
-import { guessName, guessPart, LONGEST_NAME } from "./guesses.js";
+import { datasetNameFor, LONGEST_NAME } from "./names.js";
+import { uploadList } from "./upload_list.js";
+import { inPageWords } from "./wording.js";
 
-const CLASSES_SHOWN = 30;
+const ABOUT_FILES =
+  "One spreadsheet of texts is enough, with or without labels. So is a graph, or a table of features, with a few labels.";
+// These stand beside the classes. `no_labels` gives way to the advice there.
+const CLASS_WARNINGS =
+  /^(placeholder_labels|similar_labels|single_label_classes|untrained_classes)$/;
 
 export async function startScreen(query) {
   setTitle("New job");
-  /** By file name: the `file`, its `part`, its `options`, the last `report`, and `isUnread` after a refusal. */
-  const uploads = new Map();
-  const [editors, summary, problem] = [h("div.stack"), h("div.stack"), h("div")];
+  const { uploads, elements, remove, useExample } = uploadList(check);
+  const classes = classEditor(check);
+  const editors = new WeakMap();
+  const [summary, files] = [h("div.stack"), h("div.stack")];
+  const [classWarnings, leftOut] = [h("div.stack.tight"), h("div")];
+  const [activity, encoderPlace] = [h("small.activity", { role: "status" }), h("span")];
   const name = h("input", { maxlength: LONGEST_NAME });
-  const options = h("textarea", { rows: 3, placeholder: '{"missing_labels": ["", "?"]}' });
+  const options = h("textarea", { rows: 3, spellcheck: "false", onchange: check });
+  /** The last preview, and a promise that the newest request for one has ended. */
+  let [preview, checked] = [null, null];
+  let encoder = null;
 
-  function form() {
+  function form(sent, partOf) {
     const body = new FormData();
-    for (const { part, file } of uploads.values()) body.append(part, file);
-    const { files, ...general } = readJson(options, "The options");
-    const own = Object.fromEntries([...uploads].map(([file, upload]) => [file, upload.options]));
-    body.append("options", JSON.stringify({ ...general, files: { ...own, ...files } }));
+    for (const upload of sent) body.append(partOf(upload), upload.file);
+    const { files: typed, ...general } = readJson(options, "The options");
+    const own = Object.fromEntries(sent.map((upload) => [upload.name, upload.options()]));
+    const all = { ...classes.options(), ...general, files: { ...own, ...typed } };
+    body.append("options", JSON.stringify(all));
     return body;
   }
 
-  const check = latestOnly(async (signal) => {
-    drawEditors();
-    if (!uploads.size) return;
-    fill(summary, loading("Reading the files…"));
+  const previewForm = () => form(uploads, (upload) => upload.chosenPart ?? "files");
+
+  const read = latestOnly(async (signal) => {
+    drawFiles();
+    if (!uploads.length) return;
+    fill(activity, h("span.loading", "Reading the files…"));
     try {
-      const dataset = await post("datasets", form(), { query: { dry_run: true }, signal });
-      for (const [file, upload] of uploads) {
-        upload.report = dataset.files.find((report) => report.file === file);
+      // Columns may turn out to have other names, and the roles that were chosen then follow them.
+      for (let sent; sent !== previewForm().get("options");) {
+        const body = previewForm();
+        const answer = await post("datasets/preview", body, { signal });
+        signal.throwIfAborted();
+        uploads.forEach((upload, place) => upload.learn(answer.files[place]));
+        [preview, sent] = [answer, body.get("options")];
       }
-      fill(summary, understood(dataset));
+      drawPreview();
     } catch (error) {
       if (wasAborted(error)) return;
-      for (const upload of uploads.values()) upload.isUnread = true;
-      fill(summary, failure(error.message));
+      preview = null;
+      fill(summary, failure(error.message), h("p", h("button", { onclick: check }, "Try again")));
     }
-    drawEditors();
+    fill(activity);
+    drawFiles();
   });
 
-  function drawEditors() {
-    const editor = (upload) => fileEditor(upload, check, () => discard(upload));
-    keepingFocus(() => fill(editors, [...uploads.values()].map(editor)));
-    laterSteps.hidden = !uploads.size;
+  function check() {
+    checked = read();
   }
 
-  function add(files) {
-    for (const file of files)
-      uploads.set(file.name, { file, part: guessPart(file.name), options: {} });
-    name.placeholder = guessName([...uploads.keys()]);
-    check();
+  function drawFiles() {
+    laterSteps.hidden = !uploads.length;
+    const shown = uploads.map((upload) => {
+      if (!editors.has(upload))
+        editors.set(
+          upload,
+          fileEditor(upload, check, () => remove(upload)),
+        );
+      editors.get(upload).update(preview?.dataset);
+      return editors.get(upload).element;
+    });
+    const isInPlace = (element, place) => files.children[place] === element;
+    if (shown.length !== files.children.length || !shown.every(isInPlace)) fill(files, shown);
+    classStep.hidden = !preview?.dataset;
   }
 
-  function discard(upload) {
-    uploads.delete(upload.file.name);
-    add([]);
+  function drawPreview() {
+    const { dataset, problem, text_encoders: encoders } = preview;
+    const notices = (areOfClasses) =>
+      warnings(
+        (dataset?.warnings ?? [])
+          .filter(({ code }) => code !== "no_labels" && CLASS_WARNINGS.test(code) === areOfClasses)
+          .map(({ detail }) => ({ detail: inPageWords(detail) })),
+      );
+    const refusal = problem && failure(inPageWords(problem.detail));
+    fill(summary, refusal, dataset && datasetFacts(dataset), notices(false));
+    fill(classWarnings, notices(true));
+    if (dataset) classes.update(dataset, hasText());
+    const unread = uploads.filter((upload) => upload.preview.problem).map((each) => each.name);
+    const detail = `The job will run without ${unread.join(", ")}, which could not be read.`;
+    fill(leftOut, dataset && unread.length > 0 && warnings([{ detail }]));
+    name.placeholder = uploads[0].isExample ? "Karate club" : datasetNameFor(usable());
+    encoder ??= encoderMenu(encoders);
+    if (!encoderPlace.children.length) fill(encoderPlace, field("Text encoder", encoder));
+    encoderPlace.hidden = !hasText() || encoders.length < 2;
   }
 
-  async function useExample() {
-    const files = await Promise.all(["edges.csv", "labels.csv"].map(exampleFile));
-    uploads.clear();
-    name.value = "Karate club";
-    add(files);
-  }
+  const usable = () => uploads.filter((upload) => !upload.preview?.problem);
 
-  function start(spec) {
-    const body = form();
+  const hasText = () =>
+    usable().some(({ columns }) =>
+      columns.some(({ role, encoding }) => encoding === "text" && role !== "attribute"),
+    );
+
+  async function start(spec) {
+    if (!preview) check();
+    for (let awaited; awaited !== checked;) await (awaited = checked);
+    if (!preview?.dataset) throw new Error("The files could not be read. Step 2 says why.");
+    for (const upload of usable()) {
+      if (!(await upload.hasChangedOnDisk())) continue;
+      throw new Error(
+        `${upload.name} changed on disk after you added it. Add it again for its new content, or press Run again to use it as it was.`,
+      );
+    }
+    const body = form(usable(), (upload) => upload.part);
     body.append("name", name.value.trim() || name.placeholder);
-    body.append("spec", JSON.stringify(spec));
-    return post("label", body);
+    body.append("spec", JSON.stringify({ ...textFields(spec), ...spec }));
+    return create("label", body).catch((error) => {
+      if (error instanceof ApiError) error.message = inPageWords(error.message);
+      throw error;
+    });
   }
 
-  options.addEventListener("change", check);
+  function textFields({ method }) {
+    if (method === "auto") {
+      const fields = { class_descriptions: classes.descriptions() };
+      return encoderPlace.hidden ? fields : { ...fields, text_encoder: encoder.value };
+    }
+    if (classes.hasAdded()) throw new Error("Only the method Automatic finds classes by name.");
+    return {};
+  }
+
+  const classStep = card("3. Classes", null, classWarnings, classes.elements);
   const laterSteps = h(
     "div.stack",
-    { hidden: true },
     card(
-      "2. Check how they were read",
+      ["2. Check how they were read", activity],
       null,
       summary,
-      editors,
+      files,
       h("details", h("summary", "More options"), field("Upload options, as JSON", options)),
     ),
-    card("3. Choose a method", null, methodForm(start, field("Dataset name", name))),
+    classStep,
+    card("4. Run", null, leftOut, methodForm(start, field("Dataset name", name), encoderPlace)),
   );
+  addEventListener("keygiven", check, { signal: screenSignal() });
   if (query.has("example")) await useExample();
-  const about = "Labels for some nodes, and the edges or features of all of them.";
-  return [
-    h("h1", "New job"),
-    card("1. Add your files", about, dropZone(add, action(problem, useExample)), problem),
-    laterSteps,
-  ];
+  else drawFiles();
+  return [h("h1", "New job"), card("1. Add your files", ABOUT_FILES, elements), laterSteps];
 }
 
-function understood(dataset) {
-  const { chip } = classStyles(dataset.classes);
-  const more = dataset.classes.length - CLASSES_SHOWN;
-  return [
-    datasetFacts(dataset),
-    h("div.row", dataset.classes.slice(0, CLASSES_SHOWN).map(chip), more > 0 && `and ${more} more`),
-    warnings(dataset.warnings),
-  ];
-}
-
-async function exampleFile(name) {
-  const response = await fetch(`static/example/${name}`, { signal: screenSignal() });
-  if (!response.ok) throw new Error("This installation lacks the example’s files.");
-  return new File([await response.blob()], name);
-}
-
-function dropZone(add, useExample) {
-  const onchange = () => {
-    add([...picker.files]);
-    picker.value = "";
-  };
-  const picker = h("input", { type: "file", multiple: true, hidden: true, onchange });
-  const zone = h(
-    "div.drop.stack.tight",
-    h("strong", "Drop files here"),
-    h("small", "CSV, Excel, Parquet, JSON, NumPy, MATLAB, GraphML, GEXF, GML and more"),
-    h(
-      "div.row",
-      h("button", { onclick: () => picker.click() }, "Choose files"),
-      h("button.quiet", { onclick: useExample }, "Use the example"),
-    ),
-    picker,
-  );
-  // The whole window takes a drop: beside the zone, the browser would leave the page for the file.
-  for (const type of ["dragover", "dragleave", "drop"]) {
-    const listener = (event) => {
-      if (!event.dataTransfer.types.includes("Files")) return;
-      event.preventDefault();
-      zone.classList.toggle("over", type === "dragover");
-      if (type === "drop") add([...event.dataTransfer.files]);
-    };
-    addEventListener(type, listener, { signal: screenSignal() });
-  }
-  return zone;
+/** The first is the service's default, which the spec calls `auto`. */
+function encoderMenu(encoders) {
+  const named = (encoder) => (encoder === "none" ? "Word counts alone" : encoder.split("/").at(-1));
+  const choices = encoders.map((encoder, place) => [place ? encoder : "auto", named(encoder)]);
+  return select(choices, "auto", { "aria-label": "Text encoder" });
 }
