@@ -21,6 +21,7 @@ export function fileEditor(upload, changed, remove) {
       changed();
     },
   });
+  part.append(h("option", { value: "", hidden: true }, "Not known"));
   const onreset = () => {
     upload.reset();
     part.focus();
@@ -52,7 +53,7 @@ export function fileEditor(upload, changed, remove) {
     element.setAttribute("aria-label", name);
     fill(title, text(name));
     fill(about, preview?.format && description(preview));
-    part.value = upload.part;
+    part.value = upload.part ?? "";
     reset.hidden = !upload.isChanged;
     const isOwn = (relation) => `${name}.`.startsWith(`${relation.name}.`);
     const found = { header: preview?.header, directed: dataset?.relations.find(isOwn)?.directed };

@@ -26,7 +26,7 @@ export async function startScreen(query) {
   const [summary, files] = [h("div.stack"), h("div.stack")];
   const [classWarnings, leftOut] = [h("div.stack.tight"), h("div")];
   const [activity, encoderPlace] = [h("small.activity", { role: "status" }), h("span")];
-  const name = h("input", { maxlength: LONGEST_NAME });
+  const name = h("input", { maxlength: LONGEST_NAME, size: 28 });
   const options = h("textarea", { rows: 3, spellcheck: "false", onchange: check });
   /** The last preview, and a promise that the newest request for one has ended. */
   let [preview, checked] = [null, null];
@@ -85,6 +85,7 @@ export async function startScreen(query) {
     const isInPlace = (element, place) => files.children[place] === element;
     if (shown.length !== files.children.length || !shown.every(isInPlace)) fill(files, shown);
     classStep.hidden = !preview?.dataset;
+    noClassesYet.hidden = !classStep.hidden;
   }
 
   function drawPreview() {
@@ -143,7 +144,8 @@ export async function startScreen(query) {
     return {};
   }
 
-  const classStep = card("3. Classes", null, classWarnings, classes.elements);
+  const classStep = h("div.stack", classWarnings, classes.elements);
+  const noClassesYet = h("p.muted", "They show here once the files are read.");
   const laterSteps = h(
     "div.stack",
     card(
@@ -153,7 +155,7 @@ export async function startScreen(query) {
       files,
       h("details", h("summary", "More options"), field("Upload options, as JSON", options)),
     ),
-    classStep,
+    card("3. Classes", null, noClassesYet, classStep),
     card("4. Run", null, leftOut, methodForm(start, field("Dataset name", name), encoderPlace)),
   );
   addEventListener("keygiven", check, { signal: screenSignal() });

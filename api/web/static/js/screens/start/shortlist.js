@@ -22,6 +22,7 @@ export function shortlist({ searchLabel, rowOf, isPinned }) {
   const tally = h("small", { role: "status" });
   const more = h("button.quiet", { type: "button", onclick: showMore }, "Show more");
   const finder = h("div.row", search, tally, more);
+  const element = h("div.stack.tight", finder, list);
 
   function showMore() {
     shownFirst += STEP;
@@ -56,8 +57,9 @@ export function shortlist({ searchLabel, rowOf, isPinned }) {
 
   function show(newItems) {
     items = newItems;
+    element.hidden = !items.length;
     draw();
   }
 
-  return { element: h("div.stack.tight", finder, list), show };
+  return { element, show };
 }
