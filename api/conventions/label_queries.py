@@ -34,13 +34,16 @@ async def _label_query(
     sort: Annotated[
         str | None, _described("`confidence`, `-confidence` or `-probabilities.CLASS`.")
     ] = None,
+    min_probability: Annotated[
+        float | None, _described("The least probability of the class in `sort`.", ge=0, le=1)
+    ] = None,
     probabilities: Annotated[bool, _described("Add the probability of every class.")] = False,
     attributes: Annotated[bool, _described("Add the node's own columns.")] = False,
 ) -> LabelQuery:
     only = LabelFilter(
         node_id or (), label or (), source or (), min_confidence, q, max_confidence, unlabeled
     )
-    return LabelQuery(only, keep_given, probabilities, attributes, sort)
+    return LabelQuery(only, keep_given, probabilities, attributes, sort, min_probability)
 
 
 CurrentLabelQuery = Annotated[LabelQuery, Depends(_label_query)]

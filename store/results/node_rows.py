@@ -9,7 +9,7 @@ from pyarrow import compute
 
 from graphlabel.core.arrays import Ints
 from graphlabel.core.errors import InvalidInputError, list_names
-from graphlabel.store.files.row_sources import Changed, RowSource, with_columns
+from graphlabel.store.files.row_sources import Beside, Changed, RowSource, with_columns
 from graphlabel.store.files.rows import (
     Condition,
     Order,
@@ -22,6 +22,7 @@ from graphlabel.store.files.rows import (
 )
 
 _BY_PROBABILITY = "probabilities."
+_SORTED_PROBABILITY = "sorted_probability"
 # Programs read downloads by position, so columns that came later go after these.
 _LEADING = ("node_id", "label", "confidence", "source", "rank", "score", "probabilities")
 # What else a row says once a real label stands in it.
@@ -64,6 +65,8 @@ class LabelQuery:
     attributes: bool = False
     sort: str | None = None
     """`confidence` or `probabilities.CLASS`. A `-` in front puts the highest first."""
+    min_probability: float | None = None
+    """Of the class that `sort` names."""
 
 
 @dataclass(frozen=True)
@@ -87,9 +90,12 @@ class NodeRows:
         if query.attributes:
             objects["attributes"] = self.attributes()
         order = self._order(query.sort) if query.sort else None
-        return Rows(
-            labels, [*query.only.conditions(), *conditions], order, objects, self.hidden, _LEADING
-        )
+        tests, hidden = [*query.only.conditions(), *conditions], [*self.hidden]
+        if query.min_probability is not None:
+            labels = Beside(labels, _sorted_probability(order))
+            tests.append(is_at_least(_SORTED_PROBABILITY, query.min_probability))
+            hidden.append(_SORTED_PROBABILITY)
+        return Rows(labels, tests, order, objects, hidden, _LEADING)
 
     def _order(self, sort: str) -> Order:
         column, descending = sort.removeprefix("-"), sort.startswith("-")
@@ -116,6 +122,19 @@ def check_sort(sort: str, classes: Sequence[str]) -> None:
             f"`sort` names the class {name!r:.100}, which the model does not have. "
             f"The nearest that it has: {list_names(nearest)}.",
         )
+
+
+def _sorted_probability(order: Order | None) -> RowSource:
+    if order is None or order.source is None:
+        raise InvalidInputError(
+            "invalid_request",
+            "`min_probability` is that of the class that `sort` names. "
+            "Add `sort=-probabilities.CLASS`, or use `min_confidence`.",
+        )
+    return Changed(
+        order.source.only(order.column),
+        lambda rows, _: pa.record_batch({_SORTED_PROBABILITY: rows[order.column]}),
+    )
 
 
 def _keep_given(rows: pa.RecordBatch, _: Ints) -> pa.RecordBatch:

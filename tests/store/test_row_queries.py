@@ -74,6 +74,18 @@ def test_sorted_pages_and_downloads_hold_each_row_once_and_in_order(stored, sort
     assert all(row["attributes"] == {"size": 10 * int(row["node_id"][1:])} for row in wanted)
 
 
+def test_a_threshold_keeps_the_top_of_a_class_s_ranking(stored):
+    results, job = stored
+    query = LabelQuery(probabilities=True, sort=f"-probabilities.{CLASSES[1]}")
+    ranked = streamed(results.node_rows(job).select(query))
+    chances = ranked.flatten()[query.sort[1:]].to_numpy()
+    top = results.node_rows(job).select(replace(query, min_probability=chances[100]))
+    assert 100 < top.count() == (chances >= chances[100]).sum() < NODES
+    assert streamed(top) == ranked.slice(0, top.count())
+    with pytest.raises(InvalidInputError, match="the class that `sort` names"):
+        results.node_rows(job).select(LabelQuery(sort="confidence", min_probability=0.5))
+
+
 def test_a_sorted_download_of_many_batches_is_whole(stored):
     results, job = stored
     rows = streamed(results.node_rows(job).select(LabelQuery(sort="confidence")))

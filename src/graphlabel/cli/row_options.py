@@ -22,4 +22,7 @@ KeepGiven = Annotated[
     bool, _flag("Write a real label of any split, not the model's answer.", "--keep-given")
 ]
 Sort = Annotated[str | None, _flag("confidence, -confidence or -probabilities.CLASS.")]
+MinProbability = Annotated[
+    float | None, _flag("The least probability of the class in --sort.", min=0, max=1)
+]
 Attributes = Annotated[bool, _flag("Add each node's own columns.", "--attributes")]

@@ -147,7 +147,8 @@ class Result:
             writing labels back needs. `node_id`, `label` and `source` take a value or a list.
             `min_confidence`, `max_confidence`, `q` (text in the id or the label) and
             `unlabeled=True` filter too. `sort` is "confidence", "-confidence" or
-            "-probabilities.CLASS". `attributes=True` adds each node's own columns.
+            "-probabilities.CLASS", and `min_probability` then filters by that class's.
+            `attributes=True` adds each node's own columns.
 
         Examples
         --------

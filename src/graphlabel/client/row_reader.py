@@ -31,6 +31,7 @@ class LabelOptions(TypedDict, total=False):
     unlabeled: bool
     keep_given: bool
     sort: str | None
+    min_probability: float | None
     attributes: bool
 
 

@@ -86,6 +86,7 @@ def download(
     max_confidence: row_options.MaxConfidence = None,
     search: row_options.Search = None,
     sort: row_options.Sort = None,
+    min_probability: row_options.MinProbability = None,
     server: Server = None,
     api_key: ApiKey = None,
 ) -> None:
@@ -106,6 +107,7 @@ def download(
             max_confidence=max_confidence,
             q=search,
             sort=sort,
+            min_probability=min_probability,
         )
 
 
