@@ -2,8 +2,10 @@ import contextlib
 
 import pytest
 
+from tests.support.api import succeeded_job
 from tests.support.browser import PATIENCE_MILLISECONDS, browsers
 from tests.support.idle import serving_without_worker
+from tests.support.result_pages import tickets
 
 WINDOWS = [(name, width) for name in ("chromium", "firefox") for width in (1280, 400)]
 
@@ -14,6 +16,12 @@ def api(tmp_path):
     with serving_without_worker(tmp_path) as api:
         api.url = str(api.client.base_url)
         yield api
+
+
+@pytest.fixture(scope="session")
+def ticket_job(service):
+    """A job of the method `auto`, with enough labels for an estimate."""
+    return succeeded_job(service.client, tickets())
 
 
 @pytest.fixture(scope="module")

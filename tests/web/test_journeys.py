@@ -77,13 +77,6 @@ def test_from_files_to_a_corrected_download(service, visit, books):
     given = {row["node_id"]: row["label"] for row in rows if row["source"] == "given"}
     assert (len(rows), given[doubtful], given[suggested]) == (105, corrected, "liberal")
 
-    page.get_by_role("slider").fill("9")
-    expect(page.get_by_role("status")).to_contain_text("are right (at least")
-    expect(page.get_by_role("status")).to_contain_text("Given labels below that confidence")
-    promised = int(page.get_by_role("status").locator("strong").first.inner_text().split()[0])
-    surest = [row for row in downloaded_rows(page, "Download CSV") if row["source"] != "given"]
-    assert promised <= len(surest) <= promised + 2 < 69, "only ties may add to it"
-
     click(page, "Compare methods", "link")
     cells = page.get_by_role("row", name="Train labels").get_by_role("cell")
     expect(cells).to_have_text(["Train labels", "36", "35"])
@@ -121,9 +114,7 @@ def test_markup_stays_text_on_every_screen_of_a_phone(service, visit):
     open_tab(page, "Labels")
     page.get_by_role("searchbox").fill("&?#")
     expect(page.locator("tbody tr")).to_have_count(1)
-    assert [row["node_id"] for row in downloaded_rows(page, "Download these as CSV")] == [
-        f"{MARKUP}&?#"
-    ]
+    assert [row["node_id"] for row in downloaded_rows(page, "Download CSV")] == [f"{MARKUP}&?#"]
     click(page, f"{MARKUP}&?#", "link")
     click(page, "Start reviewing")
     sign_in(page, MARKUP)
@@ -131,7 +122,7 @@ def test_markup_stays_text_on_every_screen_of_a_phone(service, visit):
     check()
     page.goto(f"{service.url}/#/jobs/{job['id']}")
     click(page, "Compare methods", "link")
-    expect(page.get_by_text("Accuracy on test labels")).to_be_visible()
+    expect(page.get_by_role("cell", name="Test labels")).to_be_visible()
     check()
 
 
@@ -143,37 +134,12 @@ def test_an_uploaded_pseudo_label_is_not_given_until_it_is_confirmed(service, vi
     )
     job = answer(service.client.post("/v1/label", **upload, headers=WAIT))
     page = visit(service.url, f"jobs/{job['id']}")
-    expect(fact(page, "Labels given")).to_have_text("2")
-    expect(page.get_by_text("All 2 new labels")).to_be_visible()
-
     page.goto(f"{page.url}/review?node=b")
     click(page, "Start reviewing")
     sign_in(page, "ann")
     expect(page.get_by_text("uploaded with the pseudo-label cat")).to_be_visible()
     give(page, "\n")
     expect(page.get_by_text("3 labelled by people")).to_be_visible()
-
-
-def test_figures_are_compared_as_they_are_shown(service, visit):
-    first = succeeded_job(service.client, two_chains())
-    again = {"dataset_id": first["dataset_id"], "spec": PROPAGATE}
-    service.client.post("/v1/jobs", json=again, headers=WAIT).raise_for_status()
-    accuracies = iter([0.8196, 0.8204, 0.8196])
-
-    def with_close_figures(route):
-        metrics = route.fetch().json()
-        row = metrics["stages"][0] | {"split": "test", "accuracy": next(accuracies)}
-        stages = [row | {"stage": "first"}, row | {"stage": "final"}]
-        stages.append(row | {"stage": "second", "accuracy": 0.8474})
-        route.fulfill(json=metrics | {"stages": stages})
-
-    page = visit(service.url)
-    page.route("**/jobs/*/metrics", with_close_figures)
-    page.goto(f"{service.url}/#/datasets/{first['dataset_id']}")
-    expect(page.get_by_role("cell", name="82.0%")).to_have_count(2)
-    assert page.locator(".best").count() == 0
-    page.goto(f"{service.url}/#/jobs/{first['id']}")
-    expect(page.get_by_text("The second stage gained 2.7 points")).to_be_visible()
 
 
 def test_a_job_without_labels_claims_no_accuracy_and_offers_its_classes(service, visit):

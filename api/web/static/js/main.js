@@ -3,6 +3,8 @@
 import { datasetScreen } from "./screens/dataset.js";
 import { jobScreen } from "./screens/job/index.js";
 import { jobsScreen } from "./screens/jobs.js";
+import { projectScreen } from "./screens/project/index.js";
+import { projectsScreen } from "./screens/project/list.js";
 import { reviewScreen } from "./screens/review/index.js";
 import { startScreen } from "./screens/start/index.js";
 import { beginScreen } from "./shared/lifetime.js";
@@ -13,6 +15,8 @@ const ROUTES = [
   [/^\/new$/, startScreen],
   [/^\/datasets\/([\w-]+)$/, datasetScreen],
   [/^\/jobs\/([\w-]+)(?:\/(\w+))?$/, jobScreen],
+  [/^\/projects$/, projectsScreen],
+  [/^\/projects\/([\w.-]+)(?:\/(labels|manage))?$/, projectScreen],
   [/^\/projects\/([\w.-]+)\/(review|conflicts|suspects|audit)$/, reviewScreen],
 ];
 

@@ -1,9 +1,10 @@
 // A dataset: its jobs side by side, and a form to run another.
 
-import { get, post } from "../shared/api.js";
+import { create, get } from "../shared/api.js";
 import { classStyles } from "../shared/classes.js";
-import { datasetFacts, fileReport } from "../shared/datasets.js";
+import { datasetFacts, fileReport, realTrainLabels } from "../shared/datasets.js";
 import { h, setTitle } from "../shared/dom.js";
+import { heldOutScore, isTelling } from "../shared/evidence.js";
 import {
   asShown,
   datasetName,
@@ -13,14 +14,7 @@ import {
   percent,
   splitName,
 } from "../shared/format.js";
-import {
-  heldOutSplit,
-  isActive,
-  jobsView,
-  keepFresh,
-  progressBar,
-  statusBadge,
-} from "../shared/jobs.js";
+import { isActive, jobsView, keepFresh, progressBar, statusBadge } from "../shared/jobs.js";
 import { methodForm, methodName } from "../shared/methods.js";
 import { card, empty, table, text, warnings } from "../shared/widgets.js";
 
@@ -30,7 +24,7 @@ export async function datasetScreen(query, id) {
   const dataset = await get(`datasets/${id}`);
   setTitle(datasetName(dataset.name));
   const versions = await withEarlierVersions(dataset);
-  const [comparison, outage] = [h("div.comparison"), h("div")];
+  const [comparison, outage] = [h("div.stack.comparison"), h("div")];
   const metricsByJob = new Map();
   const show = jobsView(comparison);
 
@@ -44,7 +38,7 @@ export async function datasetScreen(query, id) {
   }
 
   keepFresh(outage, await refresh(), refresh);
-  const start = (spec) => post("jobs", { dataset_id: id, spec });
+  const start = (spec) => create("jobs", { dataset_id: id, spec });
   const earlier = versions.length > 1 ? ", with those from before the labels were changed" : "";
   const file = (report) =>
     h("section.file.stack.tight", h("h3", text(report.file)), fileReport(report));
@@ -93,31 +87,48 @@ async function recentJobs(versions, metricsByJob) {
 
 function compare(entries, dataset) {
   const { chip } = classStyles(dataset.classes);
-  const split = entries.map(({ metrics }) => metrics && heldOutSplit(metrics)).find(Boolean);
-  const delivered = (rows, label) =>
-    rows.find((row) => row.stage === "final" && row.split === split && row.label === label);
+  const scores = entries.map(({ metrics }) => metrics && heldOutScore(metrics));
+  const split = scores.find(isTelling)?.split;
+  const delivered = (metrics) =>
+    metrics.stages.find((row) => row.stage === "final" && row.split === split && isTelling(row));
+  // Other labels mean other test rows, or other truths for them, so those scores rank nothing.
+  const areRanked = entries.map((entry) => entry.dataset.id === dataset.id);
   const plain = (name, read) => [name, ...entries.map(read)];
-  const scored = (name, read) =>
-    scoreRow(
-      name,
-      entries.map(({ metrics }) => metrics && read(metrics)),
+  const scored = (name, read) => {
+    const values = entries.map(({ metrics }) => metrics && read(metrics));
+    return scoreRow(name, values, areRanked);
+  };
+  const counted = (name, read) =>
+    entries.some((entry) => read(entry.dataset.labeled)) &&
+    plain(name, (entry) => number(read(entry.dataset.labeled) ?? 0));
+  const classScore = (metrics, label) =>
+    delivered(metrics) &&
+    metrics.per_class.find(
+      (row) => row.stage === "final" && row.split === split && row.label === label && row.support,
     );
   const classRow = (label) =>
-    scored(h("span", "F1 of ", chip(label)), (metrics) => delivered(metrics.per_class, label)?.f1);
+    scored(h("span", "F1 of ", chip(label)), (metrics) => classScore(metrics, label)?.f1);
+  const isMixed = areRanked.includes(false);
   const rows = [
     plain("Status", ({ job }) => (isActive(job) ? progressBar(job) : statusBadge(job))),
-    scored(
-      `Accuracy on ${splitName(split)} labels`,
-      (metrics) => delivered(metrics.stages)?.accuracy,
-    ),
-    scored("Estimated accuracy", (metrics) => metrics.estimate?.accuracy),
-    scored("Macro F1", (metrics) => delivered(metrics.stages)?.macro_f1),
-    plain("Train labels", (entry) => number(entry.dataset.labeled.train)),
+    isMixed && plain("Labels", (_, index) => (areRanked[index] ? "These" : "Earlier")),
+    scored(`Accuracy on ${splitName(split)} labels`, (metrics) => delivered(metrics)?.accuracy),
+    scored("Estimated accuracy", ({ estimate }) => isTelling(estimate) && estimate.accuracy),
+    scored("Macro F1", (metrics) => delivered(metrics)?.macro_f1),
+    counted("Train labels", realTrainLabels),
+    counted("Pseudo-labels", (labeled) => labeled.pseudo),
+    counted("Validation labels", (labeled) => labeled.val),
+    counted("Test labels", (labeled) => labeled.test),
     plain("Time", ({ job }) => duration(job)),
     ...differingSettings(entries.map(({ job }) => job.spec)),
     ...dataset.classes.map(classRow),
   ];
-  return table(["", ...entries.map(({ job }) => heading(job))], rows.filter(Boolean));
+  const caution =
+    "Jobs on earlier labels may have been scored on other rows, so they are left out when the best is marked.";
+  return [
+    isMixed && h("p.muted", caution),
+    table(["", ...entries.map(({ job }) => heading(job))], rows.filter(Boolean)),
+  ];
 }
 
 function heading(job) {
@@ -125,11 +136,15 @@ function heading(job) {
   return [h("h3", link), moment(job.created_at)];
 }
 
-function scoreRow(name, values) {
-  const known = values.filter(Number.isFinite).map(asShown);
+function scoreRow(name, values, areRanked) {
+  const ranked = values.map((value, index) => (areRanked[index] ? asShown(value) : NaN));
+  const known = ranked.filter(Number.isFinite);
   const best = new Set(known).size > 1 ? Math.max(...known) : NaN;
-  const cell = (value) => h(asShown(value) === best ? "strong.best" : "span", percent(value));
-  return known.length > 0 && [name, ...values.map(cell)];
+  const cell = (value, index) =>
+    ranked[index] === best
+      ? h("strong.best", percent(value), " ", h("small", "best"))
+      : percent(value);
+  return values.some(Number.isFinite) && [name, ...values.map(cell)];
 }
 
 /** A row for each setting that has two values among the jobs of one method. */
@@ -142,7 +157,7 @@ function differingSettings(specs) {
       ),
     );
   const names = new Set(settings.flatMap((each) => [...each.keys()]));
-  const row = (name) => [h("code", name), ...settings.map((each) => each.get(name) ?? "–")];
+  const row = (name) => [h("code", name), ...settings.map((each) => text(each.get(name) ?? "–"))];
   return [...names].filter(differs).map(row);
 }
 

@@ -2,15 +2,9 @@
 
 import { get, post } from "../shared/api.js";
 import { h, setTitle } from "../shared/dom.js";
+import { leadingScore } from "../shared/evidence.js";
 import { datasetName, moment, percent } from "../shared/format.js";
-import {
-  isActive,
-  jobsView,
-  keepFresh,
-  leadingScore,
-  progressBar,
-  statusBadge,
-} from "../shared/jobs.js";
+import { isActive, jobsView, keepFresh, progressBar, statusBadge } from "../shared/jobs.js";
 import { methodName } from "../shared/methods.js";
 import { action, text } from "../shared/widgets.js";
 

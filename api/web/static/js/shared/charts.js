@@ -17,15 +17,21 @@ export const themeColor = (name) =>
 
 /**
  * An element that draws the ECharts option `describe(width)`, and again on `.redraw()`.
- * `label` is for screen readers.
+ * `label` is for screen readers. `onPick([x, y])` follows a press or a drag, in the axes' units.
  */
-export function chart(label, height, describe) {
+export function chart(label, height, describe, onPick) {
   const element = h("div.chart", { role: "img", "aria-label": label, "--height": `${height}px` });
   const signal = screenSignal();
   let instance;
-  element.redraw = () => instance?.setOption(styled(describe(element.clientWidth)), true);
+  // Merged, because replacing the whole option destroys a tooltip whose timers are still running.
+  element.redraw = () => {
+    if (element.clientWidth) instance?.setOption(styled(describe(element.clientWidth)));
+  };
+  if (onPick)
+    followDrags(element, (pixel) => instance && onPick(instance.convertFromPixel("grid", pixel)));
   const sizes = new ResizeObserver(() => {
     if (!element.isConnected) return dispose();
+    if (!element.clientWidth) return;
     instance?.resize({ width: element.clientWidth });
     element.redraw();
   });
@@ -48,11 +54,62 @@ export function chart(label, height, describe) {
   return element;
 }
 
+function followDrags(element, moved) {
+  const follow = ({ clientX, clientY }) => {
+    const { left, top } = element.getBoundingClientRect();
+    moved([clientX - left, clientY - top]);
+  };
+  element.classList.add("draggable");
+  element.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    element.setPointerCapture(event.pointerId);
+    follow(event);
+  });
+  element.addEventListener("pointermove", (event) => {
+    if (element.hasPointerCapture(event.pointerId)) follow(event);
+  });
+}
+
+/** Fields for a series: a line across the chart at `x`, with a handle at `y`. */
+export function marker(x, y) {
+  const [color, quiet] = [themeColor("second"), { silent: true, label: { show: false } }];
+  const lineStyle = { color, type: "solid", width: 2 };
+  const itemStyle = { color, borderColor: themeColor("card"), borderWidth: 2 };
+  const handles = y === undefined ? [] : [{ coord: [x, y] }];
+  return {
+    markLine: { ...quiet, precision: 4, symbol: "none", lineStyle, data: [{ xAxis: x }] },
+    markPoint: { ...quiet, symbol: "circle", symbolSize: 16, itemStyle, data: handles },
+  };
+}
+
+/** Series that shade from `low` to `high`, for `points` that are [x, low, high]. */
+export function band(points) {
+  const stacked = { stack: "band", silent: true, showSymbol: false, lineStyle: { width: 0 } };
+  const along = (read) => points.map((point) => [point[0], read(point)]);
+  const color = themeColor("accent");
+  return [
+    line(
+      "Low",
+      along(([, low]) => low),
+      color,
+      stacked,
+    ),
+    line(
+      "Band",
+      along(([, low, high]) => high - low),
+      color,
+      { ...stacked, areaStyle: { opacity: 0.14 } },
+    ),
+  ];
+}
+
 /** A tooltip of the lines that `describe(point)` gives, as text. */
 export function tooltip(describe, trigger = "item") {
   return {
     trigger,
     confine: true,
+    // With a transition, ECharts moves it on a timer that outlives the chart.
+    transitionDuration: 0,
     backgroundColor: themeColor("card"),
     borderColor: themeColor("line"),
     textStyle: { color: themeColor("text"), fontSize: 13 },

@@ -4,6 +4,11 @@ import { h } from "./dom.js";
 import { count, number, words } from "./format.js";
 import { facts, table, text } from "./widgets.js";
 
+/** The count of train labels also takes in uploaded pseudo-labels, which a model made. */
+export const realTrainLabels = ({ train, pseudo }) => train - (pseudo ?? 0);
+
+export const realLabels = (labeled) => realTrainLabels(labeled) + labeled.val + labeled.test;
+
 export function datasetFacts({ nodes, edges, classes, labeled, views }) {
   const dimensions = views.reduce((sum, view) => sum + view.dimensions, 0);
   const figures = [
@@ -11,7 +16,8 @@ export function datasetFacts({ nodes, edges, classes, labeled, views }) {
     ["Edges", edges],
     [views.length > 1 ? `Features, in ${views.length} views` : "Features", dimensions],
     ["Classes", classes.length],
-    ["Train labels", labeled.train],
+    ["Train labels", realTrainLabels(labeled)],
+    ...(labeled.pseudo ? [["Pseudo-labels", labeled.pseudo]] : []),
     ...(labeled.val ? [["Validation labels", labeled.val]] : []),
     ...(labeled.test ? [["Test labels", labeled.test]] : []),
   ];

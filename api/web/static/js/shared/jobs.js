@@ -1,4 +1,4 @@
-// What the screens agree on about a job: its state, and which figure speaks for it.
+// What the screens agree on about a job: its state, and how that is kept up to date.
 
 import { ApiError } from "./api.js";
 import { fill, h, keepingFocus } from "./dom.js";
@@ -6,26 +6,9 @@ import { modelName, wholePercent, words } from "./format.js";
 import { pause, screenSignal, wasAborted } from "./lifetime.js";
 import { failure } from "./widgets.js";
 
-// Train labels are left out: they come back unchanged, so they always score 100%.
-const SPLITS_BY_TRUST = ["test", "estimate", "val"];
-
 export const isActive = (job) => job.status === "queued" || job.status === "running";
 
 export const statusBadge = (job) => h(`span.badge.${job.status}`, words(job.status));
-
-/** Of a job's stage rows, the one for its delivered labels on the most telling split. */
-export function leadingScore(stages) {
-  const delivered = stages.filter((row) => row.stage === "final");
-  return SPLITS_BY_TRUST.map((split) => delivered.find((row) => row.split === split)).find(Boolean);
-}
-
-/** The split whose labels can score the answers, if any. */
-export const heldOutSplit = (metrics) =>
-  leadingScore(metrics.stages.filter((row) => row.split !== "estimate"))?.split;
-
-/** The dataset's own count of train labels also takes in uploaded pseudo-labels. */
-export const givenLabels = ({ stages }) =>
-  stages.find((row) => row.stage === "final" && row.split === "train")?.support ?? 0;
 
 export function progressBar({ id, status, progress }) {
   const doing =

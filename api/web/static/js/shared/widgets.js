@@ -18,6 +18,8 @@ export const warnings = (notices) => notices.map(({ detail }) => h("p.notice", d
 
 export const field = (name, control) => h("label.field", h("small", name), control);
 
+export const checkbox = (box, name) => h("label.check", box, name);
+
 export const share = (value) =>
   h("span.share", { "--share": `${100 * value}%` }, h("span", percent(value)));
 
@@ -30,6 +32,13 @@ export function card(title, explanation, ...content) {
 export function facts(pairs) {
   const entries = pairs.map(([name, value]) => h("div", h("dt", name), h("dd", value)));
   return h("dl.facts", entries);
+}
+
+/** One large `figure` with its `name`, sentences about it, and lesser figures as for `facts`. */
+export function headline(figure, name, sentences, pairs, ...more) {
+  const about = h("p.muted", sentences.filter(Boolean).join(" "));
+  const lead = h("div", h("p", h("strong", figure), ` ${name}`), about);
+  return h("section.card.headline", lead, facts(pairs), more);
 }
 
 /** `choices` are [value, name]. */
@@ -56,16 +65,23 @@ export function table(headings, rows, shown = ROWS_AT_FIRST) {
     "thead",
     h(
       "tr",
-      headings.map((name) => h("th", { scope: "col" }, name)),
+      headings.map((name) => (name ? h("th", { scope: "col" }, name) : h("td"))),
     ),
   );
   const body = h("tbody", rows.slice(0, shown).map(line));
   const onclick = (event) => {
     fill(body, rows.map(line));
+    place.focus({ preventScroll: true });
     event.target.remove();
   };
   const more = rows.length > shown && h("button.quiet", { onclick }, `Show all ${rows.length}`);
-  return h("div.scroll", h("table", head, body), more);
+  const place = h("div.scroll", { tabindex: -1 }, h("table", head, body), more);
+  // Keys can scroll a table that is too wide only if it takes the focus.
+  const sizes = new ResizeObserver(() => {
+    place.tabIndex = place.scrollWidth > place.clientWidth ? 0 : -1;
+  });
+  for (const each of [place, place.firstChild]) sizes.observe(each);
+  return place;
 }
 
 /**

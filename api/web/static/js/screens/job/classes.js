@@ -1,65 +1,68 @@
-// Figures for each class, and which classes are taken for which.
+// Figures for each class. A class's name leads to its rows.
 
-import { heatMap } from "../../shared/charts.js";
+import { address } from "../../shared/address.js";
+import { fill, h } from "../../shared/dom.js";
+import { heldOutScore, isTelling } from "../../shared/evidence.js";
 import { interval, number, percent, splitName } from "../../shared/format.js";
-import { heldOutSplit } from "../../shared/jobs.js";
-import { card, share, table } from "../../shared/widgets.js";
+import { card, field, select, share, table } from "../../shared/widgets.js";
 
-const MOST_CLASSES_DRAWN = 30;
+const CLASSES_AT_FIRST = 12;
+const ORDERS = {
+  "Weakest first": (a, b) => a.quality - b.quality,
+  "Largest first": (a, b) => b.size - a.size,
+  "By name": (a, b) => a.label.localeCompare(b.label, undefined, { numeric: true }),
+};
+// A class of which nothing is known sorts after every other.
+const UNKNOWN = 2;
 
-const sum = (values) => values.reduce((total, value) => total + value, 0);
-
-function delivered(rows, metrics) {
-  const split = heldOutSplit(metrics);
-  return rows.filter((row) => row.stage === "final" && row.split === split);
-}
-
-export function classesCard({ chip }, metrics) {
-  const measured = delivered(metrics.per_class, metrics);
-  if (measured.length) {
-    const rows = measured.map(({ label, support, precision, recall, f1 }) => [
-      ...[chip(label), number(support)],
-      ...[percent(precision), percent(recall), share(f1)],
-    ]);
-    const about =
-      `On ${splitName(measured[0].split)} labels. Precision is how often this answer is right; ` +
-      "recall is how much of the class was found.";
-    return card(
-      "Class by class",
-      about,
-      table(["Class", "Nodes", "Precision", "Recall", "F1"], rows),
-    );
+export function classesCard(source, metrics) {
+  const heldOut = heldOutScore(metrics);
+  if (!heldOut || (!isTelling(heldOut) && isTelling(metrics.estimate))) {
+    return estimatedClassesCard(source, metrics.estimate);
   }
-  const estimated = metrics.estimate?.per_class ?? [];
-  const rows = estimated.map((row) => [
-    chip(row.label),
-    number(row.nodes),
-    share(row.accuracy),
-    interval(row),
-  ]);
-  const about = "How often each answer is right, as estimated from the given labels.";
-  return (
-    rows.length > 0 &&
-    card("Class by class", about, table(["Class", "Nodes", "Precision", "90% interval"], rows))
-  );
+  const classes = metrics.per_class
+    .filter((row) => row.stage === "final" && row.split === heldOut.split)
+    .map(({ label, support, precision, recall, f1 }) => ({
+      label,
+      size: support,
+      quality: support ? f1 : UNKNOWN,
+      cells: support ? [percent(precision), percent(recall), share(f1)] : ["–", "–", "–"],
+    }));
+  const about =
+    `On ${splitName(heldOut.split)} labels. Precision is how often this answer is right; ` +
+    "recall is how much of the class was found.";
+  return classTable(source, about, ["Nodes", "Precision", "Recall", "F1"], classes);
 }
 
-export function confusionCard(metrics) {
-  const [confusion] = delivered(metrics.confusion, metrics);
-  if (!confusion) return null;
-  const { labels, matrix } = confusion;
-  const sizes = matrix.map(sum);
-  const bySize = [...labels.keys()].sort((a, b) => sizes[b] - sizes[a]);
-  const drawn = bySize.slice(0, MOST_CLASSES_DRAWN).sort((a, b) => a - b);
-  const names = drawn.map((index) => labels[index]);
-  const part =
-    drawn.length < labels.length ? ` The ${drawn.length} largest classes are shown.` : "";
-  const map = heatMap("Confusion matrix", {
-    rows: { title: "True class", names },
-    columns: { title: "Answer", names },
-    cells: drawn.map((row) => drawn.map((column) => matrix[row][column])),
-    shade: (nodes, row) => Math.sqrt(nodes / (sizes[drawn[row]] || 1)),
-    write: number,
-  });
-  return card("What is taken for what", `Nodes off the diagonal are mistakes.${part}`, map);
+export function estimatedClassesCard(source, estimate) {
+  if (!isTelling(estimate)) return null;
+  const classes = estimate.per_class.map((row) => ({
+    label: row.label,
+    size: row.nodes,
+    quality: isTelling(row) ? row.accuracy : UNKNOWN,
+    cells: [isTelling(row) ? share(row.accuracy) : "–", interval(row)],
+  }));
+  const about = "How often each answer is right, as estimated from the given labels.";
+  return classTable(source, about, ["Nodes", "Precision", "90% interval"], classes);
+}
+
+function classTable({ path, chip }, about, headings, classes) {
+  const place = h("div.classes");
+  const row = ({ label, size, cells }) => [
+    h("a.plain", { href: address(`${path}/labels`, { label }) }, chip(label)),
+    ...[number(size), ...cells],
+  ];
+  const draw = (order) => {
+    const rows = classes.toSorted(ORDERS[order]).map(row);
+    return fill(place, table(["Class", ...headings], rows, CLASSES_AT_FIRST));
+  };
+  const isLong = classes.length > CLASSES_AT_FIRST;
+  const choices = Object.keys(ORDERS).map((name) => [name, name]);
+  const order = select(choices, null, { onchange: () => draw(order.value) });
+  return card(
+    "Class by class",
+    about,
+    isLong && h("div.row", field("Order", order)),
+    draw(isLong ? order.value : "By name"),
+  );
 }

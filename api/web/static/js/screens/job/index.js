@@ -1,14 +1,16 @@
 // One job: its progress until it ends, and then its results under tabs.
 
-import { get, post, remove } from "../../shared/api.js";
+import { create, get, post, remove } from "../../shared/api.js";
 import { classStyles } from "../../shared/classes.js";
 import { fill, h, setTitle } from "../../shared/dom.js";
 import { datasetName, moment } from "../../shared/format.js";
 import { isActive, keepFresh, progressBar, statusBadge } from "../../shared/jobs.js";
 import { methodName } from "../../shared/methods.js";
+import { existingProject, projectOfJob } from "../../shared/projects.js";
 import { action, awaited, card, failure, tabs, text } from "../../shared/widgets.js";
+import { labelsTab } from "../labels/index.js";
 import { reviewTab } from "../review/index.js";
-import { labelsTab } from "./labels.js";
+import { findTab } from "./find.js";
 import { mapTab } from "./map.js";
 import { overviewTab } from "./overview.js";
 import { trainingTab } from "./training.js";
@@ -16,6 +18,7 @@ import { trainingTab } from "./training.js";
 const TABS = new Map([
   ["overview", ["Overview", overviewTab]],
   ["labels", ["Labels", labelsTab]],
+  ["find", ["Find a class", findTab]],
   ["map", ["Map", mapTab]],
   ["training", ["Training", trainingTab]],
   ["review", ["Review", reviewTab]],
@@ -68,15 +71,29 @@ function header(job, problem) {
     ),
     h(
       "div.row",
+      job.status === "succeeded" && projectButton(job, problem),
       h("a.button", { href: `#/datasets/${job.dataset_id}` }, "Compare methods"),
       !isActive(job) && h("button.quiet", { onclick }, "Delete"),
     ),
   );
 }
 
+function projectButton(job, problem) {
+  const onclick = action(problem, async () => {
+    location.hash = `/projects/${(await projectOfJob(job)).name}`;
+  });
+  const button = h("button", { onclick }, "Make it a project");
+  // Either way it leads to the job's project, so a failure here only leaves it misnamed.
+  existingProject(job).then(
+    (project) => project && fill(button, "Open its project"),
+    () => {},
+  );
+  return button;
+}
+
 function stopped(job, problem) {
   const onclick = action(problem, async () => {
-    const again = await post("jobs", { dataset_id: job.dataset_id, spec: job.spec });
+    const again = await create("jobs", { dataset_id: job.dataset_id, spec: job.spec });
     location.hash = `/jobs/${again.id}`;
   });
   return card(
@@ -88,12 +105,10 @@ function stopped(job, problem) {
 }
 
 function results(job, tab, query) {
-  const current = TABS.has(tab) ? tab : "overview";
-  const links = [...TABS].map(([key, [name]]) => [
-    `#/jobs/${job.id}/${key}`,
-    name,
-    key === current,
-  ]);
+  // Only the automatic method estimates a class's precision and recall.
+  const offered = [...TABS].filter(([key]) => key !== "find" || job.spec.method === "auto");
+  const current = offered.some(([key]) => key === tab) ? tab : "overview";
+  const links = offered.map(([key, [name]]) => [`#/jobs/${job.id}/${key}`, name, key === current]);
   const content = awaited(async () => {
     const dataset = await get(`datasets/${job.dataset_id}`);
     const [, draw] = TABS.get(current);

@@ -4,9 +4,9 @@ import { computedRows, get } from "../../shared/api.js";
 import { chart, tooltip } from "../../shared/charts.js";
 import { fill, h } from "../../shared/dom.js";
 import { number } from "../../shared/format.js";
-import { awaited, card } from "../../shared/widgets.js";
+import { awaited, card, field, select } from "../../shared/widgets.js";
 
-const MOST_IN_LEGEND = 40;
+const CLASSES_IN_OPEN_LEGEND = 20;
 
 export async function mapTab({ path, dataset, classes, color, chip }) {
   const { stages } = await get(`${path}/metrics`);
@@ -30,21 +30,20 @@ export async function mapTab({ path, dataset, classes, color, chip }) {
     return h("figure.stack.tight.map", h("h3", title), awaited(draw, waiting));
   }
 
-  const names = classes.slice(0, MOST_IN_LEGEND);
-  const buttons = names.map((name) =>
-    h("button.quiet", { "aria-pressed": "false", onclick: () => singleOut(name) }, chip(name)),
-  );
-
-  function singleOut(name) {
-    singledOut = singledOut === name ? null : name;
-    buttons.forEach((button, index) => (button.ariaPressed = String(names[index] === singledOut)));
+  function onchange({ target }) {
+    singledOut = target.value || null;
     for (const each of charts) each.redraw();
   }
+  const choices = [["", "None"], ...classes.map((name) => [name, name])];
+  const legend = h("div.row", classes.map(chip));
 
   return card(
     "How the classes come apart",
-    "Similar nodes lie close together (t-SNE), coloured by their delivered label. Choose a class to single it out.",
-    h("div.row.legend", buttons),
+    "Similar nodes lie close together (t-SNE), coloured by their delivered label.",
+    h("div.row", field("Single out a class", select(choices, "", { onchange }))),
+    classes.length > CLASSES_IN_OPEN_LEGEND
+      ? h("details", h("summary", `The colours of all ${number(classes.length)} classes`), legend)
+      : legend,
     h(
       "div.columns.small",
       panel("input", dataset.views.length ? "Input features" : "Input edges"),

@@ -2,49 +2,52 @@
 
 import { get } from "../../shared/api.js";
 import { h } from "../../shared/dom.js";
+import { heldOutScore, isTelling, leadingScore } from "../../shared/evidence.js";
 import { count, duration, interval, number, percent, splitName } from "../../shared/format.js";
-import { givenLabels, leadingScore } from "../../shared/jobs.js";
-import { facts, warnings } from "../../shared/widgets.js";
-import { classesCard, confusionCard } from "./classes.js";
+import { realLabels } from "../../shared/datasets.js";
+import { headline, warnings } from "../../shared/widgets.js";
+import { classesCard } from "./classes.js";
+import { confusionCard } from "./confusion.js";
 import { downloadCard } from "./download.js";
 import { stagesCard } from "./stages.js";
 
-export async function overviewTab(result) {
-  const metrics = await get(`${result.path}/metrics`);
+export async function overviewTab(result, query) {
+  const { job, dataset, classes, path } = result;
+  const metrics = await get(`${path}/metrics`);
+  const given = realLabels(dataset.labeled);
+  const [figure, name, ...details] = verdict(metrics, dataset.nodes - given, job.spec.method);
   return [
-    headline(result, metrics),
-    warnings(result.job.warnings),
-    stagesCard(metrics),
-    downloadCard(result, metrics),
-    h("div.columns", classesCard(result, metrics), confusionCard(metrics)),
-  ];
-}
-
-function headline({ job, dataset, classes }, metrics) {
-  const unlabeled = dataset.nodes - givenLabels(metrics);
-  const [figure, name, ...details] = verdict(metrics, unlabeled, job.spec.method);
-  return h(
-    "section.card.headline",
-    h(
-      "div",
-      h("p", h("strong", figure), ` ${name}`),
-      h("p.muted", details.filter(Boolean).join(" ")),
-    ),
-    facts([
-      ["Labels given", number(givenLabels(metrics))],
+    headline(figure, name, details, [
+      ["Labels given", number(given)],
       ["Nodes", number(dataset.nodes)],
       ["Classes", number(classes.length)],
       ["Time", duration(job)],
     ]),
-  );
+    warnings(job.warnings.map((notice) => withPageAdvice(notice, path))),
+    downloadCard(result, metrics, query),
+    stagesCard(metrics),
+    h("div.columns", classesCard(result, metrics), confusionCard(result, metrics)),
+  ];
 }
 
-function verdict({ stages, estimate, baseline }, unlabeled, method) {
-  const score = leadingScore(stages);
+/** The service's advice on a rare class names fields of the API. The page has a screen for it. */
+function withPageAdvice(notice, path) {
+  if (notice.code !== "rare_class") return notice;
+  const [finding] = notice.detail.split(" To find more,");
+  return { detail: [finding, " ", h("a", { href: `#/${path}/find` }, "Find more of its rows")] };
+}
+
+function verdict(metrics, unlabeled, method) {
+  const { estimate, baseline } = metrics;
+  const heldOut = heldOutScore(metrics);
+  const score = leadingScore(
+    [heldOut, estimate && { ...estimate, split: "estimate" }].filter(Boolean),
+  );
+  if (!score) return withoutEvidence(heldOut, unlabeled, method);
   const toBeat =
     Number.isFinite(baseline) &&
     `Always answering the largest class would score about ${percent(baseline)}.`;
-  if (estimate && score?.split !== "test") {
+  if (score.split === "estimate") {
     const range = `The 90% interval is ${interval(estimate)}`;
     return [
       percent(estimate.accuracy),
@@ -53,24 +56,31 @@ function verdict({ stages, estimate, baseline }, unlabeled, method) {
       toBeat,
     ];
   }
-  if (!score) {
-    return [
-      number(unlabeled),
-      "nodes labelled",
-      "Their accuracy is unknown. Upload some labels with the split “test” to measure it, " +
-        (method === "auto"
-          ? "or label a few nodes under Review for an estimate."
-          : "or run the automatic method, which estimates it."),
-    ];
-  }
-  const measured = `Measured on ${count(score.support, `${splitName(score.split)} label`)}`;
+  const measured = `Measured on ${heldOutLabels(score)}`;
   return [
     percent(score.accuracy),
     "accuracy",
     score.split === "test"
       ? `${measured} that training never saw.`
       : `${measured}. They also guided training, so it may flatter.`,
-    estimate && `The job’s own estimate was ${percent(estimate.accuracy)} (${interval(estimate)}).`,
+    isTelling(estimate) &&
+      `The job’s own estimate was ${percent(estimate.accuracy)} (${interval(estimate)}).`,
     toBeat,
+  ];
+}
+
+const heldOutLabels = ({ support, split }) => count(support, `${splitName(split)} label`);
+
+function withoutEvidence(heldOut, unlabeled, method) {
+  const right = heldOut && Math.round(heldOut.accuracy * heldOut.support);
+  return [
+    number(unlabeled),
+    unlabeled === 1 ? "new label" : "new labels",
+    "Their accuracy is unknown.",
+    heldOut && `The job got ${right} of ${heldOutLabels(heldOut)} right, which is too few to tell.`,
+    "Upload more labels with the split “test” to measure it,",
+    method === "auto"
+      ? "or label a few nodes under Review for an estimate."
+      : "or run the automatic method, which estimates it.",
   ];
 }

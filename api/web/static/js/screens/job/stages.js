@@ -2,6 +2,7 @@
 
 import { categoryAxis, chart, themeColor, tooltip, valueAxis } from "../../shared/charts.js";
 import { h } from "../../shared/dom.js";
+import { heldOutScore, isTelling } from "../../shared/evidence.js";
 import {
   asShown,
   isView,
@@ -11,17 +12,18 @@ import {
   stepName,
   wholePercent,
 } from "../../shared/format.js";
-import { heldOutSplit } from "../../shared/jobs.js";
 
 const best = (rows) => rows.reduce((one, other) => (other.accuracy > one.accuracy ? other : one));
 
 export function stagesCard(metrics) {
-  const split = heldOutSplit(metrics);
+  const heldOut = heldOutScore(metrics);
+  const split = isTelling(heldOut) && heldOut.split;
   const scored = metrics.stages.filter((row) => row.split === split);
   // Where there are views, the first stage is their joint answer, which is also the delivered one.
   const rows = scored.filter((row) => !scored.some(isView) || isView(row) || row.stage !== "first");
-  if (rows.length < 2) return metrics.self_training && heldOutGainCard(metrics.self_training);
-  return findingCard(rows, `${splitName(split)} labels`);
+  if (rows.length > 1) return findingCard(rows, `${splitName(split)} labels`);
+  const { estimate, self_training } = metrics;
+  return isTelling(estimate) && self_training && heldOutGainCard(self_training);
 }
 
 /** Without val or test labels, `auto` still has its own cross-validation to go by. */

@@ -2,6 +2,7 @@
 
 import { get } from "../../shared/api.js";
 import { classStyles } from "../../shared/classes.js";
+import { realLabels } from "../../shared/datasets.js";
 import { h, setTitle } from "../../shared/dom.js";
 import { count, number } from "../../shared/format.js";
 import { awaited, tabs, text } from "../../shared/widgets.js";
@@ -15,8 +16,6 @@ const TABS = [
   ["labels", "Labels"],
   ["manage", "Manage"],
 ];
-
-export const realLabels = ({ train, val, test, pseudo }) => train + val + test - (pseudo ?? 0);
 
 /**
  * Puts `draw({project, path, classes, color, chip, refreshFrame})` under the project's tabs.
@@ -40,7 +39,10 @@ export async function projectFrame(name, tab, draw) {
   const project = await refreshFrame();
   setTitle(project.name);
   const { classes } = project;
-  return [frame, awaited(() => draw({ project, path, classes, ...classStyles(classes), refreshFrame }))];
+  return [
+    frame,
+    awaited(() => draw({ project, path, classes, ...classStyles(classes), refreshFrame })),
+  ];
 }
 
 const heading = (project) => h("header.row.baseline", h("h1", text(project.name)), h("p.muted"));
@@ -48,7 +50,7 @@ const heading = (project) => h("header.row.baseline", h("h1", text(project.name)
 const links = (path, tab) =>
   TABS.map(([key, name]) => [key ? `#/${path}/${key}` : `#/${path}`, name, key === tab]);
 
-function summary({ nodes, labeled, classes }) {
+export function summary({ nodes, labeled, classes }) {
   const figures = [
     count(nodes, "row"),
     `${number(realLabels(labeled))} labelled by people`,

@@ -3,9 +3,8 @@
 import { create, get } from "../../shared/api.js";
 import { h } from "../../shared/dom.js";
 import { count } from "../../shared/format.js";
+import { freeName } from "../../shared/projects.js";
 import { action, card, field, loading, text } from "../../shared/widgets.js";
-
-const LONGEST_STEM = 90;
 
 export async function reviewTab({ job }, query) {
   const [owners, all] = await Promise.all([
@@ -61,16 +60,6 @@ function startForm(job, projects, query, open) {
     problem,
   );
   return form;
-}
-
-function freeName(datasetName, projects) {
-  const plain = (datasetName ?? "").normalize("NFKD").replace(/[\u0300-\u036f]/g, "");
-  const words = plain.toLowerCase().match(/[a-z0-9]+/g) ?? ["project"];
-  const stem = words.join("-").slice(0, LONGEST_STEM);
-  const taken = new Set(projects.map((project) => project.name));
-  let name = stem;
-  for (let number = 2; taken.has(name); number++) name = `${stem}-${number}`;
-  return name;
 }
 
 // The first release's page kept a job's label changes in the browser, until they were all sent.

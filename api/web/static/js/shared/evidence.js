@@ -1,0 +1,28 @@
+// Which figures rest on enough labels to be shown. No screen gives an accuracy that fails these.
+
+const FEWEST_LABELS = 10;
+const WIDEST_INTERVAL = 0.4;
+
+/** For an estimate with its interval, or for a score with its `support`. */
+export function isTelling(figure) {
+  if (!figure || figure.checked === 0) return false;
+  if (!Number.isFinite(figure.low)) return figure.support >= FEWEST_LABELS;
+  return (figure.high ?? figure.precision) - figure.low <= WIDEST_INTERVAL;
+}
+
+/** The split whose labels can score the answers: the most trusted that is large enough, if any is. */
+export function heldOutScore({ stages }) {
+  const scores = ["test", "val"]
+    .map((split) => stages.find((row) => row.stage === "final" && row.split === split))
+    .filter(Boolean);
+  return scores.find(isTelling) ?? scores[0];
+}
+
+/**
+ * Of a job's scores for its delivered labels, the one that speaks for it, if any can.
+ * Train labels are left out: they come back unchanged, so they always score 100%.
+ */
+export const leadingScore = (scores) =>
+  ["test", "estimate", "val"]
+    .map((split) => scores.find((row) => row.split === split))
+    .find(isTelling);

@@ -1,0 +1,38 @@
+"""The main paths by keyboard alone, in both browsers, at the width of a desk and of a phone."""
+
+from playwright.sync_api import expect
+
+from tests.support.api import PROPAGATE, WAIT, answer
+from tests.support.browser import assert_accessible, expect_drawn, press, tab_to
+from tests.support.result_pages import downloaded_rows, shown_count
+
+
+def test_results_and_a_project_s_home(service, visit_everywhere, ticket_job):
+    spec = {"dataset_id": ticket_job["dataset_id"], "spec": PROPAGATE}
+    plain = answer(service.client.post("/v1/jobs", json=spec, headers=WAIT), 202)
+    page = visit_everywhere(service.url, f"jobs/{ticket_job['id']}")
+    expect_drawn(page, "Precision against coverage")
+    assert_accessible(page)
+
+    press(page, "Find a class", "link")
+    threshold = page.get_by_role("slider", name="Threshold")
+    tab_to(threshold)
+    before = shown_count(page)
+    page.keyboard.press("ArrowRight")
+    promised = shown_count(page)
+    assert promised > before
+    press(page, "See these rows", "link")
+    expect(page.locator(".total")).to_have_text(f"{promised} rows")
+    assert len(downloaded_rows(page, "Excel")) == promised
+    assert_accessible(page)
+
+    press(page, "Compare methods", "link")
+    expect(page.get_by_text("Accuracy on test labels")).to_be_visible()
+    assert_accessible(page)
+    page.goto(f"{service.url}/#/jobs/{plain['id']}/training")
+    press(page, "Make it a project")
+    press(page, "Start a round")
+    press(page, "Use round 1")
+    expect(page.get_by_role("button", name="Use round 2")).to_be_visible()
+    assert_accessible(page)
+    assert page.locator("main img").count() == 0
