@@ -38,7 +38,7 @@ def choose_parts(
             parts[file] = "edges" if is_second_graph and isinstance(content, Graph) else part
         elif isinstance(content, Table):
             tables[file] = content
-    for file in sorted(tables, key=lambda file: part_in_name(file.file) != "labels"):
+    for file in sorted(tables, key=lambda file: _claim_to_labels(tables[file], file), reverse=True):
         is_needed = len(contents) > 1 and "labels" not in parts.values()
         if is_needed and _holds_only_labels(tables[file], file):
             parts[file] = "labels"
@@ -116,6 +116,10 @@ def _holds_only_labels(table: Table, file: FileContext) -> bool:
 def _label_columns(table: Table, file: FileContext) -> list[str]:
     chosen = columns_named_by("label_column", table, file)
     return chosen or column_names.find(table.cells, column_names.LABEL)
+
+
+def _claim_to_labels(table: Table, file: FileContext) -> tuple[bool, bool]:
+    return bool(_label_columns(table, file)), part_in_name(file.file) == "labels"
 
 
 def _claim_to_nodes(table: Table, file: FileContext) -> tuple[bool, bool, bool, int]:

@@ -40,13 +40,15 @@ class Sample:
     distinct: pa.Array
     rows: int
     is_list: bool
+    is_named_as_text: bool
 
     @classmethod
     def of(cls, column: Column) -> "Sample":
         text = as_text(column.cells[:SAMPLE_ROWS])
         text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
         filled = text.filter(matches(text, r"\S"))
-        return cls(filled, pc.unique(filled), len(text), column.is_list)
+        is_named = column.is_text and column_names.is_named_as_text(column.name)
+        return cls(filled, pc.unique(filled), len(text), column.is_list, is_named)
 
     @property
     def is_numeric(self) -> bool:
@@ -56,7 +58,7 @@ class Sample:
     def is_prose(self) -> bool:
         """Long names repeat, in edges and in labels. Sentences hardly do."""
         is_long = 2 * matches(self.cells, SENTENCE).sum() > len(self.cells)
-        return bool(is_long and len(self.distinct) > 0.8 * len(self.cells))
+        return self.is_named_as_text or bool(is_long and len(self.distinct) > 0.8 * len(self.cells))
 
     @property
     def holds_names(self) -> bool:
@@ -65,14 +67,16 @@ class Sample:
         return not (self.is_list or is_measured or self.is_prose)
 
     @property
-    def is_unique(self) -> bool:
-        return len(self.distinct) == self.rows
+    def is_nearly_unique(self) -> bool:
+        """An export may repeat a few rows."""
+        return len(self.distinct) > 0.9 * self.rows
 
     @property
     def holds_classes(self) -> bool:
         """Numbers must repeat much more than words, or they are as likely counts or ids."""
         filled, kinds = len(self.cells), len(self.distinct)
-        return self.holds_names and (kinds**2 <= 2 * filled if self.is_numeric else kinds < filled)
+        repeats = kinds**2 <= 2 * filled if self.is_numeric else kinds <= 0.7 * filled
+        return self.holds_names and repeats
 
     def share_among(self, values: pa.Array) -> float:
         return float(is_among(self.distinct, values).sum()) / max(len(self.distinct), 1)
@@ -83,7 +87,7 @@ def key_column(table: Table) -> str | None:
     if named := column_names.find(table.cells, column_names.ID):
         return named[0]
     first = Sample.of(table[table.names[0]])
-    is_key = first.holds_names and len(first.distinct) > 0.9 * first.rows
+    is_key = first.holds_names and first.is_nearly_unique
     return table.names[0] if is_key and len(table.cells) > 1 else None
 
 

@@ -64,9 +64,7 @@ def _named_ends_are_ids(table: Table, ends: list[str], other_ids: pa.Array) -> b
     others = [name for name in table.names[:50] if name not in ends]
     if not others or not len(table):
         return True
-    has_text = any(
-        column_names.is_named_as_text(name) or Sample.of(table[name]).is_prose for name in others
-    )
+    has_text = any(Sample.of(table[name]).is_prose for name in others)
     if has_text or not (first.holds_names and second.holds_names):
         return part_in_name(table.file) == "edges"
     return _overlap(first, second) > 0 or set(ends) <= set(table.names[:3])
@@ -85,7 +83,7 @@ def _starts_with_ends(table: Table, context: FileContext, other_ids: pa.Array) -
     are_named_alike = bool(table.header) and (
         all(map(column_names.looks_like_id, ends)) or not name_different_things(*ends)
     )
-    if first.is_unique:
+    if first.is_nearly_unique:
         # A row for each node. Its second column is an end only if it names nodes too.
         if is_shared_by_name or (hint == "edges" and len(names) <= _NARROW):
             return True
