@@ -8,5 +8,6 @@ WHERE NOT EXISTS (SELECT FROM pg_roles WHERE rolname = 'graphlabel_reader') \gex
 ALTER ROLE graphlabel_reader PASSWORD :'password';
 ALTER ROLE graphlabel_reader SET default_transaction_read_only = on;
 ALTER ROLE graphlabel_reader SET statement_timeout = '30s';
-GRANT SELECT ON report_jobs, report_metrics, report_class_metrics, report_labels
-    TO graphlabel_reader;
+
+SELECT format('GRANT SELECT ON %I TO graphlabel_reader', viewname) FROM pg_views
+WHERE schemaname = current_schema() AND starts_with(viewname, 'report_') \gexec

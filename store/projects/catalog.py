@@ -44,7 +44,12 @@ from graphlabel.store.queue.jobs import JobRecord, Jobs, find_job
 from graphlabel.store.results.catalog import Results
 from graphlabel.store.sql.database import Database
 from graphlabel.store.sql.paging import DEFAULT_LIMIT, Page, fetch_page, matching
-from graphlabel.store.sql.project_tables import project_rounds, project_standing, projects
+from graphlabel.store.sql.project_tables import (
+    project_old_names,
+    project_rounds,
+    project_standing,
+    projects,
+)
 from graphlabel.store.sql.types import now
 
 _SPEC_FIELDS_BY_CLASS = ("class_descriptions", "class_costs")
@@ -169,6 +174,7 @@ class Projects:
             self._check_class(connection, project, old)
             moment = connection.execute(select(now())).scalar_one()
             rename = Rename(old=old, new=new, reviewer=reviewer, created_at=moment)
+            _note_old_name(connection, project, old, new)
             change_project(
                 connection,
                 project.id,
@@ -245,6 +251,14 @@ def _counted(labels: Labels) -> list[tuple[str, str, int]]:
         for target, count in enumerate(np.bincount(labels.targets[labels.in_split(split)]))
         if count
     ]
+
+
+def _note_old_name(connection: Connection, project: ProjectRecord, old: str, new: str) -> None:
+    names = project_old_names.c
+    earlier = update(project_old_names).where(names.project_id == project.id, names.label == old)
+    connection.execute(earlier.values(label=new))
+    row = {"project_id": project.id, "renames_seen": len(project.renames), "name": old}
+    connection.execute(insert(project_old_names).values(**row, label=new))
 
 
 def _with_class_renamed(spec: Spec, old: str, new: str) -> Spec:

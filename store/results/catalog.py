@@ -16,7 +16,7 @@ from sqlalchemy import select
 from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.results.metrics import Metrics
-from graphlabel.core.results.result import Result, Source, TrainedModel
+from graphlabel.core.results.result import Result, TrainedModel
 from graphlabel.store.attempts.attempt import Attempt
 from graphlabel.store.datasets.catalog import Datasets
 from graphlabel.store.errors import ConflictError
@@ -37,9 +37,10 @@ from graphlabel.store.results import arrow_tables
 from graphlabel.store.results.label_rows import write_label_rows
 from graphlabel.store.results.node_rows import LabelFilter, LabelQuery, NodeRows
 from graphlabel.store.results.probabilities import StoredProbabilities
+from graphlabel.store.results.score_rows import score_rows
 from graphlabel.store.sql.database import Database
 from graphlabel.store.sql.paging import DEFAULT_LIMIT, Page, fetch_page, matching
-from graphlabel.store.sql.tables import class_scores, datasets, jobs, stage_scores
+from graphlabel.store.sql.tables import datasets, jobs, stage_scores
 
 _GIVEN_LABELS_BYTES = 64 << 20
 _SCORES = select(
@@ -102,7 +103,7 @@ class Results:
             "has_model": result.model is not None,
             "has_review": result.review is not None,
         }
-        return Publication(columns, _score_rows(attempt.work_id, result, method))
+        return Publication(columns, score_rows(attempt.work_id, result, method))
 
     def labels(
         self, job: JobRecord, only: LabelFilter | None = None, probabilities: bool = False
@@ -220,22 +221,3 @@ class Results:
 def _write_model(folder: Folder, model: TrainedModel) -> None:
     folder.write_arrays("model", {str(i): array for i, array in enumerate(model.arrays.values())})
     folder.write_json("model", {"config": dict(model.config), "arrays": list(model.arrays)})
-
-
-def _score_rows(job_id: str, result: Result, method: str) -> dict[str, list[dict[str, Any]]]:
-    metrics = result.metrics
-    stages = [score.model_dump() for score in metrics.stages]
-    if metrics.estimate is not None:
-        delivered = next((row["model"] for row in stages if row["stage"] == "final"), method)
-        support = int(np.count_nonzero(result.sources != Source.GIVEN))
-        scored = {"stage": "final", "model": delivered, "split": "estimate", "support": support}
-        stages = [row for row in stages if row["split"] != "estimate"]
-        stages.append(scored | metrics.estimate.model_dump())
-    per_class = [score.model_dump() for score in metrics.per_class]
-    return {
-        table.name: [
-            {name: row.get(name) for name in table.c.keys()[1:]} | {"job_id": job_id}
-            for row in rows
-        ]
-        for table, rows in ((stage_scores, stages), (class_scores, per_class))
-    }

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Integer, Table, Text
+from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, Table, Text
 
-from graphlabel.store.sql.tables import Status, metadata, ordered_table
+from graphlabel.store.sql.tables import Status, estimate_columns, metadata, ordered_table
 from graphlabel.store.sql.types import AnyText, Moment
 
 
@@ -54,6 +54,17 @@ project_labels = ordered_table(
     Index(None, "project_id", "node_id"),
 )
 
+# `projects.renames` for the report views. A class that was called `name` until the rename that
+# came after `renames_seen` others is now called `label`.
+project_old_names = Table(
+    "project_old_names",
+    metadata,
+    of_project(primary_key=True),
+    Column("renames_seen", Integer, primary_key=True),
+    Column("name", AnyText, nullable=False),
+    Column("label", AnyText, nullable=False),
+)
+
 # What the log comes to for each node that it names. `label` is null if all were withdrawn.
 project_standing = _node_table(
     "project_standing",
@@ -95,10 +106,8 @@ project_rounds = ordered_table(
     Column("automatic", Boolean, nullable=False),
     Column("renames_seen", Integer, nullable=False),
     *(Column(name, Integer, nullable=False) for name in ("nodes", "train", "val", "test")),
-    *(Column(name, Double) for name in ("accuracy", "low", "high")),
+    *estimate_columns(),
     Column("checked", Integer),
-    Column("expanded_nodes", Integer),
-    *(Column(name, Double) for name in ("expanded_precision", "expanded_low")),
     Column("changed", Integer),
     Column("compared_with", AnyText),
     Column("created_at", Moment, nullable=False),
@@ -113,7 +122,5 @@ project_round_classes = Table(
     Column("label", AnyText, primary_key=True),
     Column("train", Integer, nullable=False),
     Column("nodes", Integer),
-    *(Column(name, Double) for name in ("accuracy", "low", "high")),
-    Column("expanded_nodes", Integer),
-    *(Column(name, Double) for name in ("expanded_precision", "expanded_low")),
+    *estimate_columns(),
 )

@@ -86,6 +86,15 @@ def _scored() -> list[Any]:
     ]
 
 
+def estimate_columns() -> list[Any]:
+    """The estimated accuracy, and the expanded set's size and estimated precision."""
+    return [
+        *(Column(name, Double) for name in ("accuracy", "low", "high")),
+        Column("expanded_nodes", Integer),
+        *(Column(name, Double) for name in ("expanded_precision", "expanded_low")),
+    ]
+
+
 datasets = ordered_table(
     "datasets",
     Column("id", AnyText, nullable=False, unique=True),
@@ -156,6 +165,24 @@ class_scores = ordered_table(
     Column("precision", Double, nullable=False),
     Column("recall", Double, nullable=False),
     Column("f1", Double, nullable=False),
+)
+
+job_estimates = ordered_table(
+    "job_estimates",
+    _owner("job_id", "jobs.id"),
+    *estimate_columns(),
+    Column("checked", Integer),
+    Column("baseline", Double),
+    Column("expanded_coverage", Double),
+)
+
+class_estimates = ordered_table(
+    "class_estimates",
+    _owner("job_id", "jobs.id"),
+    Column("label", AnyText, nullable=False),
+    Column("nodes", Integer),
+    *estimate_columns(),
+    Column("average_precision", Double),
 )
 
 webhooks = ordered_table(

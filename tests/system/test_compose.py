@@ -121,6 +121,26 @@ def job(service):
 
 
 @pytest.fixture(scope="module")
+def first_round(service, job):
+    """The job of a project that has estimates, two reviewers of one node, and an audit."""
+
+    def post(path, **body):
+        wait = {"Prefer": "wait=120"}
+        response = service.api.client.post(f"/v1/{path}", json=body, headers=wait)
+        return response.raise_for_status().json()
+
+    dataset = post(f"datasets/{job['dataset_id']}/labels", labels=[{"id": 2, "label": None}])
+    post("projects", name="club", dataset_id=dataset["id"], spec={"effort": "fast"})
+    sides = {1: "Mr. Hi", 32: "Officer"}
+    labels = [{"id": node, "label": side, "split": "train"} for node, side in sides.items()]
+    for reviewer in ("first", "second"):
+        post("projects/club/labels", reviewer=reviewer, labels=labels)
+    trained = post("projects/club/rounds")
+    post(f"jobs/{trained['id']}/audits", min_confidence=0, size=1)
+    return trained
+
+
+@pytest.fixture(scope="module")
 def grafana_connection(service):
     for _ in range(2):  # Every `docker compose up` runs it.
         service.run("grafana-reader")
@@ -158,14 +178,16 @@ def test_health_check_passes(service, name):
 
 
 @pytest.mark.parametrize("name", QUERIES)
-def test_dashboard_query_finds_rows(grafana_connection, job, name):
+def test_dashboard_query_finds_rows(grafana_connection, first_round, name):
     in_range = r"\1 BETWEEN now() - interval '7 days' AND now()"
     query = re.sub(r"\$__timeFilter\((\w+)\)", in_range, QUERIES[name])
-    query = query.replace("${job:sqlstring}", f"'{job['id']}'")
+    query = query.replace("${job:sqlstring}", f"'{first_round['id']}'")
+    query = query.replace("${project:sqlstring}", "'club'")
 
     assert grafana_connection.execute(query).fetchall()
 
 
-def test_grafana_cannot_read_the_keys(grafana_connection):
+@pytest.mark.parametrize("table", ["api_keys", "webhooks", "audit_samples"])
+def test_grafana_cannot_read_secrets(grafana_connection, table):
     with pytest.raises(psycopg.errors.InsufficientPrivilege):
-        grafana_connection.execute("SELECT * FROM api_keys")
+        grafana_connection.execute(f"SELECT * FROM {table}")
