@@ -7,6 +7,7 @@ real service's address replaces `127.0.0.1:8000` and `localhost:8000`, and is GR
 
 import os
 import re
+import runpy
 import subprocess
 
 import pytest
@@ -55,25 +56,48 @@ def test_the_tutorial_goes_as_it_says(run_page, tmp_path):
     assert "pandas" not in (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
     page = run_page("docs/tutorial.md")
 
-    first, truth = page["first"], page["truth"]
+    first, truth, audit = page["first"], page["truth"], page["audit"]
     rows = list(first.labels())
-    assert len(rows) == 34
-    assert {row.node_id for row in rows if row.source == "given"} == page["given"].keys()
-    for side in set(truth.values()):
+    assert (len(rows), sum(row.source == "given" for row in rows)) == (400, 16)
+    for team in set(truth.values()):
         pseudo, predicted = (
-            [row.confidence for row in rows if (row.label, row.source) == (side, source)]
+            [row.confidence for row in rows if (row.label, row.source) == (team, source)]
             for source in ("pseudo", "predicted")
         )
         assert min(pseudo) >= max(predicted)
-    assert "few_labels_to_check" in [warning.code for warning in first.warnings]
-    top, *others = page["suspects"][:3]
-    assert (top.node_id, top.suggested_label) == ("12", "Mr. Hi")
-    assert all(row.label == truth[row.node_id] for row in others)
-    assert page["second"].dataset.labeled.train == 12
-    assert page["second"].metrics.estimate.low > first.metrics.estimate.low
-    assert page["client"].dataset(first.job.dataset_id).labeled.train == 8
-    assert page["newcomer"][0].label == "Officer"
-    assert len((tmp_path / "sides.csv").read_text().splitlines()) == 35
+    assert page["estimate"].high - page["estimate"].low > 0.25
+    assert [row.node_id for row in page["suspects"] if row.label != truth[row.node_id]] == ["T013"]
+
+    careful, hasty = (page["look_up"](page[name]) for name in ("for_careful", "for_hasty"))
+    assert len(careful | hasty) == 40
+    mistaken = {item.node_id for item in page["for_hasty"] if item.label != truth[item.node_id]}
+    assert {conflict.node_id for conflict in page["conflicts"]} == mistaken
+    assert [reviewer for reviewer, _ in page["history"]] == ["hasty", "careful", "careful"]
+    assert page["project"].state().conflicts == 0
+
+    before, after = page["rounds"]
+    assert (after.nodes, after.labeled.train, after.current) == (500, 56, True)
+    assert after.estimate.low > before.estimate.low
+    assert {row.node_id for row in page["changed"]} > {"T013", "T401", "T500"}
+    assert page["new"][0].label == "shipping"
+
+    # No sample can fail, so this test does not depend on the draw.
+    audited = page["second"].labels(unlabeled=True, min_confidence=audit.min_confidence)
+    assert sum(row.label != truth[row.node_id] for row in audited) <= audit.allowed_errors
+    assert audit.proven
+    routed = {row["id"]: row["team"] for row in page["read_csv"]("routed.csv")}
+    assert routed.keys() == truth.keys()
+    assert sum(map(bool, routed.values())) == 56 + audit.population > 400
+    assert all(routed[node] == truth[node] for node in ["T013", *careful, *hasty, *audit.node_ids])
+    assert len((tmp_path / "all_tickets.csv").read_text().splitlines()) == 501
+
+
+def test_the_tutorials_tickets_are_what_their_script_makes(tmp_path):
+    example = ROOT / "examples" / "tickets"
+    runpy.run_path(example / "generate.py")["main"](tmp_path)
+
+    for name in ("tickets.csv", "new_tickets.csv", "answers.csv"):
+        assert (tmp_path / name).read_text() == (example / name).read_text()
 
 
 def test_the_projects_page(run_page, tmp_path):
