@@ -9,6 +9,7 @@ import typer
 from graphlabel.cli.jobs import connected
 from graphlabel.cli.options import ApiKey, Output, Server
 from graphlabel.cli.printing import AsJson, say, show_lines
+from graphlabel.cli.projects.common import Reviewer
 
 if TYPE_CHECKING:
     from graphlabel.client.resources.audits import Audit
@@ -23,13 +24,15 @@ AuditId = Annotated[str, typer.Argument(help="The audit's id.")]
 
 @app.command()
 def create(
-    job: Annotated[str, typer.Argument(help="The id of a succeeded job.")],
+    job: Annotated[str | None, typer.Argument(help="A succeeded job, or give --project.")] = None,
     target_precision: Annotated[
         float | None, typer.Option(help="What to prove. The service picks threshold and size.")
     ] = None,
     min_confidence: Annotated[float | None, typer.Option(help="A threshold of your own.")] = None,
     size: Annotated[int | None, typer.Option(help="The most nodes to check.")] = None,
-    project: Annotated[str | None, typer.Option(help="If the job is a round of several.")] = None,
+    project: Annotated[
+        str | None, typer.Option(help="Audit its current round, or its round JOB.")
+    ] = None,
     server: Server = None,
     api_key: ApiKey = None,
 ) -> None:
@@ -58,7 +61,7 @@ def sample(audit: AuditId, output: Output, server: Server = None, api_key: ApiKe
 def answer(
     audit: AuditId,
     labels: Annotated[Path, typer.Argument(help="The filled-in sample, or any ids and labels.")],
-    reviewer: Annotated[str | None, typer.Option(help="By default the key's name.")] = None,
+    reviewer: Reviewer = None,
     server: Server = None,
     api_key: ApiKey = None,
 ) -> None:

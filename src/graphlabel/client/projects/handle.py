@@ -5,10 +5,11 @@ from typing import Any, Literal, Unpack
 
 from graphlabel.client.predictions import predict
 from graphlabel.client.projects.nodes import NodeMethods
-from graphlabel.client.projects.records import ProjectLabelRow, Round
+from graphlabel.client.projects.records import ProjectLabelRow
 from graphlabel.client.projects.reviewing import ReviewingMethods
-from graphlabel.client.projects.rounds import RoundMethods, job_id_of
-from graphlabel.client.records import Job, PredictedRow
+from graphlabel.client.projects.rounds import RoundMethods
+from graphlabel.client.records import PredictedRow
+from graphlabel.client.resources.jobs import AnyJob, job_id_of
 from graphlabel.client.row_reader import LabelOptions, RowReader, label_parameters
 from graphlabel.client.rows import Rows
 
@@ -39,7 +40,7 @@ class Project(NodeMethods, ReviewingMethods, RoundMethods):
     def labels(
         self,
         *,
-        changed_since: Job | Round | str | None = None,
+        changed_since: AnyJob | None = None,
         probabilities: bool = False,
         **options: Unpack[LabelOptions],
     ) -> Rows[ProjectLabelRow]:
@@ -47,7 +48,7 @@ class Project(NodeMethods, ReviewingMethods, RoundMethods):
 
         Parameters
         ----------
-        changed_since : Job, Round or str, optional
+        changed_since : Job, Result, Round or str, optional
             Keep only the rows whose label differs from that job's.
         probabilities : bool, default=False
             Whether each row also has the model's `probabilities` of all classes.
@@ -68,9 +69,7 @@ class Project(NodeMethods, ReviewingMethods, RoundMethods):
         query = _query(changed_since, probabilities, options)
         return RowReader(self._connection).rows(ProjectLabelRow, f"{self._path}/labels", query)
 
-    def count(
-        self, *, changed_since: Job | Round | str | None = None, **options: Unpack[LabelOptions]
-    ) -> int:
+    def count(self, *, changed_since: AnyJob | None = None, **options: Unpack[LabelOptions]) -> int:
         """How many rows `labels` would give, without downloading them.
 
         Parameters
@@ -95,7 +94,7 @@ class Project(NodeMethods, ReviewingMethods, RoundMethods):
         path: str | os.PathLike[str],
         rows: RowKind = "labels",
         *,
-        changed_since: Job | Round | str | None = None,
+        changed_since: AnyJob | None = None,
         probabilities: bool = False,
         **options: Unpack[LabelOptions],
     ) -> None:
@@ -163,8 +162,12 @@ class Project(NodeMethods, ReviewingMethods, RoundMethods):
         )
 
 
+def name_of(project: Project | str) -> str:
+    return project if isinstance(project, str) else project.name
+
+
 def _query(
-    changed_since: Job | Round | str | None, probabilities: bool, options: LabelOptions
+    changed_since: AnyJob | None, probabilities: bool, options: LabelOptions
 ) -> dict[str, Any]:
     since = {} if changed_since is None else {"changed_since": job_id_of(changed_since)}
     return label_parameters(probabilities=probabilities, **options) | since

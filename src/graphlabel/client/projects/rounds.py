@@ -7,7 +7,7 @@ from graphlabel.client import values
 from graphlabel.client.projects.base import ProjectBase
 from graphlabel.client.projects.records import ProjectState, Round
 from graphlabel.client.records import Job
-from graphlabel.client.resources.base import id_of
+from graphlabel.client.resources.jobs import AnyJob, job_id_of
 from graphlabel.client.result import Result
 from graphlabel.core.results.result import Progress
 
@@ -76,12 +76,12 @@ class RoundMethods(ProjectBase):
         """
         return list(self._list(Round, f"{self._path}/rounds"))
 
-    def set_current(self, job: Job | Round | str) -> ProjectState:
+    def set_current(self, job: AnyJob) -> ProjectState:
         """Take the answers from another round. Reviewers' labels stay as they are.
 
         Parameters
         ----------
-        job : Job, Round or str
+        job : Job, Result, Round or str
             A round that has succeeded, its job, or that job's id.
 
         Examples
@@ -96,7 +96,3 @@ class RoundMethods(ProjectBase):
         """
         body = {"job_id": job_id_of(job)}
         return self._connection.fetch(ProjectState, "PUT", f"{self._path}/current", json=body)
-
-
-def job_id_of(job: Job | Round | str) -> str:
-    return job.job_id if isinstance(job, Round) else id_of(job)

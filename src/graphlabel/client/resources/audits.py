@@ -7,8 +7,11 @@ from typing import Any, Literal
 
 from graphlabel.client import values
 from graphlabel.client.connection import new_idempotency_key
-from graphlabel.client.records import Job, LabelRow, Record
+from graphlabel.client.projects.handle import Project, name_of
+from graphlabel.client.projects.records import ProjectState
+from graphlabel.client.records import LabelRow, Record
 from graphlabel.client.resources.base import ResourceMethods, path_of
+from graphlabel.client.resources.jobs import AnyJob, job_path
 from graphlabel.client.row_reader import RowReader
 from graphlabel.client.rows import Row, Rows
 from graphlabel.core.errors import InvalidInputError, Notice
@@ -46,27 +49,27 @@ class SampleRow(Record):
 class AuditMethods(ResourceMethods):
     def create_audit(
         self,
-        job: Job | str,
+        job: AnyJob | None = None,
         *,
         target_precision: float | None = None,
         min_confidence: float | None = None,
         size: int | None = None,
-        project: str | None = None,
+        project: Project | str | None = None,
     ) -> Audit:
         """Draw a uniform sample of a job's surest nodes that have no real label.
 
         Parameters
         ----------
-        job : Job or str
-            A succeeded job, or its id.
+        job : Job, Result, Round or str, optional
+            A succeeded job. The default is the current round of `project`.
         target_precision : float, optional
             The precision to prove. The service then picks the threshold and the size.
         min_confidence : float, optional
             A threshold of your own, in place of a target. It needs a `size`.
         size : int, optional
             The most nodes that people are to check.
-        project : str, optional
-            The project's name, if the job is a round of several.
+        project : Project or str, optional
+            In place of `job`, or beside a job that is a round of several projects.
 
         Returns
         -------
@@ -84,9 +87,12 @@ class AuditMethods(ResourceMethods):
         >>> audit.population, sorted(audit.node_ids)
         (2, ['1', '3'])
         """
+        name = None if project is None else name_of(project)
+        if job is None:
+            job = self._current_job_id(name)
         terms = {"target_precision": target_precision, "min_confidence": min_confidence}
-        body = values.plain(terms | {"size": size, "project": project})
-        path = f"{path_of('jobs', job)}/audits"
+        body = values.plain(terms | {"size": size, "project": name})
+        path = f"{job_path(job)}/audits"
         return self._connection.fetch(Audit, "POST", path, json=body, headers=new_idempotency_key())
 
     def audit(self, audit: Audit | str) -> Audit:
@@ -111,16 +117,16 @@ class AuditMethods(ResourceMethods):
         return self._connection.fetch(Audit, "GET", path_of("audits", audit))
 
     def audits(
-        self, job: Job | str | None = None, *, project: str | None = None
+        self, job: AnyJob | None = None, *, project: Project | str | None = None
     ) -> Iterator[Audit]:
         """Iterate over the audits of a job or of a project, the newest first.
 
         Parameters
         ----------
-        job : Job or str, optional
+        job : Job, Result, Round or str, optional
             The job, or its id.
-        project : str, optional
-            A project's name, in place of a job.
+        project : Project or str, optional
+            A project, in place of a job.
 
         Examples
         --------
@@ -135,7 +141,7 @@ class AuditMethods(ResourceMethods):
         """
         if (job is None) == (project is None):
             raise InvalidInputError("invalid_input", "Name either a job or a project.")
-        owner = path_of("projects", project or "") if job is None else path_of("jobs", job)
+        owner = path_of("projects", name_of(project or "")) if job is None else job_path(job)
         return self._list(Audit, f"{owner}/audits")
 
     def audit_sample(self, audit: Audit | str) -> Rows[SampleRow]:
@@ -254,6 +260,15 @@ class AuditMethods(ResourceMethods):
         'node_id,label,reviewer,model_label'
         """
         RowReader(self._connection).save(path, *_audit_request(audit, rows, attributes))
+
+    def _current_job_id(self, project: str | None) -> str:
+        if project is None:
+            raise InvalidInputError("invalid_input", "Name either a job or a project.")
+        state = self._connection.fetch(ProjectState, "GET", path_of("projects", project))
+        if state.current_job_id is None:
+            detail = f"The project {project!r} has no round to audit yet. Train it first."
+            raise InvalidInputError("no_current_job", detail)
+        return state.current_job_id
 
     def _audit_rows(
         self, kind: type[Row], audit: Audit | str, rows: str, attributes: bool = False

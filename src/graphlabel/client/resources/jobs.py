@@ -8,6 +8,7 @@ from typing import Any
 from graphlabel.client import values
 from graphlabel.client.connection import new_idempotency_key
 from graphlabel.client.errors import JobFailedError
+from graphlabel.client.projects.records import Round
 from graphlabel.client.records import Dataset, Job
 from graphlabel.client.resources.base import id_of, path_of
 from graphlabel.client.resources.datasets import DatasetMethods
@@ -15,6 +16,18 @@ from graphlabel.client.result import Result
 from graphlabel.client.terminal import showing_progress
 from graphlabel.core.errors import Notice
 from graphlabel.core.results.result import Progress
+
+AnyJob = Job | Result | Round | str
+
+
+def job_id_of(job: AnyJob) -> str:
+    if isinstance(job, Round):
+        return job.job_id
+    return id_of(job.job if isinstance(job, Result) else job)
+
+
+def job_path(job: AnyJob) -> str:
+    return path_of("jobs", job_id_of(job))
 
 
 class JobMethods(DatasetMethods):
@@ -49,13 +62,13 @@ class JobMethods(DatasetMethods):
         return self._submit(dataset, {**(spec or {}), **spec_fields}, new_idempotency_key())
 
     def wait(
-        self, job: Job | str, *, progress: bool | Progress = True, timeout: float | None = None
+        self, job: AnyJob, *, progress: bool | Progress = True, timeout: float | None = None
     ) -> Result:
         """Wait until a job ends, and return its result. Ctrl-C leaves the job running.
 
         Parameters
         ----------
-        job : Job or str
+        job : Job, Result, Round or str
             The job, or its id.
         progress : bool or callable, default=True
             How to show progress, as for `label`.
@@ -90,7 +103,7 @@ class JobMethods(DatasetMethods):
                 if time.monotonic() >= deadline:
                     raise TimeoutError(f"The job {job.id} is still {job.status}.")
                 job = self._connection.fetch(
-                    Job, "GET", path_of("jobs", job), headers={"Prefer": "wait=1"}
+                    Job, "GET", job_path(job), headers={"Prefer": "wait=1"}
                 )
         if job.status != "succeeded":
             why = job.error or Notice(code="job_canceled", detail=f"The job {job.id} was canceled.")
@@ -99,12 +112,12 @@ class JobMethods(DatasetMethods):
             raise error
         return Result(self, self._connection, job)
 
-    def job(self, job: Job | str) -> Job:
+    def job(self, job: AnyJob) -> Job:
         """Fetch a job as it stands now.
 
         Parameters
         ----------
-        job : Job or str
+        job : Job, Result, Round or str
             The job, or its id.
 
         Returns
@@ -120,7 +133,7 @@ class JobMethods(DatasetMethods):
         >>> client.job(job.id).status in ("queued", "running", "succeeded")
         True
         """
-        return self._connection.fetch(Job, "GET", path_of("jobs", job))
+        return self._connection.fetch(Job, "GET", job_path(job))
 
     def jobs(
         self,
@@ -152,12 +165,12 @@ class JobMethods(DatasetMethods):
         filters = {"status": status, "dataset_id": dataset and id_of(dataset), "method": method}
         return self._list(Job, "/v1/jobs", **filters)
 
-    def cancel(self, job: Job | str) -> Job:
+    def cancel(self, job: AnyJob) -> Job:
         """Stop a queued or running job. The service refuses if it has succeeded or failed.
 
         Parameters
         ----------
-        job : Job or str
+        job : Job, Result, Round or str
             The job, or its id.
 
         Returns
@@ -176,14 +189,14 @@ class JobMethods(DatasetMethods):
         >>> client.cancel(slow).status
         'canceled'
         """
-        return self._connection.fetch(Job, "POST", f"{path_of('jobs', job)}/cancel")
+        return self._connection.fetch(Job, "POST", f"{job_path(job)}/cancel")
 
-    def delete_job(self, job: Job | str) -> None:
+    def delete_job(self, job: AnyJob) -> None:
         """Delete a job that has ended, with its results and its model.
 
         Parameters
         ----------
-        job : Job or str
+        job : Job, Result, Round or str
             The job, or its id.
 
         Examples
@@ -196,7 +209,7 @@ class JobMethods(DatasetMethods):
         >>> list(client.jobs(dataset=dataset))
         []
         """
-        self._connection.send("DELETE", path_of("jobs", job))
+        self._connection.send("DELETE", job_path(job))
 
     def _submit(
         self,

@@ -5,11 +5,11 @@ from typing import Any
 
 from graphlabel.client import values
 from graphlabel.client.connection import new_idempotency_key, resource_path
-from graphlabel.client.projects.handle import Project
+from graphlabel.client.projects.handle import Project, name_of
 from graphlabel.client.projects.records import ProjectState
-from graphlabel.client.records import Dataset, Job
+from graphlabel.client.records import Dataset
 from graphlabel.client.resources.base import id_of
-from graphlabel.client.resources.jobs import JobMethods
+from graphlabel.client.resources.jobs import AnyJob, JobMethods, job_id_of
 
 
 class ProjectMethods(JobMethods):
@@ -18,7 +18,7 @@ class ProjectMethods(JobMethods):
         name: str,
         dataset: Dataset | str | None = None,
         *,
-        job: Job | str | None = None,
+        job: AnyJob | None = None,
         spec: Mapping[str, Any] | None = None,
         retrain_after: int | None = None,
         **spec_fields: Any,
@@ -31,7 +31,7 @@ class ProjectMethods(JobMethods):
             Up to 100 letters, digits, dots, dashes and underscores.
         dataset : Dataset or str, optional
             Its nodes, and its starting labels.
-        job : Job or str, optional
+        job : Job, Result, Round or str, optional
             In place of `dataset`, a succeeded job, which becomes the first round.
         spec : mapping, optional
             The spec of its rounds. The default is that of `job`, or else the method `auto`.
@@ -54,7 +54,7 @@ class ProjectMethods(JobMethods):
         body = {
             "name": name,
             "dataset_id": None if dataset is None else id_of(dataset),
-            "job_id": None if job is None else id_of(job),
+            "job_id": None if job is None else job_id_of(job),
             "spec": values.plain_spec(fields) if fields else None,
             "retrain_after": values.plain(retrain_after),
         }
@@ -83,12 +83,12 @@ class ProjectMethods(JobMethods):
         project.state()
         return project
 
-    def projects(self, *, job: Job | str | None = None) -> Iterator[ProjectState]:
+    def projects(self, *, job: AnyJob | None = None) -> Iterator[ProjectState]:
         """Iterate over the states of all projects, the newest first.
 
         Parameters
         ----------
-        job : Job or str, optional
+        job : Job, Result, Round or str, optional
             Keep only those that have this job as a round.
 
         Examples
@@ -100,7 +100,9 @@ class ProjectMethods(JobMethods):
         >>> [each.name for each in client.projects(job=project.start_round())]
         ['pets-list']
         """
-        return self._list(ProjectState, "/v1/projects", job_id=job and id_of(job))
+        return self._list(
+            ProjectState, "/v1/projects", job_id=None if job is None else job_id_of(job)
+        )
 
     def delete_project(self, project: Project | str) -> None:
         """Delete a project with its history of labels. Its datasets and jobs stay.
@@ -120,5 +122,4 @@ class ProjectMethods(JobMethods):
         >>> "pets-delete" in (each.name for each in client.projects())
         False
         """
-        name = project if isinstance(project, str) else project.name
-        self._connection.send("DELETE", resource_path("projects", name))
+        self._connection.send("DELETE", resource_path("projects", name_of(project)))
