@@ -18,7 +18,9 @@ def names_in_table(page, heading):
 
 
 def test_every_setting_is_documented():
-    assert names_in_table("operations.md", "Settings") == set(map(str.upper, Settings.model_fields))
+    # The names in lower case are fields of UPLOAD_LIMITS.
+    documented = set(filter(str.isupper, names_in_table("operations.md", "Settings")))
+    assert documented == set(map(str.upper, Settings.model_fields))
 
 
 def test_the_views_and_example_queries_are_as_documented(store):
