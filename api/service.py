@@ -55,7 +55,9 @@ class Service:
     def admit(self, shape: DatasetShape, spec: Spec, classes: Collection[str]) -> None:
         spec = with_default_encoder(self.offered(spec), self._settings.text_encoder)
         check_job(shape, spec, classes)
-        check_memory(shape, spec, self._memory_per_job)
+        # This machine's memory says nothing of a worker elsewhere, for which the job can wait.
+        if self._settings.embedded or self._settings.memory_limit_bytes:
+            check_memory(shape, spec, self._memory_per_job)
 
 
 async def service_of(request: Request) -> Service:

@@ -33,7 +33,7 @@ class Store:
         self.files = Files(settings.storage_url or str(data_dir / "files"))
         self.leftovers = Leftovers(self.database, self.files)
         self.datasets = Datasets(self.database, self.files, self.leftovers)
-        self.jobs = Jobs(self.database, self.datasets, self.leftovers, settings.max_queued_jobs)
+        self.jobs = Jobs(self.database, self.datasets, self.leftovers, settings)
         self.queue = Queue(self.database, settings.lease_seconds, self.jobs.run_end_hooks)
         self.workers = Workers(self.database, settings.lease_seconds)
         self.results = Results(self.database, self.files, self.datasets)

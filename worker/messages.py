@@ -11,7 +11,8 @@ Purpose = Literal["train", "analyse"]
 
 @dataclass(frozen=True)
 class Ready:
-    pass
+    gpu_memory: int
+    """The bytes of the card that it trains on, or 0 on the CPU."""
 
 
 @dataclass(frozen=True)

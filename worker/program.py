@@ -44,12 +44,11 @@ def main(parent: Channel, purpose: str) -> None:
             report = _Reporter(parent)
             store, encoder = Store(settings), settings.text_encoder
             work = Work(store, settings.device, encoder, threads, report, report.obstructed)
-            if purpose == "train":
-                _warm_up(settings.device)
+            gpu_memory = _warm_up(settings.device) if purpose == "train" else 0
     except Exception as error:
         parent.send(as_failure(error))
         return
-    parent.send(Ready())
+    parent.send(Ready(gpu_memory))
     while True:
         claim = parent.receive()
         try:
@@ -60,10 +59,14 @@ def main(parent: Channel, purpose: str) -> None:
         parent.send(outcome)
 
 
-def _warm_up(device: str) -> None:
+def _warm_up(device: str) -> int:
+    """Returns the bytes of the device, if it is a GPU."""
+    from graphlabel.core.engine.devices import device_memory
+
     core.warm_up(device)
     # Where pandas is installed, Arrow's first array imports it, which takes half a second.
     pa.array([0])
+    return device_memory(device) or 0
 
 
 def as_failure(error: Exception) -> Failed:

@@ -11,7 +11,8 @@ from graphlabel.settings import Settings
 from graphlabel.store import Store
 from graphlabel.store.queue.claims import Claim
 from graphlabel.store.queue.workers import name_of_this_worker
-from graphlabel.worker.messages import Failed
+from graphlabel.worker.heartbeat import Heartbeat
+from graphlabel.worker.messages import Failed, Ready
 from graphlabel.worker.process import WorkProcess
 from graphlabel.worker.supervisor import TICK_SECONDS, Supervisor
 
@@ -35,6 +36,7 @@ class Slot(threading.Thread):
         self,
         store: Store,
         settings: Settings,
+        heartbeat: Heartbeat,
         stopping: threading.Event,
         cannot_start: Callable[[Failed], None],
     ) -> None:
@@ -42,6 +44,7 @@ class Slot(threading.Thread):
         self.woken = threading.Event()
         self._store = store
         self._settings = settings
+        self._heartbeat = heartbeat
         self._stopping = stopping
         self._cannot_start = cannot_start
         self._has_been_ready = False
@@ -76,7 +79,7 @@ class Slot(threading.Thread):
         trainer = self._warm_trainer()
         if trainer is None or not self._storage_is_proven():
             return False
-        claim = self._store.queue.claim(worker_name())
+        claim = self._store.queue.claim(worker_name(), self._heartbeat.worker.capacity)
         if claim is None:
             return False
         if claim.analysis:
@@ -120,6 +123,8 @@ class Slot(threading.Thread):
             if not self._has_been_ready and message.code not in _PASSING_FAULTS:
                 self._cannot_start(message)
             return None
+        assert isinstance(message, Ready)
+        self._heartbeat.note_gpu(message.gpu_memory)
         self._has_been_ready = True
         log.info("worker_ready", child_pid=trainer.pid, device=self._settings.device)
         return trainer

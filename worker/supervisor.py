@@ -43,8 +43,7 @@ class Supervisor:
         self._memory_limit = settings.memory_per_job(usable_memory())
         self._progress = Progressed("starting", 0)
         self._obstacle: Notice | None = None
-        # A worker that was killed may have left its warning on the job.
-        self._warning_is_stale = claim.attempt.attempt > 1
+        self._warning_is_stale = False
         self._started = self._renewed = time.monotonic()
 
     def run(self, child: WorkProcess, make_room: Callable[[], None] = lambda: None) -> None:
@@ -92,7 +91,8 @@ class Supervisor:
                 if not self._keep_lease():
                     return Interruption.TAKEN_AWAY
                 self._show_obstacle()
-                if self._claim.analysis and self._store.queue.has_waiting_job():
+                claim = self._claim
+                if claim.analysis and self._store.queue.has_waiting_job(claim.capacity):
                     return Interruption.HANDED_BACK
 
     def _note_obstacle(self, obstacle: Notice | None) -> None:

@@ -28,12 +28,13 @@ class Worker:
         self._give_up = give_up
         self._failure: Failed | None = None
         self._stopping = threading.Event()
+        heartbeat = Heartbeat(store, settings, self._stopping)
         self._slots = [
-            Slot(store, settings, self._stopping, self._cannot_start)
+            Slot(store, settings, heartbeat, self._stopping, self._cannot_start)
             for _ in range(settings.concurrency)
         ]
         self._loops: list[Slot | Courier] = [*self._slots, Courier(store, settings, self._stopping)]
-        self._threads = [*self._loops, Heartbeat(store, settings, self._stopping)]
+        self._threads = [*self._loops, heartbeat]
 
     def wake(self) -> None:
         """Say that there may be work."""

@@ -1,7 +1,8 @@
 """The kinds of work that workers claim.
 
-Claiming, leases, retries, deletion and clean-up all go by `WORK_KINDS`. So to the store, a new kind
-is one entry there, for a table that has the columns of `_leased_work` in `sql/tables.py`.
+Leases, retries, deletion and clean-up all go by `WORK_KINDS`. So to the store, a new kind is one
+entry there, for a table that has the columns of `_leased_work` in `sql/tables.py`, and one in
+`queue/matching.py` that says who may take it.
 Webhook deliveries share the lease statements, but are not listed: they belong to no job, write no
 files, and must not wait for a slot.
 """
@@ -24,8 +25,8 @@ class WorkKind:
     """Which analysis a row asks for, if it is one."""
 
 
-_MOST_URGENT_FIRST = (
+_KINDS = (
     WorkKind(jobs, area="results", job_id=jobs.c.id),
     WorkKind(analyses, area="analyses", job_id=analyses.c.job_id, analysis=analyses.c.kind),
 )
-WORK_KINDS = {kind.table.name: kind for kind in _MOST_URGENT_FIRST}
+WORK_KINDS = {kind.table.name: kind for kind in _KINDS}

@@ -33,6 +33,7 @@ class Sweeper:
         self._last_answered = self._spared_until = time.time()
         chores = (
             (self.requeue, settings.sweep_seconds),
+            (store.queue.explain_waiting_jobs, settings.sweep_seconds),
             (store.leftovers.clear, settings.sweep_seconds),
             *([(self._remove_orphans, settings.orphan_seconds / 4)] if owns_storage else []),
             (store.deliveries.prune, settings.orphan_seconds / 4),

@@ -10,7 +10,9 @@ from sqlalchemy.sql.dml import Update
 from graphlabel.core.errors import Notice
 from graphlabel.store.attempts.attempt import Attempt
 from graphlabel.store.attempts.kinds import WORK_KINDS
+from graphlabel.store.queue.capacity import ANY_JOB, Capacity
 from graphlabel.store.queue.leases import REQUEUED, after_failure, claiming, ended_as, expiring
+from graphlabel.store.queue.matching import explain_waiting_jobs, suitable_work
 from graphlabel.store.queue.statistics import count_duration
 from graphlabel.store.sql.database import Database
 from graphlabel.store.sql.tables import Status, jobs, metadata
@@ -25,6 +27,8 @@ class Claim:
     job_id: str
     analysis: str | None
     """The kind of analysis, or None for the labelling job itself."""
+    capacity: Capacity
+    """Of the worker that made the claim."""
 
 
 @dataclass(frozen=True)
@@ -46,16 +50,22 @@ class Queue:
         self._database = database
         self._lease_seconds = lease_seconds
 
-    def claim(self, worker: str) -> Claim | None:
-        """The oldest waiting work of the most urgent kind that has any."""
+    def claim(self, worker: str, capacity: Capacity = ANY_JOB) -> Claim | None:
+        """The oldest waiting work that suits this worker, of the most urgent kind that has any."""
         with self._database.write(use_reserve=True) as connection:
-            for name, kind in WORK_KINDS.items():
-                claim = claiming(kind.table, worker, self._lease_seconds).returning(kind.table)
-                if row := connection.execute(claim).mappings().first():
-                    attempt = Attempt(name, row["id"], row["seq"], row["attempt"])
+            for table, suits in suitable_work(connection, capacity).items():
+                kind, claim = (
+                    WORK_KINDS[table.name],
+                    claiming(table, worker, self._lease_seconds, suits),
+                )
+                if "warnings" in table.c:
+                    # They told why it waited, or what held an earlier attempt up.
+                    claim = claim.values(warnings=[])
+                if row := connection.execute(claim.returning(table)).mappings().first():
+                    attempt = Attempt(table.name, row["id"], row["seq"], row["attempt"])
                     attempt.mark(connection)
                     analysis = None if kind.analysis is None else row[kind.analysis]
-                    return Claim(attempt, row[kind.job_id], analysis)
+                    return Claim(attempt, row[kind.job_id], analysis, capacity)
         return None
 
     def renew(self, attempt: Attempt, stage: str, fraction: float) -> bool:
@@ -101,9 +111,15 @@ class Queue:
         """Hand the work back through no fault of its own."""
         return self._change(attempt, **REQUEUED)
 
-    def has_waiting_job(self) -> bool:
+    def has_waiting_job(self, capacity: Capacity) -> bool:
+        """Whether a worker with this capacity would find one to take."""
         with self._database.read() as connection:
-            return bool(connection.scalar(select(exists().where(jobs.c.status == Status.QUEUED))))
+            suits = suitable_work(connection, capacity)[jobs]
+            waiting = exists().where(jobs.c.status == Status.QUEUED, suits)
+            return bool(connection.scalar(select(waiting)))
+
+    def explain_waiting_jobs(self) -> None:
+        explain_waiting_jobs(self._database)
 
     def requeue_expired(self) -> list[str]:
         """Take work away from workers that have gone silent, and return its ids."""

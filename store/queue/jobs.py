@@ -11,6 +11,8 @@ from sqlalchemy import Connection, bindparam, func, insert, select, update
 from graphlabel.core.errors import Notice
 from graphlabel.core.results.result import TextEncoding
 from graphlabel.core.specs.methods import Spec
+from graphlabel.core.text.choice import with_default_encoder
+from graphlabel.settings import Settings
 from graphlabel.store.attempts.attempt import Attempt
 from graphlabel.store.attempts.leftovers import Leftovers, delete_jobs
 from graphlabel.store.datasets.catalog import Datasets, find_dataset, insert_dataset
@@ -24,6 +26,7 @@ from graphlabel.store.errors import (
 )
 from graphlabel.store.files.folder import new_id
 from graphlabel.store.idempotency import Idempotency, recall, remember
+from graphlabel.store.queue.capacity import needs_of
 from graphlabel.store.queue.leases import ended_as
 from graphlabel.store.queue.statistics import JobStatistics, read_statistics
 from graphlabel.store.sql.database import Database
@@ -76,12 +79,13 @@ EndHook = Callable[[Connection, JobRecord], None]
 
 class Jobs:
     def __init__(
-        self, database: Database, datasets: Datasets, leftovers: Leftovers, max_queued: int
+        self, database: Database, datasets: Datasets, leftovers: Leftovers, settings: Settings
     ) -> None:
         self._database = database
         self._datasets = datasets
         self._leftovers = leftovers
-        self._max_queued = max_queued
+        self._max_queued = settings.max_queued_jobs
+        self._text_encoder = settings.text_encoder
         self._end_hooks: list[EndHook] = []
 
     def when_ended(self, hook: EndHook) -> None:
@@ -112,7 +116,8 @@ class Jobs:
         """Submit within the caller's exclusive transaction."""
         job_id = new_id()
         row = {"id": job_id, "dataset_id": dataset_id, "method": spec.method, "created_at": now()}
-        find_dataset(connection, dataset_id)
+        shape = find_dataset(connection, dataset_id).shape
+        row |= needs_of(shape, with_default_encoder(spec, self._text_encoder))
         self._check_room(connection)
         connection.execute(insert(jobs).values(**row, spec=spec.model_dump(mode="json")))
         return find_job(connection, job_id)

@@ -76,6 +76,10 @@ def _leased_work() -> list[Any]:
     ]
 
 
+def _counts(*names: str) -> list[Column[int]]:
+    return [Column(name, BigInteger, nullable=False, server_default="0") for name in names]
+
+
 def _scored() -> list[Any]:
     return [
         _owner("job_id", "jobs.id"),
@@ -121,6 +125,7 @@ jobs = ordered_table(
     Column("has_model", Boolean, nullable=False, default=False),
     Column("has_review", Boolean, nullable=False, default=False),
     Column("text_encoder", JSON(none_as_null=True)),
+    *_counts("needs_memory", "needs_memory_beside_gpu", "needs_gpu_memory"),
 )
 
 analyses = ordered_table(
@@ -241,6 +246,7 @@ workers = Table(
     Column("id", Text, primary_key=True),
     Column("name", Text, nullable=False),
     Column("lease_expires_at", Moment, nullable=False),
+    *_counts("memory", "gpu_memory", "slots"),
 )
 
 # Totals over every job that ever succeeded. Prometheus would take a fall for a restart.

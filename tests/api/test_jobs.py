@@ -74,6 +74,13 @@ def test_a_job_that_cannot_fit_is_refused(start_api):
     assert every_item(api.client, "/v1/datasets") == []
 
 
+@pytest.mark.parametrize(("broker_url", "status"), [(None, 422), ("memory://", 202)])
+def test_only_an_embedded_api_goes_by_its_own_memory(start_api, monkeypatch, broker_url, status):
+    monkeypatch.setattr("graphlabel.api.service.usable_memory", lambda: 1000)
+    api = start_api(broker_url=broker_url)
+    assert api.client.post("/v1/label", json=two_chains()).status_code == status
+
+
 @pytest.mark.parametrize("route", ["labels", "expanded", "metrics", "suspects", "nodes?node_id=a"])
 def test_results_wait_for_success(idle, route):
     response = idle.get(f"/v1/jobs/{queued_job(idle)['id']}/{route}")
