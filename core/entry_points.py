@@ -39,7 +39,8 @@ def label(
         A job spec, as the HTTP API takes it. The default is the method `auto`. Here its
         `text_encoder` may be any model's name on the hub, or a folder.
     device : str, default="auto"
-        "cpu", "cuda", "cuda:N", or "auto" for CUDA when there is one.
+        "cpu", "cuda", "cuda:N", or "auto" for CUDA when there is a card that works. A job that
+        is too large for its card runs on the CPU, and gets a warning.
     threads : int, optional
         The default is the number of cores that this process may use.
     progress : callable, optional
@@ -68,7 +69,8 @@ def label(
     ['cat', 'cat', 'dog', 'dog']
     """
     # Imported here because they load torch, which takes seconds.
-    from graphlabel.core.engine.devices import ops_for, releasing_memory
+    from graphlabel.core.engine.devices import run_on
+    from graphlabel.core.engine.ops import Ops
     from graphlabel.core.methods.context import Context
     from graphlabel.core.methods.dispatch import run_method
     from graphlabel.core.methods.final_result import deliver
@@ -76,18 +78,23 @@ def label(
     parsed = parse_spec(spec)
     task = Task.of(dataset, parsed.described_classes)
     check_job(dataset.shape(), parsed, dataset.labels.classes)
-    ops, threads, progress = ops_for(device), threads or usable_cores(), progress or _unheard
+    cores, report = threads or usable_cores(), progress or _unheard
     encoder = encoder_name(task.shape, parsed)
-    with releasing_memory(ops), threadpool_limits(threads):
-        encoded = encode_dataset(dataset, encoder, str(ops.device), threads, vector_cache, progress)
-        task = replace(task, views=encoded.dataset.views)
-        context = Context(ops, threads, encoded.progress, encoded.encode_text)
+
+    def run(ops: Ops) -> Result:
+        encoded = encode_dataset(dataset, encoder, str(ops.device), cores, vector_cache, report)
+        ready = replace(task, views=encoded.dataset.views)
+        context = Context(ops, cores, encoded.progress, encoded.encode_text)
         context.progress("preparing", 0)
         with recall_warnings() as of_graphs:
-            outcome = run_method(task, parsed, context)
+            outcome = run_method(ready, parsed, context)
         outcome = replace(outcome, warnings=(*outcome.warnings, *of_graphs))
         context.progress("scoring", 1)
-        return encoded.record_in(deliver(outcome, task, dataset.labels, ops.device.type))
+        return encoded.record_in(deliver(outcome, ready, dataset.labels, ops.device.type))
+
+    with threadpool_limits(cores):
+        result, of_device = run_on(device, run)
+    return replace(result, warnings=(*result.warnings, *of_device))
 
 
 def _unheard(stage: str, fraction: float) -> None:

@@ -53,6 +53,10 @@ class Ops:
     def tensor(self, values: ArrayLike) -> Tensor:
         return torch.from_numpy(np.require(values, requirements=["C", "W"])).to(self.device)
 
+    def sparse_tensor(self, matrix: Sparse) -> Tensor:
+        offsets, indices, values = map(self.tensor, (matrix.indptr, matrix.indices, matrix.data))
+        return torch.sparse_csr_tensor(offsets, indices, values, matrix.shape)
+
     def is_dense(self, matrix: Matrix) -> bool:
         return density(matrix) >= self.dense_from
 
@@ -141,7 +145,7 @@ class SparseMatrix(FixedMatrix):
     def __init__(self, matrix: Sparse, ops: Ops) -> None:
         self._source = matrix.astype(np.float32, copy=False).sorted_indices()
         self._ops = ops
-        self._matrix = self._to_torch(self._source)
+        self._matrix = ops.sparse_tensor(self._source)
         self._diagonals: dict[int, tuple[Tensor, Tensor]] = {}
 
     def times(self, values: Tensor) -> Tensor:
@@ -183,7 +187,7 @@ class SparseMatrix(FixedMatrix):
 
     def _repeat(self, numbered: Sparse, runs: int) -> Tensor:
         (rows, columns), entries = numbered.shape, numbered.nnz
-        one = self._to_torch(numbered)
+        one = self._ops.sparse_tensor(numbered)
         shifts = torch.arange(runs, device=self._ops.device)[:, None]
         ends = (one.crow_indices()[1:] + shifts * entries).flatten()
         return torch.sparse_csr_tensor(
@@ -192,9 +196,3 @@ class SparseMatrix(FixedMatrix):
             (one.values() + shifts * entries).flatten(),
             (runs * rows, runs * columns),
         )
-
-    def _to_torch(self, matrix: Sparse) -> Tensor:
-        offsets, indices, values = map(
-            self._ops.tensor, (matrix.indptr, matrix.indices, matrix.data)
-        )
-        return torch.sparse_csr_tensor(offsets, indices, values, matrix.shape)

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,11 @@ from sentence_transformers.util import batch_to_device
 from transformers.utils import logging
 
 from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.engine.gpu.shortage import (
+    DeviceMemoryError,
+    in_smaller_parts,
+    is_out_of_device_memory,
+)
 
 # On a CPU, a batch's activations should stay in the core's cache.
 _TOKENS_IN_A_BATCH = {"cpu": 512, "cuda": 32_768}
@@ -41,6 +47,14 @@ class SentenceModel:
     def __init__(self, folder: Path, device: str) -> None:
         self._device = torch.device(device)
         self._tokenizing = threading.Lock()
+        try:
+            self._prepare(folder, device)
+        except RuntimeError as error:
+            if is_out_of_device_memory(error):
+                raise DeviceMemoryError(str(error)) from None
+            raise
+
+    def _prepare(self, folder: Path, device: str) -> None:
         self._model = _load(folder, device)
         prompts = self._model.prompts
         names = (self._model.default_prompt_name, *_PROMPT_NAMES)
@@ -65,19 +79,28 @@ class SentenceModel:
     def encode(self, texts: Sequence[str], threads: int, done: Callable[[int], None]) -> Floats:
         """Unit rows. `done` hears the characters of each batch, and may raise to stop the rest."""
         vectors = np.empty((len(texts), self.dimensions), np.float32)
+        is_done = np.zeros(len(texts), bool)
 
-        def encode_batch(rows: Ints) -> int:
-            batch = [texts[row] for row in rows]
-            vectors[rows] = self._forward(batch)
-            return sum(map(len, batch))
+        def encode_batch(rows: Ints) -> Ints:
+            vectors[rows] = self._forward([texts[row] for row in rows])
+            return rows
+
+        def encode_the_rest(rows: Ints, lengths: Ints, most_tokens: int) -> None:
+            left = ~is_done[rows]
+            batches = _batches(rows[left], lengths[left], most_tokens)
+            for batch in pool.map(encode_batch, batches):
+                is_done[batch] = True
+                done(sum(len(texts[row]) for row in batch))
 
         # Two threads keep a GPU busy: one tokenises while the other waits for it.
         with _batch_workers(threads if self._device.type == "cpu" else 2) as pool:
             for start in range(0, len(texts), _TEXTS_SORTED_TOGETHER):
                 lengths = self._count_tokens(texts[start : start + _TEXTS_SORTED_TOGETHER])
-                batches = _batches(lengths, _TOKENS_IN_A_BATCH[self._device.type])
-                for characters in pool.map(encode_batch, (start + rows for rows in batches)):
-                    done(characters)
+                in_smaller_parts(
+                    partial(encode_the_rest, start + np.arange(len(lengths)), lengths),
+                    _TOKENS_IN_A_BATCH[self._device.type],
+                    "fewer texts were encoded at once",
+                )
         return vectors
 
     def _count_tokens(self, texts: Sequence[str]) -> Ints:
@@ -132,10 +155,10 @@ def _batch_workers(count: int) -> Iterator[ThreadPoolExecutor]:
         torch.set_num_threads(torch_threads)
 
 
-def _batches(lengths: Ints, most_tokens: int) -> Iterator[Ints]:
+def _batches(rows: Ints, lengths: Ints, most_tokens: int) -> Iterator[Ints]:
     """Rows of like length, the longest first, with at most `most_tokens` once they are padded."""
     order = np.argsort(-lengths, kind="stable")
     while len(order):
         size = max(1, most_tokens // max(1, int(lengths[order[0]])))
-        yield order[:size]
+        yield rows[order[:size]]
         order = order[size:]

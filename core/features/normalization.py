@@ -9,6 +9,7 @@ from scipy import sparse
 
 from graphlabel.core.arrays import Floats, Matrix, density, to_dense
 from graphlabel.core.data.dataset import View
+from graphlabel.core.offloading import ELEMENTWISE, offloadable
 from graphlabel.core.specs.methods import Normalize
 
 
@@ -23,6 +24,11 @@ def is_measured(values: Matrix) -> bool:
     return not ((stored == 0) | (stored == 1)).all()
 
 
+def _dense_work(values: Matrix, order: int = 2) -> int:
+    return ELEMENTWISE * values.size if isinstance(values, np.ndarray) else 0
+
+
+@offloadable("unit_rows", _dense_work)
 def unit_rows(values: Matrix, order: int = 2) -> Matrix:
     """Each row divided by its norm. A row of zeros stays one."""
     if isinstance(values, np.ndarray):

@@ -17,9 +17,11 @@ from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.data.task import Task
 from graphlabel.core.errors import Notice
 from graphlabel.core.features.joining import graph_and_rule
+from graphlabel.core.features.products import multiplications
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome
 from graphlabel.core.methods.ranking import expand_by_margin
+from graphlabel.core.offloading import offloadable
 from graphlabel.core.results.scoring import Answers
 from graphlabel.core.saved.model import save_model
 from graphlabel.core.saved.propagation import SavedPropagation
@@ -36,14 +38,20 @@ def spread_labels(
 ) -> Floats:
     """[nodes, classes] of mass. Goes on past _STEPS while labels still reach new nodes."""
     labeled = np.flatnonzero(train != UNLABELED)
-    matrix = propagation.astype(np.float64)
     mass = np.zeros((len(train), classes))
     mass[labeled, train[labeled]] = 1
+    return _spread(propagation.astype(np.float64), mass, labeled, train[labeled], report)
+
+
+@offloadable(None, lambda matrix, mass, *_: _STEPS * multiplications(matrix, mass.shape[1]))
+def _spread(
+    matrix: Sparse, mass: Floats, labeled: Ints, targets: Ints, report: Callable[[float], None]
+) -> Floats:
     reached = 0
     for step in range(1, _MOST_STEPS + 1):
         mass = matrix @ mass
         mass *= 1 - _TELEPORT
-        mass[labeled, train[labeled]] += _TELEPORT
+        mass[labeled, targets] += _TELEPORT
         report(min(1, step / _STEPS))
         before, reached = reached, int(mass.any(1).sum())
         if step >= _STEPS and reached == before:

@@ -11,6 +11,7 @@ import torch
 
 from graphlabel.core.arrays import Ints
 from graphlabel.core.engine.cpu.threads import using_threads
+from graphlabel.core.engine.gpu.shortage import in_smaller_parts
 from graphlabel.core.engine.training.fitting import fit
 from graphlabel.core.engine.training.recipe import Recipe, Trained
 from graphlabel.core.specs.footprint import BYTES_TO_SHARE_A_RUN, CPU_BLOCK_BYTES
@@ -43,12 +44,17 @@ def train(
     """Train every run of every recipe. `report` hears the share done, on the calling thread."""
     workers = _count_workers(recipes, threads)
     total = sum(recipe.network.bytes_per_run() * recipe.runs for recipe in recipes)
-    blocks = [block for recipe in recipes for block in _cut(recipe, total / workers)]
-    results = _run_blocks(blocks, min(workers, len(blocks)), threads, report)
-    return [
-        Trained.join([results.pop(id(block)) for block in blocks if block.recipe is recipe])
-        for recipe in recipes
-    ]
+
+    def in_blocks(most_runs: int) -> list[Trained]:
+        blocks = [block for recipe in recipes for block in _cut(recipe, total / workers, most_runs)]
+        results = _run_blocks(blocks, min(workers, len(blocks)), threads, report)
+        return [
+            Trained.join([results.pop(id(block)) for block in blocks if block.recipe is recipe])
+            for recipe in recipes
+        ]
+
+    most_runs = max(min(recipe.runs, _runs_that_fit(recipe)) for recipe in recipes)
+    return in_smaller_parts(in_blocks, most_runs, "fewer runs were trained at once")
 
 
 def _count_workers(recipes: Sequence[Recipe], threads: int) -> int:
@@ -72,14 +78,18 @@ def block_bytes(device: torch.device) -> int:
     return (free + cached) // _GPU_HEADROOM
 
 
-def _cut(recipe: Recipe, bytes_per_worker: float) -> list[_Block]:
-    """Blocks that fit the device, in a number that keeps this recipe's workers equally busy."""
+def _runs_that_fit(recipe: Recipe) -> int:
     network = recipe.network
-    size = network.bytes_per_run() * recipe.runs
+    fitting = block_bytes(network.ops.device) // network.bytes_per_run()
+    return max(1, fitting) if network.batches_runs else 1
+
+
+def _cut(recipe: Recipe, bytes_per_worker: float, most_runs: int) -> list[_Block]:
+    """Blocks that fit the device, in a number that keeps this recipe's workers equally busy."""
+    size = recipe.network.bytes_per_run() * recipe.runs
     workers = max(1, round(size / bytes_per_worker))
-    runs_that_fit = max(1, block_bytes(network.ops.device) // network.bytes_per_run())
-    count = workers * -(-recipe.runs // (runs_that_fit * workers))
-    count = min(count, recipe.runs) if network.batches_runs else recipe.runs
+    runs_at_once = min(most_runs, _runs_that_fit(recipe))
+    count = min(recipe.runs, workers * -(-recipe.runs // (runs_at_once * workers)))
     return [_Block(recipe, runs) for runs in np.array_split(np.arange(recipe.runs), count)]
 
 

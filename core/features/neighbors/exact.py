@@ -17,18 +17,23 @@ def squared_norms(matrix: Matrix) -> Floats:
     return norms
 
 
-def exact_search(queries: Matrix | None, points: Matrix, count: int) -> Ints:
-    """[queries, count], the nearest first. Without `queries`, the points ask, and find themselves.
+def tie_breakers(queries: Matrix | None, points: Matrix) -> tuple[Ints, Ints]:
+    """A fixed shuffle of the points, since the order of a file often follows its classes.
 
-    Ties fall by a fixed shuffle, since the order of a file often follows its classes. Points
-    that ask each get their own, or a thousand duplicates would all pick the same few.
+    Also a salt for each query. Points that ask each get their own, or a thousand duplicates would
+    all pick the same few.
     """
     random = np.random.default_rng(0)
     shuffled = random.permutation(points.shape[0]).astype(np.int32)
     if queries is None:
-        queries, salts = points, random.integers(2**32, size=(points.shape[0], 1))
-    else:
-        salts = np.zeros((queries.shape[0], 1), np.int64)
+        return shuffled, random.integers(2**32, size=(points.shape[0], 1))
+    return shuffled, np.zeros((queries.shape[0], 1), np.int64)
+
+
+def exact_search(queries: Matrix | None, points: Matrix, count: int) -> Ints:
+    """[queries, count], the nearest first. Without `queries`, points ask, and find themselves."""
+    shuffled, salts = tie_breakers(queries, points)
+    queries = points if queries is None else queries
     points = points[shuffled]
     columns = points.T if isinstance(points, np.ndarray) else points.T.tocsr()
     point_norms, query_norms = squared_norms(points), squared_norms(queries)

@@ -4,9 +4,13 @@ import numpy as np
 
 from graphlabel.core.arrays import Floats, Ints, Matrix
 from graphlabel.core.features.neighbors.exact import NOT_FOUND, exact_search, squared_norms
+from graphlabel.core.offloading import ELEMENTWISE, offloadable
 from graphlabel.core.resources import usable_cores
 
 MOST_EXACT_PAIRS = 20_000**2
+# Beyond these, the index on the host is likely to be faster than comparing every pair on a GPU.
+_MOST_DENSE_PAIRS_ON_A_GPU = 2_000_000**2
+_MOST_SPARSE_PAIRS_ON_A_GPU = 300_000**2
 _ROWS_IN_A_SAMPLE = 400
 _VALUES_IN_A_BLOCK = 2**21
 
@@ -24,7 +28,8 @@ def nearest(
     count = min(count, points.shape[0] - among_themselves)
     if count < 1 or not asking.shape[0]:
         return np.empty((asking.shape[0], 0), np.int32), np.empty((asking.shape[0], 0))
-    found = _candidates(queries, points, count + among_themselves, threads or usable_cores())
+    wanted, threads = count + among_themselves, threads or usable_cores()
+    found = _candidates(*_conditioned(queries, points), wanted, threads)
     distances = _measure(asking, points, found)
     distances[found == NOT_FOUND] = np.inf
     if among_themselves:
@@ -51,8 +56,15 @@ def _is_exact(queries: Matrix, points: Matrix) -> bool:
     return bool(queries.shape[0] * points.shape[0] <= MOST_EXACT_PAIRS)
 
 
+def _work_for_a_gpu(queries: Matrix | None, points: Matrix, *_: int) -> int:
+    pairs = int((points if queries is None else queries).shape[0]) * int(points.shape[0])
+    is_dense = isinstance(points, np.ndarray)
+    most = _MOST_DENSE_PAIRS_ON_A_GPU if is_dense else _MOST_SPARSE_PAIRS_ON_A_GPU
+    return ELEMENTWISE * pairs if pairs <= most else 0
+
+
+@offloadable("nearest_points", _work_for_a_gpu)
 def _candidates(queries: Matrix | None, points: Matrix, count: int, threads: int) -> Ints:
-    queries, points = _conditioned(queries, points)
     if _is_exact(points if queries is None else queries, points):
         return exact_search(queries, points, count)
     # Imported here because it loads faiss, which small datasets never need.

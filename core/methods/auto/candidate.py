@@ -7,6 +7,7 @@ The API reads candidates to judge a job's memory, and starts without torch. So a
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, TypeVar
@@ -55,10 +56,10 @@ class Workbench:
 
     def for_each_run(self, fit: Callable[[Ints], T]) -> list[T]:
         """Calls `fit` with each run's targets, on as many threads as the job has."""
-        fitted = []
+        fitted, context = [], copy_context()  # The context knows the job's GPU.
         pool = ThreadPoolExecutor(min(self.context.threads, self.MOST_RUNS_AT_ONCE))
         try:
-            for each in pool.map(fit, self.targets):
+            for each in pool.map(lambda targets: context.copy().run(fit, targets), self.targets):
                 fitted.append(each)
                 self.context.progress("", len(fitted) / len(self.targets))
         finally:

@@ -4,6 +4,7 @@ import numpy as np
 
 from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.data.labels import UNLABELED
+from graphlabel.core.offloading import ELEMENTWISE, offloadable
 
 
 def _row_sums(values: Floats) -> Floats:
@@ -22,12 +23,14 @@ def spread(centered: Floats) -> float:
     return max(float(np.sqrt(np.mean(np.square(centered), dtype=np.float64))), 1e-6)
 
 
+@offloadable("standardize", lambda scores: ELEMENTWISE * scores.size)
 def standardize(scores: Floats) -> Floats:
     """For one run."""
     centered = center(scores)
     return centered / spread(centered)
 
 
+@offloadable("softmax", lambda scores: ELEMENTWISE * scores.size)
 def softmax(scores: Floats) -> Floats:
     powers: Floats = np.exp(scores - scores.max(-1, keepdims=True))
     powers /= _row_sums(powers)

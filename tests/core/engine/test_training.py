@@ -126,7 +126,7 @@ def test_no_cuda_epoch_waits_for_the_device(cuda_ops, model, dense):
         torch.cuda.set_sync_debug_mode("default")
 
 
-def test_a_full_cuda_device_fails_the_job_cleanly_and_serves_the_next(cuda_ops):
+def test_a_full_cuda_device_leaves_the_job_to_the_cpu_and_serves_the_next(cuda_ops):
     def spec(hidden):
         return {"method": "supervised", "model": {"name": "appnp", "hidden": hidden, "epochs": 2}}
 
@@ -135,9 +135,8 @@ def test_a_full_cuda_device_fails_the_job_cleanly_and_serves_the_next(cuda_ops):
     held, total = torch.cuda.memory_reserved(), torch.cuda.mem_get_info()[1]
     torch.cuda.set_per_process_memory_fraction((held + 2**29) / total)
     try:
-        with pytest.raises(TrainingError) as raised:
-            label(dataset, spec(4096), device="cuda")
-        assert raised.value.code == "out_of_memory"
+        result = label(dataset, spec(8192) | {"runs": 1}, device="cuda")
+        assert (result.device, result.warnings[-1].code) == ("cpu", "gpu_too_small")
         assert label(dataset, spec(16) | {"runs": 1}, device="cuda").device == "cuda"
     finally:
         torch.cuda.set_per_process_memory_fraction(1.0)

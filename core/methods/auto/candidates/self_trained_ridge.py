@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from graphlabel.core.arrays import Matrix
+from graphlabel.core.arrays import Floats, Ints, Matrix
+from graphlabel.core.features.products import product
 from graphlabel.core.methods.auto.candidates.ridge import SmoothedRidge
 from graphlabel.core.methods.auto.learners.ridge import Examples, Linear, ridge, solver
 from graphlabel.core.methods.auto.scores import softmax, standardize
+from graphlabel.core.offloading import ELEMENTWISE, offloadable
 
 _MOST_CLASSES_IF_FAST = 200
 _ROUNDS = 10
@@ -35,15 +37,35 @@ class SelfTrainedRidge(SmoothedRidge):
     def solve(self, examples: Examples, values: Matrix) -> Linear:
         classes = len(examples.mean_target)
         given_weight = _GIVEN_WEIGHT * len(values) / len(examples.nodes)
-        scatter = values.T @ values + given_weight * examples.scatter()
+        scatter = product(values.T, values) + given_weight * examples.scatter()
         solve = solver(scatter, 0.1 * np.trace(scatter) / classes)
         covariance = given_weight * examples.covariance()
         model = ridge(examples)
         first = standardize(model(values))
+        given = examples.nodes, examples.one_hot[-len(examples.nodes) :]
         for _ in range(_ROUNDS):
-            scores = (1 - _ANCHOR) * standardize(model(values)) + _ANCHOR * first
-            soft_labels = softmax(scores / _TEMPERATURE)
-            soft_labels[examples.nodes] = examples.one_hot[-len(examples.nodes) :]
-            soft_labels -= soft_labels.mean(0, np.float64)
-            model = examples.through_mean(solve(values.T @ soft_labels + covariance))
+            latest = model.weights, model.bias
+            products = _soft_label_products(values, latest, first, given, _ANCHOR, _TEMPERATURE)
+            model = examples.through_mean(solve(products + covariance))
         return model
+
+
+def _work(values: Floats, model: object, first: Floats, *_: object) -> int:
+    return int(2 * (values.shape[1] + ELEMENTWISE) * first.size)
+
+
+@offloadable("soft_label_products", _work)
+def _soft_label_products(
+    values: Floats,
+    model: tuple[Floats, Floats],
+    first: Floats,
+    given: tuple[Ints, Floats],
+    anchor: float,
+    temperature: float,
+) -> Floats:
+    """valuesᵀ @ the model's sharpened, centred answers. The `given` nodes keep their labels."""
+    scores = (1 - anchor) * standardize(Linear(*model)(values)) + anchor * first
+    soft_labels = softmax(scores / temperature)
+    soft_labels[given[0]] = given[1]
+    soft_labels -= soft_labels.mean(0, np.float64)
+    return values.T @ soft_labels

@@ -115,7 +115,8 @@ class ClassNames:
         for _ in range(_CENTERING_ROUNDS):
             centers = unit_rows(softmax(scores / 0.15).T @ points)
             scores = standardize(points @ unit_rows(centers + anchors / 2).T)
-        return first + 2 * scores
+        refined: Floats = first + 2 * scores
+        return refined
 
 
 def require_labels_or_names(task: Task, names: ClassNames | None) -> None:

@@ -13,8 +13,11 @@ from graphlabel.core.data.columns import TextColumn
 from graphlabel.core.data.dataset import View
 from graphlabel.core.features.joining import side_by_side
 from graphlabel.core.features.normalization import Scaler, unit_rows
+from graphlabel.core.features.products import multiplications
+from graphlabel.core.offloading import offloadable
 from graphlabel.core.saved.records import Array, Record
 
+_POWER_ROUNDS = 3
 _WORD_DIMENSIONS = 128
 _WORD_WEIGHT = 0.6
 # Candidates of their own read a table's other columns, which here would only blur the text.
@@ -112,12 +115,18 @@ def principal_axes(features: Matrix, dimensions: int, random: Generator) -> Floa
     """[columns, dimensions], turned at random so that dropout never hits a whole axis."""
     if features.shape[1] <= dimensions:
         return np.eye(features.shape[1], dtype=np.float32)
-    # scikit-learn takes a second to import, and most other jobs never need it.
-    from sklearn.utils.extmath import randomized_svd
-
     seed = int(random.integers(2**31))
     rank = min(dimensions, *features.shape)
-    _, _, axes = randomized_svd(features, rank, n_iter=3, random_state=seed)
+    axes = _leading_axes(features, rank, _POWER_ROUNDS, seed)
     turn = np.linalg.qr(random.standard_normal((len(axes), len(axes))))[0]
     turned: Floats = (axes.T @ turn).astype(np.float32)
     return turned
+
+
+@offloadable("leading_axes", lambda features, rank, *_: 8 * multiplications(features, rank))
+def _leading_axes(features: Matrix, rank: int, rounds: int, seed: int) -> Floats:
+    # scikit-learn takes a second to import, and most other jobs never need it.
+    from sklearn.utils.extmath import randomized_svd
+
+    axes: Floats = randomized_svd(features, rank, n_iter=rounds, random_state=seed)[2]
+    return axes

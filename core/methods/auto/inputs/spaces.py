@@ -14,7 +14,9 @@ from graphlabel.core.data.dataset import View
 from graphlabel.core.data.edges import mean_weight
 from graphlabel.core.features.joining import side_by_side
 from graphlabel.core.features.normalization import unit_rows
+from graphlabel.core.features.products import product
 from graphlabel.core.methods.auto.inputs.features import text_columns
+from graphlabel.core.offloading import ELEMENTWISE, offloadable
 from graphlabel.core.saved.records import Record
 
 if TYPE_CHECKING:
@@ -56,8 +58,23 @@ def positions(diffuse: "Diffusion", nodes: int, dimensions: int, random: Generat
     values: Floats = random.standard_normal((nodes, min(nodes, dimensions)), np.float32)
     for _ in range(3):
         values = diffuse(values, GEOMETRY.hops, GEOMETRY.teleport)
-        values = linalg.qr(values, mode="economic", overwrite_a=True)[0]
+        values = _orthonormal(values)
     return diffuse(values, 3, 0)
+
+
+@offloadable("orthonormal", lambda values: 4 * values.size * values.shape[1])
+def _orthonormal(values: Floats) -> Floats:
+    basis: Floats = linalg.qr(values, mode="economic", overwrite_a=True)[0]
+    return basis
+
+
+@offloadable("directions_from_center", lambda values, _: 3 * ELEMENTWISE * values.size)
+def _directions_from_center(values: Floats, center: Floats | None) -> tuple[Floats, Floats]:
+    """Also the centre, by default the mean direction. A row that says nothing stays zero."""
+    values = unit_rows(values)
+    center = values.mean(0, np.float64).astype(np.float32) if center is None else center
+    np.subtract(values, center, out=values, where=values.any(1, keepdims=True))
+    return unit_rows(values), center
 
 
 @dataclass(eq=False)
@@ -107,7 +124,7 @@ class Spaces:
             return unit_rows(self.positions)
         if self.axes.shape[0] == self.axes.shape[1]:
             return to_dense(self.joined_views)
-        return self.joined_views @ self.axes
+        return product(self.joined_views, self.axes)
 
     @property
     def features(self) -> Matrix:
@@ -167,7 +184,7 @@ class Spaces:
         degrees = np.exp(-self.geometry.degree_sharpness * distances**2)
         parts: Sequence[Floats] = [
             self._centered("own", self.compact[: self.first_rows]),
-            self._centered("neighbors", edges @ self.compact),
+            self._centered("neighbors", product(edges, self.compact)),
             unit_rows(degrees) * self.geometry.degree_weight,
         ]
         return np.hstack(parts)
@@ -184,8 +201,5 @@ class Spaces:
         return spread
 
     def _centered(self, name: str, values: Floats) -> Floats:
-        """Directions from the mean direction. A row that says nothing stays zero."""
-        values = unit_rows(values)
-        center = self.centers.setdefault(name, values.mean(0, np.float64).astype(np.float32))
-        np.subtract(values, center, out=values, where=values.any(1, keepdims=True))
-        return unit_rows(values)
+        directions, self.centers[name] = _directions_from_center(values, self.centers.get(name))
+        return directions

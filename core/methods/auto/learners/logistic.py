@@ -6,6 +6,7 @@ from scipy.optimize import minimize
 from graphlabel.core.arrays import Floats
 from graphlabel.core.methods.auto.learners.ridge import Examples, Linear
 from graphlabel.core.methods.auto.scores import softmax
+from graphlabel.core.offloading import ELEMENTWISE, offloadable
 
 _ITERATIONS = 40
 
@@ -23,9 +24,8 @@ def logistic(examples: Examples, looseness: float) -> Linear:
     start = np.log(examples.mean_target).astype(np.float32)
 
     def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
-        probabilities = softmax(rows @ parameters.reshape(shape).astype(np.float32) + start)
-        loss = -weights @ np.log(np.einsum("ij,ij->i", probabilities, one_hot) + 1e-30)
-        gradient = rows.T @ ((probabilities - one_hot) * weights[:, None])
+        slopes = parameters.reshape(shape).astype(np.float32)
+        loss, gradient = _loss(rows, one_hot, weights, slopes, start)
         penalty = parameters @ parameters / 2 / looseness
         return float(loss + penalty), gradient.ravel() + parameters / looseness
 
@@ -36,3 +36,15 @@ def logistic(examples: Examples, looseness: float) -> Linear:
     slopes = solution[:-1] / scale
     bias = solution[-1] + start - examples.mean_row @ slopes
     return Linear(slopes.astype(np.float32), bias.astype(np.float32))
+
+
+@offloadable(
+    "logistic_loss", lambda rows, one_hot, *_: (2 * rows.shape[1] + ELEMENTWISE) * one_hot.size
+)
+def _loss(
+    rows: Floats, one_hot: Floats, weights: Floats, slopes: Floats, bias: Floats
+) -> tuple[float, Floats]:
+    """The weighted cross-entropy, and its gradient by the slopes."""
+    probabilities = softmax(rows @ slopes + bias)
+    loss = -weights @ np.log(np.einsum("ij,ij->i", probabilities, one_hot) + 1e-30)
+    return float(loss), rows.T @ ((probabilities - one_hot) * weights[:, None])

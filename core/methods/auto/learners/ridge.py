@@ -7,10 +7,12 @@ from functools import partial
 import numpy as np
 from scipy import linalg
 
-from graphlabel.core.arrays import Floats, Ints, Matrix, to_dense
+from graphlabel.core.arrays import Floats, Ints, Matrix
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.data.view_rows import stack_rows
+from graphlabel.core.features.products import product
 from graphlabel.core.methods.auto.scores import class_weights, one_hot
+from graphlabel.core.offloading import offloadable
 
 # A name is a surer example of its class than one label is.
 _NAME_WEIGHT = 2
@@ -22,7 +24,7 @@ class Linear:
     bias: Floats
 
     def __call__(self, values: Matrix) -> Floats:
-        scores: Floats = values @ self.weights + self.bias
+        scores: Floats = product(values, self.weights) + self.bias
         return scores
 
 
@@ -49,13 +51,12 @@ class Examples:
 
     def scatter(self) -> Floats:
         weighted = self.rows * self.weights[:, None]
-        moments = to_dense(weighted.T @ self.rows)
+        moments = product(weighted.T, self.rows)
         scatter: Floats = moments - len(self.weights) * np.outer(self.mean_row, self.mean_row)
         return scatter
 
     def covariance(self) -> Floats:
-        products: Floats = self.rows.T @ (self.residuals * self.weights[:, None])
-        return products
+        return product(self.rows.T, self.residuals * self.weights[:, None])
 
     def through_mean(self, weights: Floats) -> Linear:
         """The labels place the boundary. The mean of all nodes would split a large class."""
@@ -66,7 +67,14 @@ class Examples:
 def solver(matrix: Floats, penalty: float) -> Callable[[Floats], Floats]:
     # The floor keeps rows that are all alike solvable.
     matrix = matrix + max(penalty, 1e-6) * np.eye(len(matrix))
-    return partial(linalg.cho_solve, linalg.cho_factor(matrix, overwrite_a=True))
+    return partial(linalg.cho_solve, (_upper_factor(matrix), False))
+
+
+@offloadable("cholesky", lambda matrix: len(matrix) ** 3 // 3)
+def _upper_factor(matrix: Floats) -> Floats:
+    """Cholesky's. What lies below the diagonal means nothing."""
+    factor: Floats = linalg.cho_factor(matrix, overwrite_a=True)[0]
+    return factor
 
 
 def ridge(examples: Examples) -> Linear:
@@ -79,6 +87,6 @@ def ridge(examples: Examples) -> Linear:
     # With fewer labels than columns, the system over labels is the smaller one.
     rows, mean, roots = examples.rows, examples.mean_row, np.sqrt(examples.weights)[:, None]
     offsets = rows @ mean
-    kernel = (to_dense(rows @ rows.T) - offsets - offsets[:, None] + mean @ mean) * roots * roots.T
+    kernel = (product(rows, rows.T) - offsets - offsets[:, None] + mean @ mean) * roots * roots.T
     duals = roots * solver(kernel, np.trace(kernel) / count)(roots * examples.residuals)
-    return examples.through_mean(rows.T @ duals - np.outer(mean, duals.sum(0)))
+    return examples.through_mean(product(rows.T, duals) - np.outer(mean, duals.sum(0)))

@@ -16,7 +16,7 @@ from graphlabel.core.engine.cpu.ops import CompiledOps
 from graphlabel.core.engine.dropout import Mask, Masks
 from graphlabel.core.engine.fixed_matrices import propagate
 from graphlabel.core.engine.graph import receptive_field
-from graphlabel.core.engine.ops import AdamStep, Ops
+from graphlabel.core.engine.ops import Ops
 
 FORMS = CompiledOps(), Ops(torch.device("cpu"))
 # Each side of every boundary between vector widths, and more than one tile.
@@ -166,18 +166,6 @@ def test_softmax_and_cross_entropy(seed, rows, runs, width, scale):
         lambda ops, logits: ops.cross_entropy(scale * logits, targets, shares) / scale,
     ):
         assert_forms_agree(seed, function, (rows, runs, width))
-
-
-def test_adam_equals_torchs(ops):
-    start, *gradients = torch.randn(6, 3, 37, generator=torch.Generator().manual_seed(0))
-    expected, weights = start.clone(), start.clone().to(ops.device)
-    optimizer = torch.optim.Adam([expected], lr=0.05, weight_decay=0.1)
-    moments = torch.zeros_like(weights), torch.zeros_like(weights)
-    for number, gradient in enumerate(gradients, 1):
-        expected.grad = gradient
-        optimizer.step()
-        ops.adam(weights, gradient.to(ops.device), *moments, AdamStep.number(number, 0.05, 0.1))
-    torch.testing.assert_close(weights.cpu(), expected)
 
 
 def test_a_matrix_past_32_bit_positions_is_refused():

@@ -1,0 +1,1 @@
+"""What only a GPU needs: torch forms of the heavy array functions, and ways to fit its memory."""
