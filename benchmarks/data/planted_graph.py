@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-from pyarrow import csv
 
 from graphlabel.core import Dataset, from_arrays
 
@@ -32,6 +30,9 @@ class PlantedGraph:
 
     def write(self, folder: Path) -> dict[str, Path]:
         """The files to upload, by the name of their part."""
+        import pyarrow as pa
+        from pyarrow import csv
+
         tables = {
             "edges": {"source": self.edges[:, 0], "target": self.edges[:, 1]},
             "labels": {"id": self.labeled, "label": self.truth[self.labeled]},

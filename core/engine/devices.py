@@ -102,12 +102,6 @@ def _probe(device: torch.device) -> str | None:
     return None
 
 
-def device_memory(device: str) -> int | None:
-    """The bytes that the card has in all, or None if `device` comes to the CPU."""
-    chosen = ops_for(device).device
-    return None if chosen.type == "cpu" else torch.cuda.get_device_properties(chosen).total_memory
-
-
 @contextmanager
 def releasing_memory(ops: Ops) -> Iterator[None]:
     """Report exhausted memory as a TrainingError, and hand cached GPU memory back at the end."""

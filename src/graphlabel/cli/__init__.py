@@ -2,7 +2,7 @@
 
 import typer
 
-from graphlabel.cli import audits, jobs, keys, label, projects, service, webhooks
+from graphlabel.cli import audits, gpu, jobs, keys, label, projects, service, webhooks
 
 app = typer.Typer(
     help="Turn a few labels into many. Settings are GRAPHLABEL_* environment variables.",
@@ -14,6 +14,7 @@ app = typer.Typer(
 app.command()(label.label)
 app.command()(service.serve)
 app.command()(service.worker)
+app.command()(gpu.check_gpu)
 app.command()(service.migrate)
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(projects.app, name="projects")
