@@ -2,11 +2,12 @@
 
 import { h, setTitle } from "../../shared/dom.js";
 import { keepFresh } from "../../shared/jobs.js";
+import { askForKey } from "../../shared/key.js";
 import { awaited, empty, text } from "../../shared/widgets.js";
 import { projectFrame } from "../project/frame.js";
 import { auditView } from "./audit.js";
 import { desk } from "./desk/index.js";
-import { givenName, keyName, nameForm } from "./saving/reviewer.js";
+import { caller, givenName, nameForm } from "./saving/reviewer.js";
 import { watchOutbox } from "./saving/unsaved_notice.js";
 import { conflictSource, knownRows, queueSource, suspectSource } from "./sources.js";
 import { statusBar } from "./status_bar.js";
@@ -30,11 +31,16 @@ export const reviewScreen = (query, name, view) =>
   projectFrame(name, view, async ({ project, refreshFrame }) => {
     const [title, draw] = VIEWS.get(view);
     setTitle(`${title} · ${name}`);
-    const sender = await keyName();
+    const key = await caller();
+    const sender = key.name;
     const reviewer = sender ?? givenName();
     if (reviewer === null || (sender === null && query.has("rename"))) return nameForm(reopen);
 
-    const task = new Task(project, refreshFrame, reviewer, sender);
+    const task = new Task(project, refreshFrame, reviewer, key);
+    // A key that is given later may be someone else's.
+    task.addEventListener("change", async () => (await caller()) === key || reopen());
+    if (!task.mayWrite)
+      return [readOnlyNotice(), view !== "review" && awaited(() => draw(task, query))];
     const change = h("a", { href: `#/${task.path}/${view}?rename` }, "change");
     const who = h(
       "p.muted",
@@ -44,6 +50,15 @@ export const reviewScreen = (query, name, view) =>
     );
     return [statusBar(task, who), awaited(() => draw(task, query))];
   });
+
+function readOnlyNotice() {
+  const onclick = async () => (await askForKey("That needs a key that may write")) && reopen();
+  return h(
+    "div.notice.row.apart",
+    "This key may only read, so it can give no labels.",
+    h("button", { onclick }, "Enter another key"),
+  );
+}
 
 function reopen() {
   history.replaceState(null, "", location.hash.replace("?rename", ""));

@@ -1,7 +1,8 @@
 // Where each view's rows come from, and which requests its steps make.
 //
 // A source has a `name`, and `next(isDone)`, which gives the rows to come. `label(ids, label)` and
-// `skip(row)` give a request for the outbox, and `undo(step)` a list of them.
+// `skip(row)` give a request for the outbox, and `undo(step)` a list of them. Labels go to its
+// `labelsPath`.
 //
 // A row has its `node_id` and `attributes`. It may have the model's `answer` and `confidence`, its
 // `likeliest` classes, the `job_id` that can give reasons, and a `proposal`, which Enter confirms.
@@ -40,6 +41,7 @@ export function queueSource(task) {
       body: { node_ids: [node_id], skip: true },
     }),
     leave(rows) {
+      if (!rows.length) return;
       // If this fails, the leases run out by themselves.
       post(`${path}/queue/release`, { reviewer, node_ids: idsOf(rows) }).catch(() => {});
     },
@@ -110,6 +112,7 @@ export function auditSource(task, audit) {
   const start = [...task.reviewer].reduce((sum, one) => (sum * 31 + one.codePointAt(0)) % 9973, 0);
   return {
     name: path,
+    labelsPath: `${path}/answers`,
     async next(isDone) {
       let cursor;
       do {
@@ -166,6 +169,7 @@ export async function knownRows(task, ids) {
 function projectLabels(task, fields = {}) {
   const request = (labels, more) => ({ path: `${task.path}/labels`, body: { labels, ...more } });
   return {
+    labelsPath: `${task.path}/labels`,
     label: (ids, label) => request(labeled(ids, label), label !== null && fields),
     undo({ row, others }) {
       // Withdrawing takes back all that the reviewer has said, so their earlier label is sent again.

@@ -9,11 +9,12 @@ const MOST_QUERY_CHARACTERS = 4000;
 export class Task extends EventTarget {
   #readProject;
 
-  /** `sender` is the API key's name, or null. */
-  constructor(project, readProject, reviewer, sender) {
+  /** `key` has the API key's `name`, which may be null, and its `role`. */
+  constructor(project, readProject, reviewer, key) {
     super();
     this.#readProject = readProject;
-    Object.assign(this, { project, reviewer, sender, path: `projects/${project.name}` });
+    Object.assign(this, { project, reviewer, path: `projects/${project.name}` });
+    Object.assign(this, { sender: key.name, mayWrite: key.role === "write" });
   }
 
   async refresh() {

@@ -127,7 +127,9 @@ export class Walk extends EventTarget {
 
   /** Returns the nodes that these requests label. */
   #note(entries) {
-    const labels = labelsIn(entries.filter(({ body }) => body.reviewer === this.#task.reviewer));
+    const isOwn = ({ path, body }) =>
+      path === this.#source.labelsPath && body.reviewer === this.#task.reviewer;
+    const labels = labelsIn(entries.filter(isOwn));
     for (const { id, label } of labels) this.#labeled[label === null ? "delete" : "add"](id);
     return labels.map(({ id }) => id).filter((id) => this.#labeled.has(id));
   }

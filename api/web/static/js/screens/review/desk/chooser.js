@@ -3,6 +3,7 @@
 import { fill, h } from "../../../shared/dom.js";
 import { wholePercent } from "../../../shared/format.js";
 import { text } from "../../../shared/widgets.js";
+import { opinions } from "./row.js";
 
 export const DIGITS = "1234567890";
 const MOST_MATCHES = 200;
@@ -25,18 +26,23 @@ export function chooser(task, row, recent, choose) {
       h("kbd", { "aria-hidden": "true" }, key),
       content,
     );
-  const chance = (label) =>
-    classes.length > DIGITS.length &&
-    chances.has(label) &&
-    h("small", wholePercent(chances.get(label)));
+  const areMany = classes.length > DIGITS.length;
+  const note = (label) => {
+    const names = opinions(row).filter((one) => one.label === label);
+    if (names.length) return h("small", text(names.map((one) => one.reviewer).join(", ")));
+    // A model that trained on the row's label favours it, so its figures would mislead.
+    const isTelling = areMany && chances.has(label) && !row.given_label;
+    return isTelling && h("small", wholePercent(chances.get(label)));
+  };
   const verb = row.given_label ? "Keep " : "Confirm ";
   const element = h(
     "div.stack.tight",
+    areMany && finder.element,
     proposal && button("button.choice.primary", "Enter", proposal, h("span", verb, text(proposal))),
     [...keys].map(([key, label]) =>
-      button("button.choice", key, label, task.chip(label), chance(label)),
+      button("button.choice", key, label, task.chip(label), note(label)),
     ),
-    finder.element,
+    !areMany && finder.element,
   );
 
   function press(event) {
@@ -61,7 +67,7 @@ function offered(task, row, classes, recent) {
   if (classes.length <= DIGITS.length) return classes;
   const named = [
     row.given_label,
-    ...(row.history ?? []).map(({ label }) => label),
+    ...opinions(row).map(({ label }) => label),
     row.doubt?.suggested_label,
     row.answer,
     ...(row.likeliest ?? []).map(([label]) => label),

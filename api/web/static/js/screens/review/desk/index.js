@@ -32,6 +32,7 @@ export function desk(task, walk, { ending, waiting, batches = false }) {
   let press = () => false;
 
   function attempt(step) {
+    if (!task.mayWrite) return fill(problem, failure("This key may only read."));
     try {
       fill(problem);
       step();
@@ -67,10 +68,10 @@ export function desk(task, walk, { ending, waiting, batches = false }) {
 
     fill(
       controls,
+      h("div.commands", undoButton(), command("→", "ArrowRight", "Skip", skip), batches && more),
       heading,
       choices.element,
       isOwn && h("button.quiet", { onclick: withdraw }, "Withdraw my label"),
-      h("div.commands", undoButton(), command("→", "ArrowRight", "Skip", skip), batches && more),
     );
     press = (event) => {
       if (event.key === "ArrowRight") skip(event);
@@ -86,7 +87,7 @@ export function desk(task, walk, { ending, waiting, batches = false }) {
         h("article.card.stack", h("h2", "Row ", text(row.node_id)), content, said),
         similar.element,
       ),
-      h("div.card.stack.choosing", controls, problem, recent),
+      h("div.card.stack.choosing", problem, controls, recent),
       reasonsFor(row, walk.rows[1], mark),
     ];
   }

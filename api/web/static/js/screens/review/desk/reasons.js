@@ -9,7 +9,7 @@ import { rowsOf } from "../task.js";
 import { excerpt } from "./row.js";
 
 const MOST_EXAMPLES = 3;
-const MOST_NEIGHBORS = 8;
+const MOST_NEIGHBORS = 6;
 
 /** Gives `show(row, next, explained)`, which gives an element. `explained` hears the words to mark. */
 export function reasonsPanel(task) {

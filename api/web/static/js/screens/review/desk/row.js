@@ -32,11 +32,16 @@ export function excerpt(attributes) {
   return whole && h("p", text(letters.slice(0, EXCERPT_CHARACTERS).join("")), isCut && "…");
 }
 
+/** Each reviewer's latest label for the row. */
+export const opinions = ({ history = [] }) => [
+  ...new Map(history.map((entry) => [entry.reviewer, entry])).values(),
+];
+
 /** What the model and other people have said. */
 export function standing(task, row) {
   const line = (...parts) => h("p", parts);
-  const { answer, confidence, doubt, given_label, given_split, history = [], undoneLabel } = row;
-  const latest = [...new Map(history.map((entry) => [entry.reviewer, entry])).values()];
+  const { answer, confidence, doubt, given_label, given_split, undoneLabel } = row;
+  const latest = opinions(row);
   const opinion = ({ reviewer, label, created_at }) =>
     line(text(reviewer), " said ", task.chip(label), " ", h("small", moment(created_at)));
   return [

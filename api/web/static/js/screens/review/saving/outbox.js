@@ -5,11 +5,12 @@
 // stored once, and in its turn.
 
 import { newIdempotencyKey, post } from "../../../shared/api.js";
-import { keyName } from "./reviewer.js";
+import { caller, hasUsedKey } from "./reviewer.js";
 
 const PREFIX = "graphlabel.outbox.";
 const PATIENCE_MILLISECONDS = 30_000;
 const LONGEST_PAUSE_SECONDS = 8;
+const ABANDONED_MILLISECONDS = 60_000;
 const FORBIDDEN = 403;
 // These refusals are about the key or the moment, and say nothing against the label.
 const PASSING = [401, FORBIDDEN, 408, 429];
@@ -80,6 +81,7 @@ async function sendAll() {
       announce();
     }
     trouble = null;
+    if (waiting().length) retry = setTimeout(flush, 1000 * LONGEST_PAUSE_SECONDS);
   } catch (error) {
     trouble = error.message;
     // With a key that may not write, each try would ask for another.
@@ -91,13 +93,20 @@ async function sendAll() {
   announce();
 }
 
-/** A repeat is only recognised under the same API key, so each key sends its own. */
+/**
+ * A repeat is recognised only under the same API key. So what a tab with another key has added is
+ * left to that tab, until it seems to have been closed.
+ */
 async function nextToSend() {
-  const waiting = () => unsaved().filter((entry) => !entry.refusal);
   if (!waiting().length) return undefined;
-  const name = await keyName(AbortSignal.timeout(PATIENCE_MILLISECONDS));
-  return waiting().find(({ sender }) => sender === null || name === null || sender === name);
+  await caller(AbortSignal.timeout(PATIENCE_MILLISECONDS));
+  return waiting().find(
+    ({ sender, turn }) =>
+      sender === null || hasUsedKey(sender) || Date.now() - turn > ABANDONED_MILLISECONDS,
+  );
 }
+
+const waiting = () => unsaved().filter((entry) => !entry.refusal);
 
 async function send(entry) {
   const signal = AbortSignal.timeout(PATIENCE_MILLISECONDS);

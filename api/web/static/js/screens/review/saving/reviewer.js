@@ -6,16 +6,19 @@ import { storedKey } from "../../../shared/key.js";
 import { card, field } from "../../../shared/widgets.js";
 
 const NAME = "graphlabel.reviewer";
-const namesByKey = new Map();
+const callersByKey = new Map();
 
-/** Null on a service without keys. */
-export async function keyName(signal) {
-  if (!namesByKey.has(storedKey())) {
-    const { name } = await get("key", {}, signal);
-    namesByKey.set(storedKey(), name);
+/** The `name` and the `role` of the key in use. The name is null on a service without keys. */
+export async function caller(signal) {
+  if (!callersByKey.has(storedKey())) {
+    // The request may ask for a key, so its answer is for the one that is stored afterwards.
+    const answer = await get("key", {}, signal);
+    callersByKey.set(storedKey(), answer);
   }
-  return namesByKey.get(storedKey());
+  return callersByKey.get(storedKey());
 }
+
+export const hasUsedKey = (name) => [...callersByKey.values()].some((each) => each.name === name);
 
 export const givenName = () => localStorage.getItem(NAME);
 
