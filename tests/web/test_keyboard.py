@@ -4,8 +4,18 @@ import openpyxl
 from playwright.sync_api import expect
 
 from tests.support.api import PROPAGATE, WAIT, answer
-from tests.support.browser import assert_accessible, choose, expect_drawn, press, tab_to, type_into
+from tests.support.browser import (
+    assert_accessible,
+    choose,
+    expect_drawn,
+    press,
+    press_to_download,
+    tab_to,
+    type_into,
+)
+from tests.support.projects import ProjectApi, line
 from tests.support.result_pages import downloaded_rows, shown_count
+from tests.support.reviewing import expect_all_saved, give, history, shown_row
 from tests.support.texts import DESCRIPTIONS, TEXTS
 
 
@@ -63,3 +73,50 @@ def test_from_a_spreadsheet_without_labels_to_a_labelled_one(service, visit_ever
     assert labels["I forgot my password and cannot sign in"] == "login"
     assert labels["Please refund the payment that I made on Monday"] == "billing"
     assert_accessible(page)
+
+
+def test_reviewing_a_project(service, visit_everywhere):
+    markup = "<img src=x onerror=alert(1)>"
+    body = line(12)
+    body["nodes"][-1]["label"] = markup
+    for at, node in enumerate(body["nodes"]):
+        node["attributes"][markup] = f"{markup} is row {at}, and has a long word: {'x' * 90}"
+    project = ProjectApi(service.client, body)
+    project.label(markup, n5=markup)
+    project.label("bo", n5="cat")
+    project.train()
+    page = visit_everywhere(service.url, f"projects/{project.name}/review")
+    type_into(page, "Your name", "ann\n")
+    created = give(page, "bird\n")
+    undone = give(page, "1")
+    press(page, "Undo")
+    assert shown_row(page) == undone
+    press(page, "Similar rows")
+    expect(page.get_by_role("heading", name="Reasons for")).to_be_visible()
+    page.keyboard.type("c")
+    assert_accessible(page)
+    assert page.locator("main img").count() == 0
+
+    page.keyboard.press("Escape")
+    press(page, "Conflicts (1)", "link")
+    expect(page.get_by_text(f"{markup} said {markup}")).to_be_visible()
+    give(page, "cat\n")
+    expect_all_saved(page)
+    assert history(project, reviewer="ann") == [
+        *[(created, "bird"), (undone, markup), (undone, None)],
+        ("n5", "cat"),
+    ]
+
+    press(page, "Audit", "link")
+    choose(page.get_by_label("Precision to prove"), "80%")
+    press(page, "Start an audit")
+    own = shown_row(page)
+    (audit,) = project.items("/audits")
+    others = [{"id": node, "label": "cat"} for node in audit["node_ids"] if node != own]
+    answer(service.client.post(f"/v1/audits/{audit['id']}/answers", json={"labels": others}))
+    page.reload()
+    assert give(page, "cat\n") == own
+    expect(page.get_by_role("heading", name="At least")).to_be_visible()
+    assert_accessible(page)
+    _, content = press_to_download(page, "Download the proven rows (CSV)")
+    assert len(content.splitlines()) == 1 + audit["population"]

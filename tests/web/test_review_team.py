@@ -1,7 +1,11 @@
 """Two browsers label one project at once, on Postgres and Celery with keys, while things break."""
 
+import contextlib
+
 from playwright.sync_api import expect
 
+from graphlabel.settings import Settings
+from graphlabel.store import Role, Store
 from tests.support.browser import click
 from tests.support.cluster import cluster
 from tests.support.projects import ProjectApi, line
@@ -31,10 +35,9 @@ def test_every_label_shown_as_saved_is_stored_and_the_rest_are_sent_again(tmp_pa
         deployment.worker()
         api = deployment.serve()
         project = ProjectApi(api.client, line(80))
-        keys = {
-            name: deployment.run("keys", "create", "--role", "write", name).stdout.strip()
-            for name in ("ann", "bo")
-        }
+        where = {name: deployment.settings[name] for name in ("database_url", "data_dir")}
+        with contextlib.closing(Store(Settings(**where))) as store:
+            keys = {name: store.keys.create(name, Role.WRITE) for name in ("ann", "bo")}
         api.client.headers["Authorization"] = f"Bearer {keys['ann']}"
         address = f"projects/{project.name}/review"
         ann, bo = team = [

@@ -103,7 +103,11 @@ function answering(task, first) {
     return fill(outcome, awaited(load));
   }
 
+  let wasSaved = isSaved();
   onOutboxChange(() => {
+    // A redraw would take the focus from the download's button.
+    if (wasSaved === isSaved()) return;
+    wasSaved = isSaved();
     if (outcome.isConnected) drawOutcome();
     // The count is only a comfort, and the next answer brings it up to date.
     else if (isSaved()) get(path, {}, signal).then(drawCount, () => {});

@@ -38,7 +38,10 @@ export const reviewScreen = (query, name, view) =>
 
     const task = new Task(project, refreshFrame, reviewer, key);
     // A key that is given later may be someone else's.
-    task.addEventListener("change", async () => (await caller()) === key || reopen());
+    task.addEventListener("change", async () => {
+      const { name, role } = await caller().catch(() => key);
+      if (name !== key.name || role !== key.role) reopen();
+    });
     if (!task.mayWrite)
       return [readOnlyNotice(), view !== "review" && awaited(() => draw(task, query))];
     const change = h("a", { href: `#/${task.path}/${view}?rename` }, "change");

@@ -30,7 +30,8 @@ export function watchOutbox() {
     if (isShown !== notice.isConnected) isShown ? document.body.append(notice) : notice.remove();
     discard.hidden = !refused.length;
     // Screen readers say an alert again whenever it is written.
-    if (shown === (shown = `${amount} ${reason}`)) return;
+    if (shown === `${amount} ${reason}`) return;
+    shown = `${amount} ${reason}`;
     const outlook = refused.length ? "" : " They are kept in this browser, and will be sent again.";
     fill(message, h("strong", `${count(amount, "label")} not saved. `), text(reason), outlook);
   }
