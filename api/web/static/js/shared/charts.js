@@ -108,7 +108,6 @@ export function tooltip(describe, trigger = "item") {
   return {
     trigger,
     confine: true,
-    // With a transition, ECharts moves it on a timer that outlives the chart.
     transitionDuration: 0,
     backgroundColor: themeColor("card"),
     borderColor: themeColor("line"),

@@ -47,7 +47,7 @@ export function estimatedClassesCard(source, estimate) {
 }
 
 function classTable({ path, chip }, about, headings, classes) {
-  const place = h("div.classes");
+  const place = h("div.classes.stacked");
   const row = ({ label, size, cells }) => [
     h("a.plain", { href: address(`${path}/labels`, { label }) }, chip(label)),
     ...[number(size), ...cells],

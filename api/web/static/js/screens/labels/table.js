@@ -24,7 +24,7 @@ export function rowTable({ path, chip }, rows, likeliest) {
   ];
   const headings = ["Row", "Label", "Confidence"];
   if (likeliest !== null) headings.push(["Probability of ", text(likeliest)]);
-  return h("div.rows", table(headings, rows.map(cells), rows.length));
+  return h("div.rows.stacked", table(headings, rows.map(cells), rows.length));
 }
 
 /** The column with the most text on this page, if it has enough to be read as such. */

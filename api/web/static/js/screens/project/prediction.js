@@ -15,14 +15,18 @@ export function predictionCard({ path, project }) {
   const url = new URL(`v1/${path}/predict`, location.origin + location.pathname).href;
   const command = async () => {
     const { items } = await get(`${path}/labels`, { limit: 1, attributes: true });
+    const request = exampleRequest(items[0]);
     const lines = [
       `curl ${quoted(url)}`,
       storedKey() && '-H "Authorization: Bearer $GRAPHLABEL_API_KEY"',
       "-H 'Content-Type: application/json'",
-      `-d ${quoted(JSON.stringify(exampleRequest(items[0])))}`,
+      `-d ${quoted(JSON.stringify(request))}`,
     ];
     const block = h("pre.command", lines.filter(Boolean).join(" \\\n  "));
-    return [block, copyButton(block)];
+    const noColumns =
+      "This data has no columns, so the example asks for a known row again. " +
+      "Send new rows as “nodes”, with their “features” or “edges”.";
+    return [block, request.rescore && h("small", noColumns), copyButton(block)];
   };
   const when = project.current_job_id ? "" : " It answers once a round has succeeded.";
   const about = `This address stays the same from round to round, and stores nothing.${when}`;

@@ -42,7 +42,7 @@ export function roundsCard(path, rounds, returnTo) {
   return card(
     "Rounds",
     "Using an earlier round changes the model’s answers, and leaves people’s labels as they are.",
-    h("div.rounds", table(headings, rounds.toReversed().map(row), ROUNDS_AT_FIRST)),
+    h("div.rounds.stacked", table(headings, rounds.toReversed().map(row), ROUNDS_AT_FIRST)),
     changesLink(path, rounds),
   );
 }
