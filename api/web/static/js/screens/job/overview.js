@@ -4,7 +4,7 @@ import { get } from "../../shared/api.js";
 import { h } from "../../shared/dom.js";
 import { heldOutScore, isTelling, leadingScore } from "../../shared/evidence.js";
 import { count, duration, interval, number, percent, splitName } from "../../shared/format.js";
-import { realLabels } from "../../shared/datasets.js";
+import { realLabels, realTrainLabels } from "../../shared/datasets.js";
 import { headline, warnings } from "../../shared/widgets.js";
 import { classesCard } from "./classes.js";
 import { confusionCard } from "./confusion.js";
@@ -14,11 +14,12 @@ import { stagesCard } from "./stages.js";
 export async function overviewTab(result, query) {
   const { job, dataset, classes, path } = result;
   const metrics = await get(`${path}/metrics`);
-  const given = realLabels(dataset.labeled);
+  const [given, trained] = [realLabels(dataset.labeled), realTrainLabels(dataset.labeled)];
   const [figure, name, ...details] = verdict(metrics, dataset.nodes - given, job.spec.method);
   return [
     headline(figure, name, details, [
       ["Labels given", number(given)],
+      ...(trained < given ? [["Train labels", number(trained)]] : []),
       ["Nodes", number(dataset.nodes)],
       ["Classes", number(classes.length)],
       ["Time", duration(job)],
