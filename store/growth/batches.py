@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from threading import Lock
 from typing import Any
 
+from cachetools import LRUCache, cached
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy import ColumnElement, Connection, exists, insert, select
 
@@ -13,12 +15,13 @@ from graphlabel.store.datasets.nodes import AddedNodes
 from graphlabel.store.errors import UnavailableError
 from graphlabel.store.files.folder import Folder, new_id
 from graphlabel.store.files.storage import Files
-from graphlabel.store.idempotency import Idempotency, digest
+from graphlabel.store.idempotency import Idempotency
 from graphlabel.store.sql.database import Database
 from graphlabel.store.sql.growth_tables import project_batches
 from graphlabel.store.sql.types import now
 
 BATCHES = "batches"
+_CACHE_BYTES = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class Batches:
     def __init__(self, database: Database, files: Files) -> None:
         self._database = database
         self._files = files
+        # Each new batch is answered in the light of all those since the last round.
+        self._addition = cached(LRUCache(_CACHE_BYTES, _size), lock=Lock())(self._read_addition)
 
     @contextmanager
     def staged(self, batch: NewBatch) -> Iterator[str]:
@@ -85,7 +90,7 @@ class Batches:
 
     def receipt(self, project_id: str, idempotency: Idempotency) -> dict[str, Any]:
         query = select(project_batches.c.receipt).filter_by(
-            project_id=project_id, key_hash=digest(idempotency.key)
+            project_id=project_id, key_hash=idempotency.key_hash
         )
         with self._database.read() as connection:
             return dict(connection.execute(query).scalar_one())
@@ -94,7 +99,10 @@ class Batches:
         return AddedNodes.read(self._folder(batch.id))
 
     def addition(self, batch: BatchRecord) -> Addition:
-        folder = self._folder(batch.id)
+        return self._addition(batch.id)
+
+    def _read_addition(self, batch_id: str) -> Addition:
+        folder = self._folder(batch_id)
         manifest = folder.manifest()
         views, relations = (
             {name: folder.read_parquet(f"{kind}-{i}") for i, name in enumerate(manifest[kind])}
@@ -110,6 +118,11 @@ class Batches:
 
     def _folder(self, batch_id: str) -> Folder:
         return Folder(self._files, f"{BATCHES}/{batch_id}")
+
+
+def _size(addition: Addition) -> int:
+    tables = *addition.views.values(), *addition.relations.values()
+    return 4096 + sum(int(table.nbytes) for table in tables)
 
 
 _RECORDS = select(*(project_batches.c[name] for name in BatchRecord.model_fields))
@@ -139,7 +152,7 @@ def insert_batch(
         "nodes": batch.project_nodes,
         "new_relations": {**(latest.new_relations if latest else {}), **batch.new_relations},
         "receipt": dict(batch.receipt),
-        "key_hash": idempotency and digest(idempotency.key),
+        "key_hash": idempotency and idempotency.key_hash,
     }
     connection.execute(insert(project_batches).values(**row, created_at=now()))
     return True
