@@ -84,3 +84,14 @@ def test_rows_are_added_from_files_or_only_checked(projects, tmp_path):
     assert projects("history")[0].endswith("  feed  rex  dog")
     (tmp_path / "rows.csv").write_text("id,colour\nfido,brown\n")
     assert "no column 'colour'" in " ".join(projects("add", *files, status=2))
+
+
+def test_one_new_node_is_asked_about(projects):
+    assert "no_current_job" in " ".join(projects("predict", "--neighbor", "3", status=2))
+    projects("train", "--quiet")
+
+    assert projects("predict", "--neighbor", "3")[0].startswith("dog  confidence 1.00  novelty ")
+    row = json.loads(projects("predict", "--neighbor", "1", "--json")[0])
+    assert (row["label"], row["probabilities"]["dog"]) == ("cat", 0)
+    assert "'colour'" in " ".join(projects("predict", "colour=a=b", status=2))
+    assert "not COLUMN=VALUE" in " ".join(projects("predict", "brown", status=2))

@@ -1,15 +1,20 @@
-"""The command that adds rows and edges to a project."""
+"""The commands for new nodes: adding them to a project, or only asking about one."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from graphlabel.cli.options import ApiKey, Server, json_object
-from graphlabel.cli.printing import say
+from graphlabel.cli.printing import AsJson, say, show_lines
 from graphlabel.cli.projects.common import Name, Reviewer, opened
 
+if TYPE_CHECKING:
+    from graphlabel.client.records import PredictedRow
+
 app = typer.Typer()
+
+_NEW_NODE = "(new)"
 
 
 def _files(description: str) -> Any:
@@ -45,3 +50,34 @@ def add(
         f"{added.replaced:,}, edges: {added.edges:,}, labels: {added.labels:,}. "
         f"That makes {added.nodes:,} nodes."
     )
+
+
+@app.command()
+def predict(
+    name: Name,
+    cells: Annotated[
+        list[str] | None, typer.Argument(help="The new node's row.", metavar="[COLUMN=VALUE]...")
+    ] = None,
+    neighbor: Annotated[
+        list[str] | None, typer.Option(help="A node that it links to. May repeat.", metavar="ID")
+    ] = None,
+    as_json: AsJson = False,
+    server: Server = None,
+    api_key: ApiKey = None,
+) -> None:
+    """Ask the current model about one new node, and store nothing. For a file, use `add`."""
+    if not cells and not neighbor:
+        raise typer.BadParameter("Give the node's COLUMN=VALUE, or a --neighbor.")
+    if unclear := [cell for cell in cells or () if "=" not in cell]:
+        raise typer.BadParameter(f"{unclear[0]!r} is not COLUMN=VALUE.")
+    node = {"id": _NEW_NODE, "attributes": dict(cell.split("=", 1) for cell in cells or ())}
+    edges = [(_NEW_NODE, other) for other in neighbor] if neighbor else None
+    with opened(name, server, api_key) as project:
+        rows = project.predict([node], edges=edges, probabilities=as_json)
+    for warning in rows.warnings:
+        say(f"Warning: {warning.detail}", err=True)
+    show_lines(rows, _predicted_line, as_json)
+
+
+def _predicted_line(row: "PredictedRow") -> str:
+    return f"{row.label}  confidence {row.confidence:.2f}  novelty {row.novelty:.2f}"
