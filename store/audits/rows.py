@@ -23,6 +23,7 @@ from graphlabel.store.files.row_sources import (
     with_columns,
 )
 from graphlabel.store.files.rows import Rows
+from graphlabel.store.projects.answers import by_present_class
 from graphlabel.store.projects.catalog import Projects
 from graphlabel.store.projects.records import ProjectRecord, project_with_id
 from graphlabel.store.queue.jobs import find_job
@@ -77,9 +78,10 @@ class AuditRows:
         population: Callable[[RowSource], RowSource] = partial(
             Picked, positions=positions_of(members or b"")
         )
+        merged = partial(by_present_class, sample.renamed)
         return NodeRows(
             population(Changed(job_rows.labels, partial(_with_answers, sample))),
-            lambda: population(job_rows.probabilities()),
+            lambda: population(Changed(job_rows.probabilities(), merged)),
             lambda: (every := job_rows.attributes()) and population(every),
             hidden=("given_split",),
         ).select(replace(query, keep_given=True))

@@ -1,17 +1,21 @@
 """The answers of a project's jobs, under the names that their classes have now."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
 from typing import Protocol, Self
 
 import numpy as np
 import pyarrow as pa
+from pyarrow import compute
 from sqlalchemy import Connection, select
 
 from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.store.errors import ConflictError
 from graphlabel.store.files.folder import Folder
-from graphlabel.store.projects.records import ProjectRecord
+from graphlabel.store.projects.records import ProjectRecord, project_with_id
 from graphlabel.store.queue.jobs import JobRecord, find_job
 from graphlabel.store.sql.project_tables import project_rounds
 
@@ -45,6 +49,18 @@ class RoundJob:
         return {rename.old: self.renamed(rename.old) for rename in later}
 
 
+def by_present_class(
+    renamed: Callable[[str], str], rows: pa.RecordBatch, _: Ints
+) -> pa.RecordBatch:
+    """A job's probabilities, where classes that now have one name share theirs."""
+    merged = defaultdict(list)
+    for name, column in zip(rows.schema.names, rows.columns, strict=True):
+        merged[renamed(name)].append(column)
+    return pa.record_batch(
+        {name: compute.round(reduce(compute.add, merged[name]), 8) for name in sorted(merged)}
+    )
+
+
 def no_model_yet(project: ProjectRecord) -> ConflictError:
     return ConflictError(
         "no_current_job",
@@ -59,6 +75,8 @@ def find_round(connection: Connection, project: ProjectRecord, job_id: str) -> R
     )
     row = connection.execute(query).first()
     if row is None:
+        # If the project has just been deleted, that is the cause to name.
+        project_with_id(connection, project.id)
         raise ConflictError(
             "not_a_round",
             f"The job {job_id!r} is not a round of the project {project.name!r}. "

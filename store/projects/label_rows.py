@@ -1,8 +1,7 @@
 """A row for each node of a project: people's labels, laid over the current model's answers."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -28,6 +27,7 @@ from graphlabel.store.projects.answers import (
     AddedAnswers,
     Answers,
     RoundJob,
+    by_present_class,
     current_round,
     find_round,
     no_model_yet,
@@ -134,7 +134,7 @@ class LabelRows:
             unanswered = pa.table({classes[0]: pa.nulls(nodes.count - source.size, pa.float64())})
             source = Appended(source, HeldTable(unanswered))
         is_renamed = bool(current.present_names())
-        return Changed(source, partial(_by_present_class, current)) if is_renamed else source
+        return Changed(source, partial(by_present_class, current.renamed)) if is_renamed else source
 
     def _earlier(self, project: ProjectRecord, job_id: str) -> Answers:
         """A round's answers, or those of any other job on the graph that the project began with."""
@@ -209,15 +209,6 @@ def _with_earlier(earlier: Answers, rows: pa.RecordBatch, positions: Ints) -> pa
 def _has_changed(rows: pa.RecordBatch) -> pa.BooleanArray:
     """No class is named by the empty text."""
     return compute.not_equal(rows["label"].fill_null(""), rows[_EARLIER].fill_null(""))
-
-
-def _by_present_class(current: RoundJob, rows: pa.RecordBatch, _: Ints) -> pa.RecordBatch:
-    merged = defaultdict(list)
-    for name, column in zip(rows.schema.names, rows.columns, strict=True):
-        merged[current.renamed(name)].append(column)
-    return pa.record_batch(
-        {name: compute.round(reduce(compute.add, merged[name]), 8) for name in sorted(merged)}
-    )
 
 
 def _named(places: Ints, names: Sequence[str]) -> pa.Array:

@@ -1,8 +1,10 @@
 import csv
 import io
 
+import openpyxl
 import pytest
 
+from graphlabel import Client
 from tests.support.api import answer, every_item, problem, succeeded_job, two_chains
 
 
@@ -35,6 +37,23 @@ def test_an_audit_from_its_target_to_its_proven_rows(client, audits):
     assert (done["answered"], done["low"], done["proven"]) == (2, 1, True)
     rows = csv.DictReader(io.StringIO(client.get(f"{path}/labels?format=csv").text))
     assert [(row["node_id"], row["label"]) for row in rows] == [("b", "cat"), ("y", "dog")]
+
+
+def test_a_sample_has_attributes_in_the_client_and_is_answered_in_a_workbook(service, audits):
+    audit = answer(service.client.post(audits, json={"min_confidence": 0, "size": 9}), 201)
+    path = f"/v1/audits/{audit['id']}"
+    with Client(service.url) as client:
+        names = {row.node_id: row.attributes["name"] for row in client.audit_sample(audit["id"])}
+    assert names == {"b": "=b", "y": "=y"}
+
+    book = openpyxl.load_workbook(
+        io.BytesIO(service.client.get(f"{path}/sample?format=xlsx").content)
+    )
+    for node, label, *_ in book.active.iter_rows(min_row=2):
+        label.value = {"b": "cat", "y": "fox"}[node.value]
+    book.save(filled := io.BytesIO())
+    done = service.client.post(f"{path}/answers", files={"labels": ("s.xlsx", filled.getvalue())})
+    assert (answer(done)["answered"], answer(done)["precision"]) == (2, 0.5)
 
 
 @pytest.mark.parametrize(

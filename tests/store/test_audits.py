@@ -73,6 +73,8 @@ def test_a_projects_audit_heeds_its_log_adds_to_it_and_outlives_its_job(store, j
     for _ in range(2):
         done = answer(store, audit, answers, "ann", Idempotency("key", "content"))
     assert (done.precision, proven(store, audit)) == (1, truth)
+    [row] = store.audits.rows.proven(audit.id, LabelQuery(probabilities=True)).page(limit=1).items
+    assert sorted(row["probabilities"]) == ["cat", "hound"]
     history = projects.labels.history(projects.get("pets"), reviewers=["ann"]).items
     assert [(row.node_id, row.label) for row in history] == [*answers.items()]
     assert store.audits.create(job, AuditTerms(0.75, 100)).size == 12
@@ -85,8 +87,10 @@ def test_a_projects_audit_heeds_its_log_adds_to_it_and_outlives_its_job(store, j
     assert store.audits.rows.sample(audit.id).count() == 5
     with pytest.raises(NotFoundError, match="has been deleted"):
         proven(store, audit)
-    projects.delete(projects.get("pets"))
+    projects.delete(project := projects.get("pets"))
     assert count(store, "audits") == 0
+    with pytest.raises(NotFoundError, match="project has been deleted"):
+        projects.rounds.current_job(project)
 
 
 def test_every_member_is_as_likely_to_be_drawn():
