@@ -19,6 +19,7 @@ from graphlabel.ingest.columns.removal import feature_removers
 from graphlabel.ingest.formats.json_outline import check_outline
 from graphlabel.ingest.growth.arrivals import arrivals, named_nodes
 from graphlabel.ingest.growth.patching import encode_again, to_patch
+from graphlabel.ingest.growth.requests import known_ids_in, read_beside_added
 from graphlabel.ingest.readers.files import read_files
 from graphlabel.ingest.readers.json_datasets import read_json
 from graphlabel.ingest.readers.json_schemas import DatasetBody, LabelsBody, NewNodesBody
@@ -63,11 +64,13 @@ __all__ = [
     "check_outline",
     "encode_again",
     "feature_removers",
+    "known_ids_in",
     "merge_labels",
     "named_nodes",
     "preview_files",
     "read_added_files",
     "read_added_json",
+    "read_beside_added",
     "read_files",
     "read_json",
     "read_new_nodes",

@@ -22,7 +22,7 @@ def answer_added_nodes(model: LoadedModel, project_id: str) -> None:
     nodes = np.union1d(named[named >= known], new)
     targets, probabilities = [np.empty(0, int)], [np.empty((0, len(files.classes)), np.float32)]
     for arrivals, rows in ingest.arrivals(model.dataset, model.encoding, additions, nodes):
-        prediction = model.predictor.predict(arrivals)
+        prediction = model.predictor.predict(arrivals, novelty=False)
         targets.append(prediction.targets[rows])
         probabilities.append(prediction.probabilities[rows].astype(np.float32))
     files.write(batches[-1].number, nodes, np.concatenate(targets), np.concatenate(probabilities))

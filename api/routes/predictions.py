@@ -1,6 +1,6 @@
 """Labels for nodes that a job has not seen."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from typing import IO, Annotated
 
@@ -20,6 +20,7 @@ from graphlabel.api.uploads.bodies import MIB, read_bytes
 from graphlabel.api.uploads.scratch import scratch_file
 from graphlabel.ingest import NewNodesBody
 from graphlabel.store import JobRecord
+from graphlabel.store.projects.answers import RoundJob
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["Results"])
 
@@ -60,22 +61,13 @@ async def answer_prediction(
     job: JobRecord,
     document: bytes,
     probabilities: bool,
-    renamed: Mapping[str, str] | None = None,
-    **fields: object,
+    as_round: RoundJob | None = None,
 ) -> Response:
-    """The job's `Predictions`, with its classes `renamed` and any further `fields`."""
+    """The job's `Predictions`, or its project's if it answers as a round."""
     async with scratch_file() as overflow:
 
         async def attempt(heavy: bool) -> bytes | None:
-            arguments = (
-                document,
-                service.limits,
-                probabilities,
-                renamed or {},
-                fields,
-                overflow,
-                heavy,
-            )
+            arguments = document, service.limits, probabilities, as_round, overflow, heavy
             return await service.models.run(job, prediction.predict, *arguments, heavy=heavy)
 
         try:

@@ -11,9 +11,12 @@ from pydantic_core import to_json
 
 from graphlabel import ingest
 from graphlabel.api.errors.validation import parse_json
+from graphlabel.api.serving.added_nodes import added_nodes_named
 from graphlabel.api.serving.loaded_model import LoadedModel
+from graphlabel.core.arrays import Ints
 from graphlabel.core.data.new_nodes import Prediction
 from graphlabel.store.files.rows import rounded
+from graphlabel.store.projects.answers import RoundJob
 
 _VALUES_IN_A_BATCH = 50_000
 _MOST_BYTES_IN_MEMORY = 4 << 20
@@ -30,22 +33,29 @@ def predict(
     document: bytes,
     limits: ingest.Limits,
     with_probabilities: bool,
-    renamed: Mapping[str, str],
-    fields: Mapping[str, Any],
+    as_round: RoundJob | None,
     overflow: Path,
     is_heavy: bool,
 ) -> bytes | None:
-    """The JSON of `Predictions` with `fields` added, or None if it was written to `overflow`."""
+    """The JSON of `Predictions`, or of a project's, or None if it was written to `overflow`."""
     body = parse_json(ingest.NewNodesBody, document, limits=limits)
     values = ingest.values_of_new_nodes(body, model.dataset)
     limits.check("new_values", values, "The number of new nodes times their columns and classes")
     if not is_heavy and len(body.nodes) + len(body.rescore) > 1 and values > _MOST_LIGHT_VALUES:
         raise TooHeavyError
-    new_nodes = ingest.read_new_nodes(body, model.dataset, model.encoding, limits)
-    prediction = _with_present_classes(model.predictor.predict(new_nodes), renamed)
-    rest = {"warnings": [*prediction.warnings, *new_nodes.warnings], **fields}
+    reading = body, model.dataset, model.encoding, limits
+    if as_round and (added := added_nodes_named(model, as_round.project, body, limits)):
+        new_nodes, asked = ingest.read_beside_added(*reading, added)
+    else:
+        new_nodes = ingest.read_new_nodes(*reading)
+        asked = np.arange(len(body.nodes) + len(body.rescore))
+    prediction = model.predictor.predict(new_nodes)
+    rest: dict[str, Any] = {"warnings": [*prediction.warnings, *new_nodes.warnings]}
+    if as_round:
+        prediction = _with_present_classes(prediction, as_round.present_names())
+        rest["job_id"] = model.job.id
     rescored = [model.dataset.node_ids[node] for node in new_nodes.rescore.tolist()]
-    batches = _rows([*new_nodes.node_ids, *rescored], prediction, with_probabilities)
+    batches = _rows([*new_nodes.node_ids, *rescored], prediction, asked, with_probabilities)
     return _kept_or_written(_json_pieces(batches, rest), overflow)
 
 
@@ -70,18 +80,18 @@ def _with_present_classes(prediction: Prediction, renamed: Mapping[str, str]) ->
 
 
 def _rows(
-    node_ids: Sequence[str], prediction: Prediction, with_probabilities: bool
+    node_ids: Sequence[str], prediction: Prediction, asked: Ints, with_probabilities: bool
 ) -> Iterator[list[dict[str, Any]]]:
-    """Each `PredictedRow` as a dict, a batch at a time."""
+    """Each `asked` row as the dict of a `PredictedRow`, a batch at a time."""
     classes = prediction.classes
     size = max(1, _VALUES_IN_A_BATCH // (5 + len(classes) * with_probabilities))
-    for start in range(0, len(node_ids), size):
-        batch = slice(start, start + size)
+    for start in range(0, len(asked), size):
+        batch = asked[start : start + size]
         columns: dict[str, Sequence[Any]] = {
-            "node_id": node_ids[batch],
+            "node_id": [node_ids[row] for row in batch.tolist()],
             "label": [classes[target] for target in prediction.targets[batch]],
             "confidence": rounded(prediction.confidence[batch]).tolist(),
-            "source": ["predicted"] * len(node_ids[batch]),
+            "source": ["predicted"] * len(batch),
             "novelty": rounded(prediction.novelty[batch]).tolist(),
         }
         if with_probabilities:

@@ -67,7 +67,7 @@ def measure(case, nodes, random):
 
 
 def time_on_a_planted_graph(nodes):
-    dataset = planted_graph(nodes)
+    dataset = planted_graph(nodes).dataset()
     predictor = core.Predictor(dataset, core.label(dataset, {"effort": "fast"}).model)
     seconds = []
     for node in np.random.default_rng(0).integers(nodes, size=11).tolist():

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 
 from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.data.columns import EdgeColumn
 from graphlabel.core.data.dataset import View
+from graphlabel.core.data.view_rows import stacked
 from graphlabel.core.errors import Notice
 
 
@@ -52,3 +54,15 @@ class Prediction:
     def labels(self) -> list[str]:
         """Each new node's class."""
         return [self.classes[target] for target in self.targets]
+
+
+def join_edges(first: NewEdges, second: NewEdges) -> NewEdges:
+    """`first` may have left out the columns of `second`."""
+    unknown = np.full(len(first.sources), -1)
+    columns = first.columns or tuple(column.take(unknown) for column in second.columns)
+    return NewEdges(
+        np.r_[first.sources, second.sources],
+        np.r_[first.targets, second.targets],
+        np.r_[first.weights, second.weights],
+        cast(tuple[EdgeColumn, ...], tuple(map(stacked, columns, second.columns))),
+    )

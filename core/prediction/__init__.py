@@ -46,13 +46,15 @@ class Predictor:
 
         self._model = RestoredModel(dataset, model, vector_cache)
 
-    def predict(self, new: NewNodes) -> Prediction:
+    def predict(self, new: NewNodes, *, novelty: bool = True) -> Prediction:
         """Label some new nodes. Neither the dataset nor the model changes.
 
         Parameters
         ----------
         new : NewNodes
             Their features and edges, as `new_nodes` makes them for the same dataset.
+        novelty : bool, default=True
+            False leaves the rows' `novelty` NaN, which saves comparing them with the dataset.
 
         Returns
         -------
@@ -71,7 +73,7 @@ class Predictor:
         >>> prediction.labels[0], [warning.code for warning in prediction.warnings]
         ('cat', ['nothing_known'])
         """
-        return self._model.predict(new)
+        return self._model.predict(new, novelty=novelty)
 
     def explain(
         self,

@@ -29,7 +29,7 @@ def explain(
         detail = f"There is no row {node}. The rows are 0 to {task.nodes - 1}."
         raise InvalidInputError("unknown_id", detail)
     if label is None:
-        label = model.predict(model.without_new_nodes(np.array([node]))).labels[0]
+        label = model.predict(model.without_new_nodes(np.array([node])), novelty=False).labels[0]
     if label not in task.classes:
         detail = f"The model has no class {label!r}. Its classes are {list_names(task.classes)}."
         raise InvalidInputError("unknown_label", detail)

@@ -77,7 +77,7 @@ class RestoredModel:
         arrivals = self.data.admit(NewNodes([], views, {}), stand_ins)
         return on_cores(1, lambda: self._probabilities(arrivals))
 
-    def predict(self, new: NewNodes) -> Prediction:
+    def predict(self, new: NewNodes, *, novelty: bool) -> Prediction:
         node_ids = [*new.node_ids, *(self._node_ids[node] for node in new.rescore.tolist())]
         unlike, views = np.zeros(len(node_ids), bool), {}
         sent = self.with_vectors(new.views)
@@ -107,7 +107,9 @@ class RestoredModel:
             confidence=np.minimum(probabilities[np.arange(len(targets)), targets], 1),
             probabilities=probabilities,
             warnings=tuple(_warn(code, node_ids, rows) for code, rows in found if rows.any()),
-            novelty=np.where(unlike, 1, self._novelty.of(arrivals)),
+            novelty=np.where(unlike, 1, self._novelty.of(arrivals))
+            if novelty
+            else np.full(len(targets), np.nan),
         )
 
 

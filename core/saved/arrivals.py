@@ -13,13 +13,13 @@ from graphlabel.core.arrays import Bools, Ints, Sparse
 from graphlabel.core.data.dataset import View
 from graphlabel.core.data.edges import build_adjacency, mean_weight
 from graphlabel.core.data.labels import UNLABELED
-from graphlabel.core.data.new_nodes import NewEdges, NewNodes
+from graphlabel.core.data.new_nodes import NewEdges, NewNodes, join_edges
 from graphlabel.core.data.task import Task
 from graphlabel.core.data.view_rows import rows_of
 from graphlabel.core.features.joining import joined_points, summed_relations
 from graphlabel.core.features.normalization import Scaler
 from graphlabel.core.saved.records import BuiltGraph, JoiningRules
-from graphlabel.core.saved.stand_ins import StandIns, join_edges
+from graphlabel.core.saved.stand_ins import StandIns
 from graphlabel.core.saved.surroundings import GrownGraph, nearby
 
 # Enough to fill the room that `nearby` has, in a graph of nearest rows.

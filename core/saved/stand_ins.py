@@ -6,16 +6,13 @@ and any number of stand-ins can be judged together without swaying each other.
 """
 
 from dataclasses import dataclass, field
-from typing import cast
 
 import numpy as np
 from scipy import sparse
 
 from graphlabel.core.arrays import Ints, Sparse
-from graphlabel.core.data.columns import EdgeColumn
 from graphlabel.core.data.edges import EdgeRows
 from graphlabel.core.data.new_nodes import NewEdges
-from graphlabel.core.data.view_rows import stacked
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,15 +56,3 @@ class StandIns:
             return rows, stand_ins
         kept = far[rows] != self.lost_neighbors[stand_ins]
         return rows[kept], stand_ins[kept]
-
-
-def join_edges(first: NewEdges, second: NewEdges) -> NewEdges:
-    """`first` may have left out the columns of `second`."""
-    unknown = np.full(len(first.sources), -1)
-    columns = first.columns or tuple(column.take(unknown) for column in second.columns)
-    return NewEdges(
-        np.r_[first.sources, second.sources],
-        np.r_[first.targets, second.targets],
-        np.r_[first.weights, second.weights],
-        cast(tuple[EdgeColumn, ...], tuple(map(stacked, columns, second.columns))),
-    )

@@ -15,7 +15,6 @@ from graphlabel.ingest.columns.encoders import Encoding, RelationEncoding
 from graphlabel.ingest.growth.patching import rows_of_nodes
 from graphlabel.ingest.growth.rows import edge_columns
 
-_NODES_AT_ONCE = 5_000
 _ENDS = ("source", "target")
 
 
@@ -28,18 +27,23 @@ def named_nodes(additions: Sequence[Addition]) -> Ints:
 
 
 def arrivals(
-    dataset: Dataset, encoding: Mapping[str, Any], additions: Sequence[Addition], nodes: Ints
+    dataset: Dataset,
+    encoding: Mapping[str, Any],
+    additions: Sequence[Addition],
+    nodes: Ints,
+    at_once: int = 5_000,
 ) -> Iterator[tuple[NewNodes, Ints]]:
     """Some of `nodes` at a time, among their added neighbours, with the place of each there.
 
     `additions` are all that the dataset lacks, and `nodes` are positions beyond its own.
+    Each new node's id is its position.
     """
     stored = Encoding.model_validate(encoding)
     rows = {name: latest_rows(additions, name) for name in dataset.views}
     edges = {name: all_edges(additions, name) for name in dataset.relations}
     relations = {name: table for name, table in edges.items() if table is not None}
-    for first in range(0, len(nodes), _NODES_AT_ONCE):
-        asked = nodes[first : first + _NODES_AT_ONCE]
+    for first in range(0, len(nodes), at_once):
+        asked = nodes[first : first + at_once]
         group = _with_neighbors(asked, list(relations.values()), dataset.nodes)
         views = {}
         for name, view in dataset.views.items():

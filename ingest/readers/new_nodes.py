@@ -1,6 +1,6 @@
 """New nodes for a trained model, encoded as the dataset's own nodes were."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,8 +27,14 @@ from graphlabel.ingest.schemas.upload import IngestedNodes
 
 
 def read_new_nodes(
-    body: NewNodesBody, dataset: Dataset, encoding: Mapping[str, Any], limits: Limits | None = None
+    body: NewNodesBody,
+    dataset: Dataset,
+    encoding: Mapping[str, Any],
+    limits: Limits | None = None,
+    *,
+    added_ids: Sequence[str] = (),
 ) -> IngestedNodes:
+    """Edges may also name `added_ids`, which count as new nodes that follow the body's own."""
     context = FileContext("nodes", "nodes", FileOptions(), limits or Limits())
     column = Table(context.file, {"id": name_cells([node.id for node in body.nodes])})["id"]
     ids, old_ids = unique_ids(column, context.limits), pa.array(dataset.node_ids, pa.string())
@@ -54,11 +60,11 @@ def read_new_nodes(
     findings = gap_warnings(gaps, ids, context)
     tables = edge_tables(body.edges, _only(dataset.relations), context)
     _check_names("relation", "edges", tables, dataset.relations)
-    edges = {}
+    edges, ends = {}, pa.concat_arrays([ids, pa.array(added_ids, ids.type)])
     for name, table in tables.items():
         relation = stored.relations.get(name, RelationEncoding())
-        edges[name], edge_findings = read_new_edges(table, relation, old_ids, ids, rescore, context)
-        findings += edge_findings
+        edges[name], more = read_new_edges(table, relation, old_ids, ends, rescore, context)
+        findings += more
     return IngestedNodes(ids.to_pylist(), views, edges, list(findings.warnings), rescore=rescore)
 
 

@@ -115,6 +115,17 @@ class Rounds:
             rows = connection.execute(select(projects).where(_IS_DUE).order_by(projects.c.seq))
             return [ProjectRecord.model_validate(row) for row in rows]
 
+    def are_under_way(self, project: ProjectRecord) -> bool:
+        """Any of those that had been started when `project` was read."""
+        rounds = project_rounds.c
+        pending = exists().where(
+            rounds.project_id == project.id,
+            rounds.number <= project.rounds,
+            rounds.status == Status.QUEUED,
+        )
+        with self._database.read() as connection:
+            return bool(connection.scalar(select(pending)))
+
     def note_refusal(self, project: ProjectRecord, error: GraphLabelError) -> None:
         """Show why a round that was due cannot run, and wait for another label to try again."""
         with self._database.write() as connection:

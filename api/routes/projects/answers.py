@@ -7,6 +7,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from graphlabel.api.conventions.label_queries import CurrentLabelQuery
 from graphlabel.api.conventions.paging import PageOrFileQuery, documented_rows
+from graphlabel.api.conventions.waiting import Wait
 from graphlabel.api.openapi import examples
 from graphlabel.api.openapi.document import request_body
 from graphlabel.api.routes.predictions import (
@@ -14,7 +15,13 @@ from graphlabel.api.routes.predictions import (
     answer_prediction,
     read_prediction_request,
 )
-from graphlabel.api.routes.projects.common import CurrentProject, added_answers, project_router
+from graphlabel.api.routes.projects.common import (
+    AwaitedProject,
+    CurrentProject,
+    added_answers,
+    await_round,
+    project_router,
+)
 from graphlabel.api.schemas.projects import ProjectLabelRow, ProjectPredictions
 from graphlabel.api.service import CurrentService
 from graphlabel.ingest import NewNodesBody
@@ -24,7 +31,7 @@ router = project_router()
 
 @router.get("/labels", responses=documented_rows(ProjectLabelRow))
 async def get_project_labels(
-    project: CurrentProject,
+    project: AwaitedProject,
     service: CurrentService,
     query: CurrentLabelQuery,
     page_or_file: PageOrFileQuery,
@@ -47,10 +54,11 @@ async def predict_with_project(
     project: CurrentProject,
     request: Request,
     service: CurrentService,
+    wait: Wait,
     probabilities: WithProbabilities = False,
 ) -> Response:
     """Label new nodes with the current model. Nothing is stored, so a `read` key will do."""
     document = await read_prediction_request(request, service)
+    project = await await_round(project, service, wait)
     current = await run_in_threadpool(service.store.projects.rounds.current_job, project)
-    job, renamed = current.job, current.present_names()
-    return await answer_prediction(service, job, document, probabilities, renamed, job_id=job.id)
+    return await answer_prediction(service, current.job, document, probabilities, current)

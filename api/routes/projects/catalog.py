@@ -10,7 +10,7 @@ from graphlabel.api.conventions.paging import Cursor, Limit
 from graphlabel.api.middleware.access import key_name
 from graphlabel.api.openapi import examples
 from graphlabel.api.openapi.document import request_body
-from graphlabel.api.routes.projects.common import PREFIX, CurrentProject
+from graphlabel.api.routes.projects.common import PREFIX, AwaitedProject, CurrentProject
 from graphlabel.api.schemas.projects import ProjectChanges, ProjectRequest, RenameRequest
 from graphlabel.api.schemas.rows import Page
 from graphlabel.api.service import CurrentService, Service
@@ -65,7 +65,7 @@ def list_projects(
 
 
 @router.get("/{name}")
-def get_project(project: CurrentProject, service: CurrentService) -> Project:
+def get_project(project: AwaitedProject, service: CurrentService) -> Project:
     return service.store.projects.describe(project.id)
 
 

@@ -3,7 +3,9 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends
+from fastapi.concurrency import run_in_threadpool
 
+from graphlabel.api.conventions.waiting import Wait
 from graphlabel.api.service import CurrentService, Service
 from graphlabel.store import ProjectRecord
 from graphlabel.store.projects.answers import AddedAnswers
@@ -20,6 +22,20 @@ def _named_project(name: str, service: CurrentService) -> ProjectRecord:
 
 
 CurrentProject = Annotated[ProjectRecord, Depends(_named_project)]
+
+
+async def await_round(
+    project: CurrentProject, service: CurrentService, wait: Wait
+) -> ProjectRecord:
+    """The project once its rounds so far have ended, or when the request will wait no longer."""
+    if not wait.seconds:
+        return project
+    projects = service.store.projects
+    await wait.until(lambda: projects.rounds.are_under_way(project), lambda busy: not busy)
+    return await run_in_threadpool(projects.reread, project)
+
+
+AwaitedProject = Annotated[ProjectRecord, Depends(await_round)]
 
 
 async def added_answers(

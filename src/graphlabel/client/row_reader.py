@@ -62,8 +62,9 @@ def _any_of(value: Any) -> list[str]:
 
 
 class RowReader:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, *, waits: bool = True) -> None:
         self._connection = connection
+        self._headers = {"Prefer": "wait=20"} if waits else {}
 
     def rows(self, kind: type[Row], path: str, query: Mapping[str, Any]) -> Rows[Row]:
         content = io.BytesIO()
@@ -88,7 +89,7 @@ class RowReader:
                 "GET",
                 path,
                 params={**query, "format": file_format},
-                headers={"Prefer": "wait=20"},
+                headers=self._headers,
                 into=file,
                 **patience,
             )

@@ -1,6 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from graphlabel.core.text.choice import DEFAULT_ENCODER
+from graphlabel.store import Role
 from tests.support.api import answer, problem
 from tests.support.projects import ProjectApi, line
 from tests.support.texts import TEXTS, tickets_body
@@ -38,6 +41,44 @@ def test_new_nodes_have_the_answer_of_whichever_round_is_current(client):
     answer(client.put(f"{project.url}/current", json={"job_id": first["id"]}))
     items = queued(project)
     assert (items["q"]["label"], items["s"]["label"] in ("cat", "dog")) == ("cat", True)
+
+
+def test_predict_links_to_and_rescores_nodes_that_came_after_the_round(client):
+    project = ProjectApi(client, line(10))
+    project.train()
+    nodes = [{"id": "p", "attributes": {"size": 1}}, {"id": "q"}, {"id": "r"}]
+    answer(project.post("/nodes", nodes=nodes, edges=[["p", "n0"], ["q", "n9"], ["r", "q"]]))
+
+    def predicted(**body):
+        return {row["node_id"]: row for row in answer(project.post("/predict", **body))["items"]}
+
+    def labels(**body):
+        return [(node, row["label"]) for node, row in predicted(**body).items()]
+
+    stored = project.rows()["r"]["confidence"]
+    assert predicted(rescore=["r"])["r"]["confidence"] == pytest.approx(stored, abs=1e-4)
+    new = [{"id": "s", "attributes": {"size": 2}}, {"id": "t"}]
+    assert labels(nodes=new, edges=[["s", "p"], ["t", "r"]], rescore=["q", "n1", "p"]) == [
+        *(("s", "cat"), ("t", "dog"), ("q", "dog"), ("n1", "cat"), ("p", "cat"))
+    ]
+    assert labels(edges=[["p", "n9", 50]], rescore=["p"]) == [("p", "dog")]
+    # An added id that is sent as new means the request's node, as it does to the job.
+    assert labels(nodes=[{"id": "q"}], edges=[["q", "n0"]], rescore=["r"]) == [
+        *(("q", "cat"), ("r", "dog"))
+    ]
+    assert "'u'" in problem(project.post("/predict", rescore=["r", "u"]), 422, "unknown_id")
+
+
+def test_two_callers_may_use_one_idempotency_key(start_api):
+    api = start_api()
+    project, keys = ProjectApi(api.client, line(4)), api.store.keys
+    callers = [
+        {"Authorization": f"Bearer {keys.create(name, Role.WRITE)}", "Idempotency-Key": "monday"}
+        for name in ("shop", "phone")
+    ]
+    for _ in range(2):
+        sent = [project.post("/nodes", each, nodes=[{"id": i}]) for i, each in enumerate(callers)]
+        assert [answer(response)["nodes"] for response in sent] == [5, 6]
 
 
 def test_a_batch_is_stored_once_and_whole_or_not_at_all(idle):

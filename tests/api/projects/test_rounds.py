@@ -57,6 +57,20 @@ def test_enough_new_labels_start_a_round_or_say_why_not(client):
     assert (project.state()["warnings"], project.state()["new_labels"]) == ([], 1)
 
 
+def test_prefer_wait_holds_a_projects_answers_until_its_round_has_ended(client):
+    project, wait = ProjectApi(client, line()), {"Prefer": "wait=60"}
+
+    def start():
+        return answer(project.post("/rounds"), 202)["id"]
+
+    assert start() == answer(project.post("/predict", wait, rescore=["n2"]))["job_id"]
+    assert start() == answer(client.get(project.url, headers=wait))["current_job_id"]
+    project.label("ann", n20="fox")
+    start()
+    rows = answer(client.get(f"{project.url}/labels?node_id=n19", headers=wait))["items"]
+    assert [row["label"] for row in rows] == ["fox"]
+
+
 def test_a_round_needs_no_body_and_a_repeat_starts_no_other(idle):
     project, key = ProjectApi(idle), {"Idempotency-Key": "one round"}
     first, again = (idle.post(f"{project.url}/rounds", headers=key) for _ in range(2))

@@ -1,5 +1,7 @@
 """A graph that came in pieces is the graph that came at once."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -119,3 +121,26 @@ def test_added_nodes_reach_a_model_as_predict_would_send_them():
     ((new, places),) = ingest.arrivals(*pending, np.array([6]))
     assert (new.node_ids, places.tolist()) == (["5", "6"], [1])
     assert predictor.predict(new).labels[1] == "large"
+
+
+def test_a_request_beside_added_nodes_is_answered_as_if_it_had_been_added_too():
+    rng, words = np.random.default_rng(0), [f"word{each}" for each in range(30)]
+    start = read(**as_files(*drawn(rng, range(40), words[:20], ["mid", "top"])))
+    growing, known = Growing(start), (start.dataset, start.encoding)
+    growing.add(**as_files(*drawn(rng, range(40, 43), words[10:], ["mid", "top", "low"])))
+    ((added, _),) = ingest.arrivals(*known, growing.additions, np.arange(40, 43))
+    added = replace(added, node_ids=["n40", "n41", "n42"])
+    nodes = [{"id": "new", "attributes": {"text": "word3 word25", "plan": "top", "age": 30}}]
+    cells = {"kind": "top", "amount": 0.2}
+    edges = [{"source": "new", "target": end, "attributes": cells} for end in ("n42", "n1")]
+    body = ingest.NewNodesBody(nodes=nodes, edges=edges, rescore=["n42"])
+
+    beside, asked = ingest.read_beside_added(body, *known, ingest.Limits(), added)
+
+    growing.add_json(nodes=nodes, edges=edges)
+    ((together, _),) = ingest.arrivals(*known, growing.additions, np.arange(40, 44))
+    predictor = core.Predictor(start.dataset, core.label(start.dataset, {"effort": "fast"}).model)
+    wanted = predictor.predict(together, novelty=False)
+    assert (ingest.known_ids_in(body), np.isnan(wanted.novelty).all()) == (["n42", "n1"], True)
+    found = predictor.predict(beside).probabilities[asked]
+    np.testing.assert_allclose(found, wanted.probabilities[[3, 2]], atol=1e-5)

@@ -37,6 +37,11 @@ class Project(NodeMethods, ReviewingMethods, RoundMethods):
     [('cat', None), ('cat', None), ('dog', None), ('fox', 'ann')]
     """
 
+    @property
+    def _reader(self) -> RowReader:
+        """The rows as they stand, also while a round is under way."""
+        return RowReader(self._connection, waits=False)
+
     def labels(
         self,
         *,
@@ -67,7 +72,7 @@ class Project(NodeMethods, ReviewingMethods, RoundMethods):
         ['1']
         """
         query = _query(changed_since, probabilities, options)
-        return RowReader(self._connection).rows(ProjectLabelRow, f"{self._path}/labels", query)
+        return self._reader.rows(ProjectLabelRow, f"{self._path}/labels", query)
 
     def count(self, *, changed_since: AnyJob | None = None, **options: Unpack[LabelOptions]) -> int:
         """How many rows `labels` would give, without downloading them.
@@ -87,7 +92,7 @@ class Project(NodeMethods, ReviewingMethods, RoundMethods):
         2
         """
         query = _query(changed_since, False, options)
-        return RowReader(self._connection).count(f"{self._path}/labels", query)
+        return self._reader.count(f"{self._path}/labels", query)
 
     def save(
         self,
@@ -121,7 +126,7 @@ class Project(NodeMethods, ReviewingMethods, RoundMethods):
         'node_id,label,reviewer,created_at,split,resolves\\n'
         """
         query = _query(changed_since, probabilities, options)
-        RowReader(self._connection).save(path, f"{self._path}/{rows}", query)
+        self._reader.save(path, f"{self._path}/{rows}", query)
 
     def predict(
         self,
