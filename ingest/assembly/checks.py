@@ -28,8 +28,8 @@ LABEL_WARNINGS = frozenset(
 
 _PLACEHOLDER = (
     rf"{MISSING}|^\s*[(\[<]?(\?+|[-–—_.…]+|n\.a\.?|nil|unk|unknown|un(label?|defin|assign)l?ed"
-    r"|unclassified|missing|blank|empty|null|none|tb[acd]|todo|no label|-99+"
-    r"|not (available|applicable|set|known|labell?ed))[)\]>]?\s*$"
+    r"|unclassified|missing|blank|empty|null|none|tb[acd]|todo|-99+|n[./]d\.?|k\.a\.?|NA_\w+_"
+    r"|no[ _-]?(label|data|class|value)|not[ _-]?(available|applicable|set|known|labell?ed))[)\]>]?\s*$"
 )
 
 
@@ -92,12 +92,27 @@ def _placeholders(classes: tuple[str, ...]) -> list[str]:
 
 def rounded_ids(ids: pa.Array) -> list[Notice]:
     """A sheet with such ids is refused. A format that declares them text is taken at its word."""
-    rounded = ids.filter(matches(ids, r"^\d[.,]\d+e\+\d\d$"))
+    numbers = ids.filter(matches(ids, r"^\d([.,]\d+)?e\+?\d\d$|^\d{16,}(\.0)?$"))
+    is_rounded = matches(numbers, r"\+|[.,]")
+    # Excel keeps 15 digits, and writes zeros for the rest. One id in a hundred ends so by chance.
+    is_cut = matches(numbers, r"^\d{15}00+$")
+    rounded = numbers.filter(is_rounded | (is_cut & (3 * is_cut.sum() > len(numbers))))
     detail = (
         f"The ids {examples(rounded)} look like long numbers that a spreadsheet rounded, so "
         "different nodes may have become one. If so, export them again from their source."
     )
     return [Notice(code="rounded_ids", detail=detail)] if len(rounded) else []
+
+
+def placeholder_ids(in_edges: pa.Array) -> list[Notice]:
+    odd = in_edges.filter(
+        matches(in_edges, r"^(n/?a|nan|<na>|null|none|\\N|#n/a|undefined|-+|\?)$")
+    )
+    detail = (
+        f"In the edges, {examples(odd)} counts as a node, and joins all the rows that have it. "
+        "If it means that an end is missing, remove those rows."
+    )
+    return [Notice(code="placeholder_ids", detail=detail)] if len(odd) else []
 
 
 def similar_ids(ids: pa.Array) -> list[Notice]:

@@ -8,14 +8,24 @@ import pyarrow as pa
 from graphlabel.core.data.dataset import Dataset, View
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.assembly.attributes import copies_of_labels, in_node_order
-from graphlabel.ingest.assembly.checks import label_warnings, rounded_ids, similar_ids
+from graphlabel.ingest.assembly.checks import (
+    label_warnings,
+    placeholder_ids,
+    rounded_ids,
+    similar_ids,
+)
 from graphlabel.ingest.assembly.id_matching import (
     check_ids_are_rows,
     check_labels_match,
     unmatched_edge_ids,
     unmatched_view_ids,
 )
-from graphlabel.ingest.assembly.node_ids import ids_in_edges, number_nodes
+from graphlabel.ingest.assembly.node_ids import (
+    ids_in_edges,
+    ids_without,
+    number_nodes,
+    union_of_ids,
+)
 from graphlabel.ingest.assembly.relations import to_relation
 from graphlabel.ingest.columns.encoders import Encoding
 from graphlabel.ingest.columns.feature_matrices import place_rows
@@ -56,6 +66,7 @@ def assemble(draft: DatasetDraft, files: Sequence[FileRecord], limits: Limits) -
     dataset = Dataset(ids.to_pylist(), views, relations, labels, edge_rows)
     warnings = [warning for findings in by_file.values() for warning in findings.warnings]
     warnings += unmatched_edge_ids(draft, in_edges) + similar_ids(ids) + rounded_ids(ids)
+    warnings += placeholder_ids(ids_without(in_edges, union_of_ids(draft.listed_ids)))
     warnings += label_warnings(dataset) + copies_of_labels(draft.attributes, ids, dataset.labels)
     encoding = Encoding(
         views={name: each.encoding for name, each in draft.views.items() if each.encoding},

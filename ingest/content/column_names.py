@@ -63,6 +63,17 @@ def find_masks(names: Iterable[str]) -> dict[str, int]:
     }
 
 
+def find_flags(names: Iterable[str]) -> dict[str, int]:
+    """The same for `train` and `is_test`. Their names alone do not make them masks."""
+    return {
+        name: split
+        for name in names
+        if len(name) < 30
+        for split, words in enumerate(SPLIT_WORDS)
+        if re.fullmatch(rf"(is|in)?({words})(set)?", plain(name))
+    }
+
+
 def find_triple_ends(names: Iterable[str]) -> list[str]:
     """Both ends, or nothing."""
     by_word = {plain(name): name for name in names if len(name) < 200}

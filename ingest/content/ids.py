@@ -21,9 +21,10 @@ def read_names(column: Column, limits: Limits, *, are_ids: bool = False) -> Code
         refuse_rounded_floats(column)
         names = spelled_out(names, column) if column.table.is_sheet else names
     if column.table.escaped:
-        bare = without_scalar_types(names.distinct)
-        bare = pc.replace_substring_regex(bare, r"^'([=+\-@'\t\r\n])", r"\1")
-        names = names.recoded(pc.replace_substring_regex(bare, r"^ *(\d*) *$", r"\1"))
+        bare = names.distinct
+        if not column.table.is_download:
+            bare = pc.replace_substring_regex(without_scalar_types(bare), r"^ *(\d*) *$", r"\1")
+        names = names.recoded(pc.replace_substring_regex(bare, r"^'([=+\-@'\t\r\n])", r"\1"))
         # numpy and MATLAB save every number as 1.0000000e+00.
         if matches(names.distinct, r"^(-?\d\.\d{7,}e[+-]\d\d|nan)$").all():
             names = names.recoded(as_text(names.distinct.cast(pa.float64())))

@@ -14,7 +14,7 @@ from graphlabel.ingest.content.cells import CodedCells, as_text, matches
 from graphlabel.ingest.content.reprs import without_scalar_types
 from graphlabel.ingest.content.tables import Cells, Column
 
-MISSING = r"^\s*(|n/?a|nan|nat|<na>|null|none|\\N|\?|-|\.|#[a-z/0]+[!?]|#n/a)\s*$"
+MISSING = r"^\s*(|n/?a|-?nan|nat|<na>|null|none|\\N|\?|-|\.|#[a-z/0]+[!?]|#n/a)\s*$"
 TRUE, FALSE = r"^\s*(true|yes|t|y)\s*$", r"^\s*(false|no|f|n)\s*$"
 FLOAT32_MAX = float(np.finfo(np.float32).max)
 FORTRAN_EXPONENT = r"(\d\.\d*)[dD]([+-]?\d)"

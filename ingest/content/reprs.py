@@ -5,11 +5,13 @@ import pyarrow.compute as pc
 from graphlabel.ingest.content.cells import matches
 from graphlabel.ingest.content.tables import Cells
 
-_SCALAR = r"(?:(?:np|numpy)\.\w+|tensor|Decimal)\('?([^()'\[]*?)'?(?:, *\w+=[^()]*)?\)"
+_SCALAR = r"(?:(?:np|numpy)\.\w+|tensor|array|Decimal)\('?([^()'\[]*?)'?(?:, *\w+=[^()]*)?\)"
 _ARRAY = (
-    r"(?s)^\s*(?:(?:np\.|jnp\.)?[aA]rray|tensor|tf\.Tensor|DenseVector|list)"
+    r"(?s)^\s*(?:(?:np\.|jnp\.)?[aA]rray|tensor|tf\.Tensor|DenseVector|matrix|list)"
     r"\(\s*(\[.*\])(?:,\s*\w+=.*)?\)\s*$"
 )
+_DECIMAL = r"-?\d+\.\d+(?:[eE][+-]?\d+)?"
+_BARE_DECIMALS = rf"^({_DECIMAL}(?:(?: +|; ?){_DECIMAL})+)$"
 
 
 def without_scalar_types(text: Cells) -> Cells:
@@ -20,9 +22,11 @@ def without_scalar_types(text: Cells) -> Cells:
 
 
 def without_list_types(text: Cells) -> Cells:
-    """`array([1., 2.], dtype=float32)`, `[np.int64(1), np.int64(2)]` and `c(1, 2)` in brackets."""
-    if not matches(text, r"\w\(").any():
+    """`array([1., 2.], dtype=float32)`, `[np.int64(1)]`, `c(1, 2)` and `0.1 0.2` in brackets."""
+    text = pc.replace_substring_regex(text, _BARE_DECIMALS, r"[\1]")
+    if not matches(text, r"\w[(\[]").any():
         return text
+    text = pc.replace_substring_regex(text, r"^(?:Float|Int)\d\d\[", "[")
     text = pc.replace_substring_regex(text, _ARRAY, r"\1")
-    text = pc.replace_substring_regex(text, r"(?s)^c\((.*)\)$", r"[\1]")
+    text = pc.replace_substring_regex(text, r"(?s)^(?:c|WrappedArray|ArraySeq)\((.*)\)$", r"[\1]")
     return pc.replace_substring_regex(text, _SCALAR, r"\1")

@@ -66,6 +66,11 @@ class Table:
     def names(self) -> list[str]:
         return list(self.cells)
 
+    @property
+    def is_download(self) -> bool:
+        """Whether these are a job's rows, in which ids and labels are spelled as it knows them."""
+        return "node_id" in self.cells and "source" in self.cells
+
     def row(self, index: int) -> str:
         number = index + 1 if self.row_numbers is None else self.row_numbers[index]
         return f"{self.row_noun} {number}"

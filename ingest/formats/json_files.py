@@ -12,7 +12,7 @@ from graphlabel.ingest.content.records import Record, flatten_record, to_cells, 
 from graphlabel.ingest.content.tables import Table, by_position
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.formats.format import ParsedFile
-from graphlabel.ingest.formats.graphs.node_link import key_of_edges, read_node_link
+from graphlabel.ingest.formats.graphs.node_link import key_of_edges, nodes_and_edges, read_node_link
 from graphlabel.ingest.formats.json_outline import check_outline
 from graphlabel.ingest.messages import library_errors, unreadable
 
@@ -39,6 +39,8 @@ def read_json_file(text: str, context: FileContext) -> ParsedFile:
     if not isinstance(document, dict):
         raise unreadable(context.file, "JSON", "it holds neither a list nor an object")
     graph = document.get("elements", document.get("graph"))
+    if isinstance(elements := document.get("elements"), list) and context.part == "graph":
+        graph = nodes_and_edges(elements) or graph
     graph = graph if isinstance(graph, dict) and "nodes" in graph else document
     if isinstance(graph.get("nodes"), list) and (context.part == "graph" or key_of_edges(graph)):
         return read_node_link(graph, context)

@@ -10,6 +10,7 @@ from graphlabel.ingest.formats.graphs.gexf import is_gexf, read_gexf
 from graphlabel.ingest.formats.graphs.gml import is_gml, read_gml
 from graphlabel.ingest.formats.graphs.graphml import is_graphml, read_graphml
 from graphlabel.ingest.formats.graphs.neighbor_lists import (
+    has_colons_after_nodes,
     is_adjacency_list,
     read_adjacency_list,
     read_sif,
@@ -24,7 +25,7 @@ from graphlabel.ingest.formats.tables.word2vec import is_word2vec, read_word2vec
 from graphlabel.ingest.formats.tables.xlsx import is_xlsx, read_xlsx
 from graphlabel.ingest.formats.unsupported import (
     is_unsupported,
-    refuse_lgl,
+    refuse_by_extension,
     refuse_other_xml,
     refuse_unsupported,
 )
@@ -51,8 +52,9 @@ TEXT_FORMATS: list[Format[str, str]] = [
     Format(is_gml, read_gml, extensions=("gml",), is_document=True),
     Format(is_pajek, read_pajek, is_document=True),
     Format(is_adjacency_list, read_adjacency_list, extensions=("adjlist",)),
+    Format(has_colons_after_nodes, read_adjacency_list, parts=("edges", "graph")),
     Format(lambda text: False, read_sif, extensions=("sif",)),
-    Format(lambda text: False, refuse_lgl, extensions=("lgl",)),
+    Format(lambda text: False, refuse_by_extension, extensions=("lgl", "tgf")),
     Format(is_word2vec, read_word2vec, parts=("features", "nodes")),
     Format(is_matrix_market, read_matrix_market, extensions=("mtx",)),
     Format(is_networkx_edges, read_networkx_edges, parts=("edges", "graph")),

@@ -37,6 +37,10 @@ _ADVICE_BY_SIGNATURE = {
         "RDF. Export it as a table of subject, predicate and object"
     ),
     rb"(# \S+\n(\w.*\n)+){3}": "an LGL file. Export it as GraphML",
+    rb"[01] [^\d\s].*\n(\d+ [^\d\s].*\n)++#\r?\n\d+ \d+\s": "a TGF file. Export it as GraphML",
+    rb"[-+\d.]+( \d+:[-+\d.e]+){2,}+ ?\r?\n[-+\d.]+ \d+:": (
+        "a LIBSVM file. Save its features as .npz, and its labels as a table"
+    ),
     rb"\s*\|.*\n\|[ :]*---": "a Markdown table. Save it as CSV",
     rb"(?i)\s*nodedef>": "a GDF file. Export it as GraphML",
     rb"\s*(strict )?(di)?graph\b[^\n\[,]*\{": "a Graphviz file. Export it as GraphML",
@@ -62,8 +66,11 @@ def refuse_other_xml(file: IO[bytes], context: FileContext) -> NoReturn:
     raise _error(context, "XML, but neither GraphML nor GEXF. Export either")
 
 
-def refuse_lgl(text: str, context: FileContext) -> NoReturn:
-    raise _error(context, "an LGL file. Export it as GraphML")
+def refuse_by_extension(text: str, context: FileContext) -> NoReturn:
+    raise _error(
+        context,
+        f"{'a TGF' if '.tgf' in context.file.lower() else 'an LGL'} file. Export it as GraphML",
+    )
 
 
 def other_zip_error(members: list[str], context: FileContext) -> InvalidInputError:

@@ -27,8 +27,8 @@ from graphlabel.ingest.roles.edge_ends import name_different_things
 from graphlabel.ingest.schemas.report import ColumnReport
 
 _NEIGHBOR_LISTS = (
-    "every column holds ids, so each row was read as a node and its neighbours. If a row is one "
-    "edge, set the options source_column and target_column."
+    "its rows name several nodes each, so they were read as a node and its neighbours. If a row is "
+    "one edge, set the options source_column and target_column."
 )
 
 

@@ -35,16 +35,20 @@ def read_label_rows(
         [table[name] for name, column in roles.items() if column.role == role]
         for role in ("label", "split", "label_source")
     )
-    if label and source and id_column.name == "node_id":
+    if label and source and table.is_download:
         # A download of a job's rows leaves a missing label empty, so NULL in it is a class.
         label = [replace(table, is_sheet=False)[label[0].name]]
     labels = read_labels(label[0], context) if label else None
     splits: Ints = np.full(len(table), UNSTATED, np.int8)
     for column in split:
         column.refuse_if_unusable()
-    if column_names.find_masks(column.name for column in split):
-        splits = _read_masks(split)
-        if labels is not None and (splits == UNSTATED).any():
+    names = [column.name for column in split]
+    flags = column_names.find_flags(names)
+    if masks := column_names.find_masks(names) or flags:
+        splits = _read_masks(split, masks)
+        # GraphSAGE marks `val` and `test`, and trains on the rest.
+        trains_on_the_rest = flags and Split.TRAIN not in flags.values()
+        if labels is not None and (splits == UNSTATED).any() and not trains_on_the_rest:
             left_out = count(int((splits == UNSTATED).sum()), "node")
             detail = f"{left_out} in no split count as unlabelled."
             findings = context.warning("labels_outside_splits", detail)
@@ -77,12 +81,12 @@ def _read_splits(column: Column, labels: CodedCells | None) -> Ints:
     return splits
 
 
-def _read_masks(columns: list[Column]) -> Ints:
+def _read_masks(columns: list[Column], split_of: dict[str, int]) -> Ints:
     splits = np.full(len(columns[0].cells), UNSTATED, np.int8)
     for column in columns:
         mask = parse_booleans(column)
         column.refuse(mask.unreadable, "invalid_split", "{} is neither true nor false.")
         is_twice = (mask.values == 1) & (splits != UNSTATED)
         column.refuse(is_twice, "conflicting_splits", "the node is in two splits. Keep one.")
-        splits[mask.values == 1] = column_names.find_masks([column.name])[column.name]
+        splits[mask.values == 1] = split_of[column.name]
     return splits

@@ -10,9 +10,11 @@ from graphlabel.ingest.content import column_names
 from graphlabel.ingest.content.cells import as_text, is_among, matches
 from graphlabel.ingest.content.kinds import Array
 from graphlabel.ingest.content.numerals import is_number, parse_numbers
-from graphlabel.ingest.content.tables import Column, Table
+from graphlabel.ingest.content.tables import Cells, Column, Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.schemas.options import COLUMN_OPTIONS
+
+_SAMPLE_ROWS = 1000
 
 
 def adjacency_in(table: Table, context: FileContext) -> tuple[Array, Column | None] | None:
@@ -55,11 +57,13 @@ def adjacency_in(table: Table, context: FileContext) -> tuple[Array, Column | No
 def neighbor_lists_in(table: Table, context: FileContext) -> Table | None:
     """The edges, if each node has one row and all its other cells name other nodes."""
     is_told = any(context.options.references(option) for option in COLUMN_OPTIONS)
+    if not is_told and len(table.cells) == 2:
+        return _lists_in_cells(table)
     if is_told or table.header or len(table.cells) < 3 or len(table) < 3:
         return None
     nodes, *neighbors = map(as_text, table.cells.values())
     # A third number is a weight.
-    if len(neighbors) == 2 and is_number(neighbors[1][:1000]).all():
+    if len(neighbors) == 2 and is_number(neighbors[1][:_SAMPLE_ROWS]).all():
         return None
     if len(pc.unique(nodes)) < len(nodes):
         return None
@@ -75,3 +79,33 @@ def neighbor_lists_in(table: Table, context: FileContext) -> Table | None:
     return replace(
         table.of_items(rows), cells={"source": nodes.take(rows), "target": ends}, header=True
     )
+
+
+def _lists_in_cells(table: Table) -> Table | None:
+    """The same where one cell names them all, as `bo;cy` and `['bo', 'cy']` do."""
+    nodes, lists = (table[name] for name in table.names)
+    if nodes.is_list or not lists.is_text:
+        return None
+    top = lists.cells[:_SAMPLE_ROWS]
+    joined = top.filter(matches(top, r"[^\s,;|][\s,;|]+[^\s,;|]"))
+    if not len(joined):
+        return None
+    ids = as_text(nodes.cells)
+    if is_among(joined, pc.unique(ids)).any():
+        return None
+    # Names may hold spaces, so a space separates only where nothing else does.
+    gap = r"['\"]?\s*[,;|]\s*['\"]?" if matches(joined, "[,;|]").any() else r"['\"]?\s+['\"]?"
+
+    def split(cells: Cells) -> Cells:
+        return pc.split_pattern_regex(pc.utf8_trim(cells, "[]{}()'\" "), gap)
+
+    named = pc.unique(pc.list_flatten(split(joined)))
+    if 2 * is_among(named, pc.unique(ids)).sum() <= len(named):
+        return None
+    items = split(lists.cells)
+    ends = pc.list_flatten(items)
+    lengths = np.asarray(pc.list_value_length(items).fill_null(0))
+    is_filled = matches(ends, ".")
+    rows = np.repeat(np.arange(len(table)), lengths)[is_filled]
+    cells = {"source": ids.take(rows), "target": ends.filter(is_filled)}
+    return replace(table.of_items(rows), cells=cells, header=True)

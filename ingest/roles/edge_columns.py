@@ -13,7 +13,7 @@ from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import Findings
 from graphlabel.ingest.roles.bookkeeping import bookkeeping_roles
 from graphlabel.ingest.roles.chosen_columns import columns_named_by, search_for_options
-from graphlabel.ingest.roles.edge_ends import find_ends
+from graphlabel.ingest.roles.edge_ends import find_ends, third_could_be_an_end
 from graphlabel.ingest.schemas.limits import Limits
 from graphlabel.ingest.schemas.options import FileOptions
 from graphlabel.ingest.schemas.report import ColumnRoles, column_report
@@ -54,7 +54,16 @@ def assign_edge_roles(table: Table, context: FileContext) -> tuple[EdgeRoles, Fi
     roles |= {name: column_report(name, "weight") for name in weight}
     others = [name for name in others if name not in roles]
     found = EdgeRoles(*ends, weight[0] if weight else None, others, roles, directed)
-    return found, search_for_options(_EDGE_OPTIONS, table, context)
+    findings = search_for_options(_EDGE_OPTIONS, table, context)
+    is_guessed = not (table.header or ignored or source or target or context.options.weight_column)
+    if is_guessed and table.is_sheet and ends == ("0", "1") and third_could_be_an_end(table):
+        findings += context.warning(
+            "columns_guessed",
+            "it has no header, so its first two columns were read as an edge's ends. If the third "
+            "holds nodes, set the options source_column and target_column. If each row is a node "
+            "and its neighbours, end the file's name in .adjlist.",
+        )
+    return found, findings
 
 
 def find_edge_columns(table: pa.Table, options: Mapping[str, str | None]) -> EdgeRoles:

@@ -10,7 +10,7 @@ from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.content import column_names
 from graphlabel.ingest.content.cells import CodedCells, as_text, is_among, matches
 from graphlabel.ingest.content.ids import read_names
-from graphlabel.ingest.content.numerals import is_number
+from graphlabel.ingest.content.numerals import is_number, parse_booleans
 from graphlabel.ingest.content.tables import Column, Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings
@@ -119,10 +119,21 @@ def _find_splits(table: Table, free: list[str]) -> tuple[list[str], list[str]]:
     for name in loose if table.header else free[-2:]:
         if name not in worded and _are_splits(table[name]):
             worded.append(name)
-    masks = column_names.find_masks(free)
+    masks = column_names.find_masks(free) or ({} if worded else _split_flags(table, free))
     first_masks = {split: name for name, split in reversed(masks.items())}
     chosen = worded[:1] or [name for _, name in sorted(first_masks.items())]
     return chosen, [name for name in (*worded, *masks) if name not in chosen]
+
+
+def _split_flags(table: Table, free: list[str]) -> dict[str, int]:
+    """Columns of yes and no that are named after different splits, and never both say yes."""
+    flags = column_names.find_flags(name for name in free if not table[name].is_list)
+    if not 2 <= len(set(flags.values())) == len(flags):
+        return {}
+    parsed = [parse_booleans(table[name]) for name in flags]
+    times = np.sum([each.values == 1 for each in parsed], axis=0)
+    are_splits = times.max(initial=0) == 1 and not any(each.unreadable.any() for each in parsed)
+    return flags if are_splits else {}
 
 
 def _are_splits(column: Column) -> bool:

@@ -18,7 +18,7 @@ _EDGES = r"adj|adjmatrix|adjacency|a|w|network|edges|edgeindex"
 _VIEWS = r"(x|attr|attrmatrix|attributes|features?|nodefeatures|feats?|fea|data)\d*"
 _LABELS = r"y|labels?|nodelabels?|gt|gnd|truth|truelabels?|group"
 _SPLITS = dict(zip(("train", "val", "test"), column_names.SPLIT_WORDS, strict=True))
-_ROWS = "(idxs?|masks?|ind(ex|exes|ices)?|ids?|nodes|nids?|splits?|set)?"
+_ROWS = "(is|in|idxs?|masks?|ind(ex|exes|ices)?|ids?|nodes|nids?|splits?|set)?"
 
 
 def assign_array_roles(
@@ -64,6 +64,10 @@ def assign_array_roles(
                 cells[f"{split}_mask"] = _mask(first, len(cells["label"]))
                 splits.append(name)
                 plural += [name] * (has_more or len(found) > 1)
+        for name in [] if splits else named("splits?")[:1]:
+            if matrices[name].dtype.kind in "SU" and matrices[name].size == len(cells["label"]):
+                cells["split"] = label_cells_from(array(name))
+                splits.append(name)
         if plural:
             detail = f"it holds several splits ({examples(plural)}), and only the first counted."
             findings += context.warning("split_chosen", f"{detail} For another, save it alone.")

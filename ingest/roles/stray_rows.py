@@ -17,6 +17,7 @@ from graphlabel.ingest.roles.other_ids import OtherIds
 _SAMPLE_ROWS = 60
 _SAMPLE_COLUMNS = 40
 _NO_ID = r"^\s*(|[-–—#]+|\(.*\)|\[.*\]|<.*>|units?:?|id|text|str|string|int|integer)\s*$"
+_UNIT = r"^[(\[]?([cmkµn]m|[mkµ]g|ml|ms|sec|years?|days?|hours?|°[CF]|k?hz|kwh|usd|eur)[)\]]?$"
 
 
 def without_totals(sheet: Table, context: FileContext, others: OtherIds) -> tuple[Table, Findings]:
@@ -53,8 +54,10 @@ def refuse_units(table: Table, others: OtherIds) -> None:
     if len(table) < 2:
         return
     usual = column_names.ID + column_names.SOURCE + column_names.TARGET
-    ids = column_names.find(table.cells, usual)[:2] or table.names[:1]
-    apart = {*ids, *column_names.find(table.cells, column_names.LABEL)}
+    named = column_names.find(table.cells, usual)[:2]
+    ids = named or table.names[:1]
+    has_unit_first = matches(table.cells[ids[0]][:1], _UNIT)[0] and not named
+    apart = {*(() if has_unit_first else ids), *column_names.find(table.cells, column_names.LABEL)}
     names = [name for name in table.names[:_SAMPLE_COLUMNS] if name not in apart]
     top = pa.array([str(table.cells[name][0]) for name in names], pa.string())
     is_word = ~is_number(top) & ~matches(top, MISSING)
@@ -66,7 +69,7 @@ def refuse_units(table: Table, others: OtherIds) -> None:
         return
     first_ids = pa.array([str(table.cells[name][0]) for name in ids])
     is_header_like = matches(first_ids, _NO_ID).all() or (
-        len(table) > 2 and len(pc.unique(units)) > 1
+        len(table) > 2 and (len(pc.unique(units)) > 1 or matches(units, _UNIT).all())
     )
     if is_header_like and not others.has(first_ids.filter(matches(first_ids, r"\w"))).any():
         raise InvalidInputError(

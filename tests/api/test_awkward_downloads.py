@@ -21,7 +21,8 @@ from tests.support.requirements import missing
 WHOLE = [
     *("007", "7", "7.0", "1e5", "-5", "+1", "12345678901234567890", "1/2", "2024-01-02", "MARCH1"),
     *("NA", "nan", "TRUE", "None", "=1+1", "{=A1}", "@a", "-", "'", "'=a", "#N/A", "# note"),
-    *("http://a.example", "_x000D_", "<r>a</r>", "\tx", "\rx", " x ", "sep=;"),
+    *("http://a.example", "_x000D_", "<r>a</r>", "\tx", "\rx", " x ", "sep=;", " 7", "7 "),
+    *("tensor(7)", "NULL"),
 ]
 PIECES = [*"aZ9é中😀 ,;|\t\n\r\"'=+-@#%\\<&\u00a0\u2028", "\r\n", "_x0041_ "]
 
@@ -29,12 +30,8 @@ PIECES = [*"aZ9é中😀 ,;|\t\n\r\"'=+-@#%\\<&\u00a0\u2028", "\r\n", "_x0041_ "
 def awkward_rows(seed):
     chance = random.Random(seed)
     pieced = ("".join(chance.choices(PIECES, k=chance.randint(1, 5))) for _ in range(150))
-    # Spaces around a bare number are layout to a reader of CSV, and blank text is no label.
-    texts = [
-        each
-        for each in {*WHOLE, *pieced}
-        if each.strip() and not re.fullmatch(r" +\d+ *|\d+ +", each)
-    ]
+    # Blank text is no label.
+    texts = [each for each in {*WHOLE, *pieced} if each.strip()]
     ids = chance.sample(sorted(texts), len(texts))
     classes = chance.sample(ids, 30)
     return [(node, chance.choice(classes)) for node in ids]

@@ -22,6 +22,11 @@ def is_adjacency_list(text: str) -> bool:
     return bool(re.match(r"#.*\n# GMT .*\n#", text[:10_000]))
 
 
+def has_colons_after_nodes(text: str) -> bool:
+    lines = text[:10_000].strip().split("\n")[:20]
+    return len(lines) > 1 and all(re.match(r"[\w.@/-]+:(\s|$)", line) for line in lines)
+
+
 def read_adjacency_list(text: str, context: FileContext) -> ParsedFile:
     lines = numbered_lines(text, context, comment="#.*")
     lines["line"].refuse(

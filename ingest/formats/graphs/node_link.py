@@ -23,6 +23,16 @@ def key_of_edges(graph: Record) -> str | None:
     return next((key for key in keys if isinstance(graph.get(key), list)), None)
 
 
+def nodes_and_edges(elements: list[Any]) -> Record | None:
+    """Cytoscape.js may keep both in one list."""
+    graph: Record = {"nodes": [], "edges": []}
+    for element in elements:
+        if not isinstance(element, dict) or not isinstance(data := element.get("data"), dict):
+            return None
+        graph["edges" if data.keys() >= {"source", "target"} else "nodes"].append(element)
+    return graph if graph["nodes"] else None
+
+
 def read_node_link(graph: Record, context: FileContext) -> ParsedFile:
     nodes = [
         flatten_record(node) if isinstance(node, dict) else {"id": node} for node in graph["nodes"]

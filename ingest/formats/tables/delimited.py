@@ -36,6 +36,7 @@ from graphlabel.ingest.messages import count, library_errors, quote, unreadable
 
 _FORMATS = {",": "csv", ";": "csv", "|": "csv", "\t": "tsv", " ": "space-separated text"}
 _MOST_SKIPPED = 1_000_000
+_NAME_THE_FORMAT = " If rows list a node's neighbours, end the file's name in .adjlist or .sif."
 
 # A cell may hold a whole document.
 csv.field_size_limit(2**31 - 1)
@@ -176,12 +177,17 @@ def _parse(
                 ) from None
             if not ragged:
                 raise
-            row = ragged[0]
+            row, could_be_lists = (
+                ragged[0],
+                context.part in ("edges", "graph") and delimiter in " \t",
+            )
             raise InvalidInputError(
                 "ragged_row",
                 f"{context.file}, row {start + row.number}: {quote(row.text)} has "
                 f"{count(row.actual_columns, 'field')} where the table has {width}. Give every "
-                f"row the same number, and put quotes around cells that hold {quote(delimiter)}.",
+                f"row the same number, and put quotes around cells that hold {quote(delimiter)}."
+                + _NAME_THE_FORMAT
+                * could_be_lists,
             ) from None
     numbers = np.arange(len(table) + len(skipped), dtype=np.int32) + start + 1
     findings = NO_FINDINGS

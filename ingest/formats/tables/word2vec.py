@@ -15,9 +15,17 @@ _SIZES = re.compile(r"\s*(\d{1,10})[ \t]+(\d{1,7})[ \t]*\n\s*(.*)")
 def is_word2vec(text: str) -> bool:
     """With one value a row, the sizes could as well be an id and its value."""
     sizes = _SIZES.match(text)
+    if sizes and _lacks_ids(sizes):
+        return bool(re.match(r"[+-]?\d*\.\d", sizes[3])) and text.strip().count("\n") == int(
+            sizes[1]
+        )
     if not sizes or len(sizes[3].split()) != int(sizes[2]) + 1:
         return False
     return int(sizes[2]) > 1 or ("." in sizes[3] and text.strip().count("\n") == int(sizes[1]))
+
+
+def _lacks_ids(sizes: re.Match[str]) -> bool:
+    return len(sizes[3].split()) == int(sizes[2])
 
 
 def read_word2vec(text: str, context: FileContext) -> ParsedFile:
@@ -32,5 +40,7 @@ def read_word2vec(text: str, context: FileContext) -> ParsedFile:
     if len(table) != int(sizes[1]):
         cause = f"its first line declares {int(sizes[1]):,} rows, and it has {len(table):,}"
         raise unreadable(context.file, "word2vec vectors", cause)
+    if _lacks_ids(sizes):
+        return replace(parsed, content=replace(table, header=False))
     cells = dict(zip(["id", *table.names[1:]], table.cells.values(), strict=True))
     return ParsedFile("word2vec", replace(table, cells=cells, header=True), parsed.findings)
