@@ -37,7 +37,7 @@ class Service:
         self.models = ModelHosts(settings)
         self._memory_per_job = settings.memory_per_job(usable_memory())
         self.cache = MemoryCache(store, settings.model_cache_bytes)
-        self.intake = Intake(store, self.parsers, ParserPool(1, settings.request_timeout_seconds))
+        self.intake = Intake(store, self.parsers)
         self.new_node_answers = NewNodeAnswers(store, self.models)
         graph = RoundGraphs(settings, store, self.limits).with_all_rows
         self.rounds = RoundStarter(store, graph, self.admit, wake, settings.sweep_seconds)

@@ -15,8 +15,8 @@ from graphlabel.api.uploads.bodies import ReceivedUpload
 from graphlabel.core.errors import InvalidInputError
 
 SENT_LABEL_PARTS = ("labels", "reviewer", "resolves", "options")
-# A few labels are read in this process, so that they never wait behind an upload.
-_MOST_LIGHT_BYTES = 64 << 10
+# A few labels are read in this process, so that they never wait for a parser.
+_MOST_TINY_BYTES = 64 << 10
 
 
 async def read_sent_labels(
@@ -24,12 +24,14 @@ async def read_sent_labels(
 ) -> tuple[ingest.SentLabels, str | None]:
     """The labels, and their reviewer if one was named. `node_ids` help to read a file."""
     if received.document:
-        is_light = received.document.stat().st_size <= _MOST_LIGHT_BYTES
+        is_tiny = received.document.stat().st_size <= _MOST_TINY_BYTES
         read = partial(parsing.read_sent_labels_json, received.document, service.limits)
-        return await (run_in_threadpool(read) if is_light else service.parsers.run(read))
+        if is_tiny:
+            return await run_in_threadpool(read)
+        return await service.parsers.run(read, light=received.is_light)
     if len(received.files) != 1:
         raise InvalidInputError("invalid_request", "Send one file, as the part `labels`.")
-    reviewer, options = received.reviewer(), received.options()
+    reviewer, options = received.reviewer(), await received.options()
     resolves = parse_json(RootModel[bool], received.texts.get("resolves", b"false"), "resolves")
     ids = await run_in_threadpool(node_ids)
     sent = await service.parsers.run(
@@ -39,5 +41,6 @@ async def read_sent_labels(
         options,
         service.limits,
         resolves.root,
+        light=received.is_light,
     )
     return sent, reviewer

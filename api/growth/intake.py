@@ -6,22 +6,18 @@ from graphlabel import ingest
 from graphlabel.api.growth.turns import Turns
 from graphlabel.api.schemas.additions import AddedRows
 from graphlabel.api.uploads import parsing
-from graphlabel.api.uploads.bodies import MIB, ReceivedUpload
+from graphlabel.api.uploads.bodies import ReceivedUpload
 from graphlabel.api.uploads.parser_pool import ParserPool
 from graphlabel.store import Idempotency, ProjectRecord, Store
 from graphlabel.store.datasets.nodes import AddedNodes
 from graphlabel.store.growth.batches import NewBatch
 from graphlabel.store.projects.log import SentLabel
 
-_MOST_LIGHT_BYTES = MIB
-
 
 class Intake:
-    def __init__(self, store: Store, parsers: ParserPool, light_parsers: ParserPool) -> None:
-        """A day's rows go to `light_parsers`, so that they never wait behind a large upload."""
+    def __init__(self, store: Store, parsers: ParserPool) -> None:
         self._store = store
         self._parsers = parsers
-        self._light_parsers = light_parsers
         self._turns = Turns()
 
     async def add(
@@ -34,16 +30,18 @@ class Intake:
         dry_run: bool = False,
     ) -> AddedRows:
         sent = received.document or received.files
-        paths = [received.document] if received.document else [f.path for f in received.files]
-        is_light = sum(path.stat().st_size for path in paths) <= _MOST_LIGHT_BYTES
-        parsers = self._light_parsers if is_light else self._parsers
-        reviewer, options = received.reviewer() or default_reviewer, received.options()
+        reviewer, options = received.reviewer() or default_reviewer, await received.options()
         async with self._turns.of(project.id):
             # What is new depends on the batches before. If another process adds one, read again.
             while not (receipt := await run_sync(self._receipt, project, idempotency)):
                 outline, batches = await run_sync(self._outline, project)
-                read, named = await parsers.run(
-                    parsing.read_addition, sent, outline, options, received.limits
+                read, named = await self._parsers.run(
+                    parsing.read_addition,
+                    sent,
+                    outline,
+                    options,
+                    received.limits,
+                    light=received.is_light,
                 )
                 receipt = AddedRows.of(read, len(outline.ids))
                 stored = project, batches + 1, read, receipt, named or reviewer, idempotency

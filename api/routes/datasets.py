@@ -63,9 +63,9 @@ async def preview_dataset(request: Request, service: CurrentService) -> Preview:
     async with receive_upload(request, DATASET_PARTS) as received:
         if not received.files:
             raise InvalidInputError("empty_dataset", "Send a form, with files in the part `files`.")
-        name, options = received.name(), await run_in_threadpool(received.options)
+        name, options = received.name(), await received.options()
         read = await service.parsers.run(
-            parsing.preview_files, received.files, options, service.limits
+            parsing.preview_files, received.files, options, service.limits, light=received.is_light
         )
     dataset = None
     if read.ingested:
@@ -145,7 +145,7 @@ async def _with_changed_labels(
 ) -> NewDataset:
     if not received.document and len(received.files) != 1:
         raise InvalidInputError("invalid_request", "Send one file, as the part `labels`.")
-    name, options = received.name() or parent.name, received.options()
+    name, options = received.name() or parent.name, await received.options()
     graph = await run_in_threadpool(service.cache.graph, parent.id)
     changes = received.document or received.files[0]
     merged = await service.parsers.run(

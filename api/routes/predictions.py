@@ -51,8 +51,11 @@ async def predict(
 async def read_prediction_request(request: Request, service: Service) -> bytes:
     """The body, checked so that a fault is refused before any model is waited for or loaded."""
     document = await read_bytes(request, "max_predict_bytes")
-    run = service.parsers.run if len(document) > _MOST_LIGHT_BYTES else run_in_threadpool
-    await run(partial(check_json, NewNodesBody, document, service.limits))
+    check = partial(check_json, NewNodesBody, document, service.limits)
+    if len(document) > _MOST_LIGHT_BYTES:
+        await service.parsers.run(check, light=True)
+    else:
+        await run_in_threadpool(check)
     return document
 
 

@@ -67,11 +67,17 @@ class ReceivedUpload:
     files: list[SavedFile] = field(default_factory=list)
     texts: dict[str, bytes] = field(default_factory=dict)
 
-    def options(self) -> Options:
-        return parse_json(Options, self.texts.get("options", b"{}"), "options", self.limits)
+    @property
+    def is_light(self) -> bool:
+        paths = [self.document] if self.document else [file.path for file in self.files]
+        return sum(path.stat().st_size for path in paths) <= MIB
 
-    def spec(self) -> Spec:
-        return parse_spec_json(self.texts.get("spec", b"{}"), self.limits)
+    async def options(self) -> Options:
+        text = self.texts.get("options", b"{}")
+        return await run_in_threadpool(parse_json, Options, text, "options", self.limits)
+
+    async def spec(self) -> Spec:
+        return await run_in_threadpool(parse_spec_json, self.texts.get("spec", b"{}"), self.limits)
 
     def reviewer(self) -> str | None:
         if "reviewer" not in self.texts:

@@ -18,6 +18,7 @@ from graphlabel.processes import ChildDiedError, Pool
 
 # A parser that has grown past this is not kept, as the upload's job is about to need the memory.
 MAX_IDLE_BYTES = 400 << 20
+_LIGHT_CALLS_AT_ONCE = 2
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -27,29 +28,34 @@ _CHILDREN = Pool(preload=parsing.__name__, max_idle_bytes=MAX_IDLE_BYTES)
 
 
 class ParserPool:
-    """Cancelling a call kills its child."""
+    """Cancelling a call kills its child. Light calls never wait behind the others."""
 
     def __init__(self, at_once: int = 1, max_seconds: float | None = None) -> None:
         self._max_seconds = max_seconds
         self._slots = anyio.CapacityLimiter(at_once)
+        self._light_slots = anyio.CapacityLimiter(_LIGHT_CALLS_AT_ONCE)
         self._warming = anyio.Lock()
 
     async def warm_up(self) -> None:
         async with self._warming:
-            await self._call(int)
+            await self._call(int, self._slots)
 
-    async def run(self, read: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+    async def run(
+        self, read: Callable[[*Arguments], T], *arguments: *Arguments, light: bool = False
+    ) -> T:
         # Waiting for the child that is starting is quicker than starting another beside it.
         async with self._warming:
             pass
-        return await self._call(partial(read, *arguments))
+        return await self._call(
+            partial(read, *arguments), self._light_slots if light else self._slots
+        )
 
-    async def _call(self, function: Callable[[], T]) -> T:
+    async def _call(self, function: Callable[[], T], slots: anyio.CapacityLimiter) -> T:
         abandoned = threading.Event()
         try:
             with anyio.fail_after(self._max_seconds):
                 return await anyio.to_thread.run_sync(
-                    _CHILDREN.call, function, abandoned, abandon_on_cancel=True, limiter=self._slots
+                    _CHILDREN.call, function, abandoned, abandon_on_cancel=True, limiter=slots
                 )
         except (ChildDiedError, MemoryError, TimeoutError) as error:
             raise InvalidInputError(

@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from fastapi import Query
-from fastapi.concurrency import run_in_threadpool
 
 from graphlabel import ingest
 from graphlabel.api.schemas.datasets import stored_report
@@ -29,13 +28,20 @@ async def read_dataset(
     """The dataset, and the spec that came with it or else the default one."""
     if received.document:
         read, name, spec = await parsers.run(
-            parsing.read_dataset_json, received.document, json_form, limits, received.max_json_bytes
+            parsing.read_dataset_json,
+            received.document,
+            json_form,
+            limits,
+            received.max_json_bytes,
+            light=received.is_light,
         )
     else:
         # The small parts go first, so that a slip in one is refused before the files are parsed.
-        name, spec = received.name(), await run_in_threadpool(received.spec)
-        options = await run_in_threadpool(received.options)
-        read = await parsers.run(parsing.read_dataset_files, received.files, options, limits)
+        name, spec = received.name(), await received.spec()
+        options = await received.options()
+        read = await parsers.run(
+            parsing.read_dataset_files, received.files, options, limits, light=received.is_light
+        )
     return new_dataset(read, name), spec
 
 

@@ -29,7 +29,8 @@ LABEL_WARNINGS = frozenset(
 _PLACEHOLDER = (
     rf"{MISSING}|^\s*[(\[<]?(\?+|[-–—_.…]+|n\.a\.?|nil|unk|unknown|un(label?|defin|assign)l?ed"
     r"|unclassified|missing|blank|empty|null|none|tb[acd]|todo|-99+|n[./]d\.?|k\.a\.?|NA_\w+_"
-    r"|no[ _-]?(label|data|class|value)|not[ _-]?(available|applicable|set|known|labell?ed))[)\]>]?\s*$"
+    r"|no[ _-]?(label|data|class|value)|not[ _-]?(available|applicable|set|known|labell?ed))"
+    r"[)\]>]?\s*$"
 )
 
 

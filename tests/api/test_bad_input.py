@@ -1,5 +1,6 @@
 import errno
 import os
+import signal
 
 import anyio
 import psutil
@@ -132,6 +133,19 @@ def test_a_parser_that_dies_or_swells_is_replaced():
         assert not psutil.pid_exists(kept)
 
     anyio.run(crash_and_go_on)
+
+
+def test_a_light_upload_does_not_wait_behind_others():
+    async def overtake():
+        parsers = ParserPool(at_once=1)
+        async with anyio.create_task_group() as others:
+            others.start_soon(parsers.run, signal.pause)
+            await anyio.wait_all_tasks_blocked()
+            with anyio.fail_after(120):
+                assert await parsers.run(int, "7", light=True) == 7
+            others.cancel_scope.cancel()
+
+    anyio.run(overtake)
 
 
 def test_a_full_disk_is_named_and_a_bug_gives_nothing_away():

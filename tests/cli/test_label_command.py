@@ -108,6 +108,25 @@ def test_the_file_and_the_summary(graphlabel, where, tmp_path):
     assert "  0% " in run.stderr
 
 
+def test_flags_choose_the_rows(graphlabel, where, tmp_path):
+    files, output = write_chains(tmp_path), tmp_path / "out.jsonl"
+    rows = [(*pair, "train") for pair in GIVEN.items()] + [("7", "01", "val")]
+    write_csv(files["labels"], "id,label,split", rows)
+    files["nodes"] = write_csv(tmp_path / "nodes.csv", "id,age", [(id_, 5) for id_ in TRUTH])
+
+    def written(*chosen):
+        run = graphlabel("label", *flags(files), *PROPAGATE, *where, *chosen, "-o", output)
+        assert run.exit_code == 0, run.output
+        return [json.loads(line) for line in output.read_text(encoding="utf-8").splitlines()]
+
+    sure = written("--keep-given", "--min-confidence", 1, "--attributes")
+    by_node = {row["node_id"]: row for row in sure}
+    assert (by_node["7"]["label"], by_node["7"]["given_split"]) == ("01", "val")
+    assert all(row["confidence"] == 1 and "age" in row["attributes"] for row in sure)
+    rest = written("--unlabeled", "--max-confidence", 1, "--sort", "-probabilities.NA")
+    assert [row["label"] for row in rest] == ["NA", "01", "01"]
+
+
 def test_users_text_is_neither_markup_nor_an_escape(graphlabel, where, tmp_path):
     files = write_chains(tmp_path, {"007": "[/red] :cat:", "=1+1": "\x1b]0;x\x07\x9b2J"})
     arguments = ("label", *flags(files), *PROPAGATE, *where, "-o", tmp_path / "out.csv")

@@ -149,6 +149,10 @@ def test_a_refusal_names_the_true_cause(part, text, cause):
     assert cause in refusal(**{part: text}).detail
 
 
+def test_an_endless_run_of_misshapen_empty_rows_is_refused_early():
+    assert "row 50003" in refusal(nodes="id,x\na,1\n" + ",,\n" * 60_000).detail
+
+
 def test_tgf_is_known_by_its_name_too():
     with pytest.raises(InvalidInputError, match="TGF"):
         read_files([upload("edges", "1\n2\n#\n1 2\n", "g.tgf")])

@@ -9,6 +9,7 @@ import pytest
 from tests.releases import backups
 from tests.releases.differences import differences
 from tests.releases.exchanges import WAIT, ask, bearer, read_view
+from tests.releases.recorder.uploads import CLASS_OF_NODE, CLASSES, IDS, SPLITS
 from tests.support.service import Api, Deployment
 
 # These are computed in float32 for each request, and another CPU adds in another order.
@@ -165,6 +166,21 @@ def test_an_old_spec_runs_again_to_the_same_labels(upgraded):
     new = upgraded.post("/v1/jobs", {"dataset_id": old["dataset_id"], "spec": old["spec"]})
     before, after = (upgraded.get(job["labels_url"])["items"] for job in (old, new))
     assert [row["label"] for row in after] == [row["label"] for row in before]
+
+
+def test_an_old_jobs_rows_have_their_real_labels_and_attributes(upgraded):
+    job = upgraded.job_url("auto_table")
+    query = {"keep_given": True, "attributes": True, "count": True}
+    page = upgraded.get(f"{job}/labels", **query)
+    assert page["total"] == len(IDS)
+    by_node = {row["node_id"]: row for row in page["items"]}
+    for node, index, split in zip(IDS, CLASS_OF_NODE, SPLITS, strict=True):
+        row = by_node[node]
+        assert (row["given_label"], row["given_split"]) == (split and CLASSES[index], split)
+        assert not split or (row["label"], row["source"]) == (CLASSES[index], "given")
+    node = upgraded.get(f"{job}/nodes", node_id="n9")
+    assert by_node["n9"]["attributes"] == node["attributes"]
+    assert upgraded.get(f"{job}/labels", unlabeled=True, count=True)["total"] == SPLITS.count(None)
 
 
 def test_an_old_job_gets_new_analyses(upgraded):

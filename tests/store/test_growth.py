@@ -25,7 +25,7 @@ NODES = 60
 class InProcess:
     """In place of the parsers' child processes."""
 
-    async def run(self, function, *arguments):
+    async def run(self, function, *arguments, light=False):
         return function(*arguments)
 
 
@@ -60,7 +60,7 @@ class Project:
         files = [SavedFile(part, f"{part}.csv", self.folder / part) for part in parts]
         for file in files:
             file.path.write_text(parts[file.part])
-        intake = Intake(self.store, InProcess(), InProcess())
+        intake = Intake(self.store, InProcess())
         received = ReceivedUpload(ingest.Limits(), 1000, files=files)
         anyio.run(partial(intake.add, self.record, received, "ann", None))
 

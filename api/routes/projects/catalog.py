@@ -38,7 +38,7 @@ async def create_project(
             "A project's name is its address. Give up to 100 of the characters a-z, A-Z, 0-9, "
             "`.`, `-` and `_`, beginning with a letter or a digit.",
         )
-    spec = None if body.spec is None else parse_spec(body.spec)
+    spec = None if body.spec is None else await run_in_threadpool(parse_spec, body.spec)
     earlier = await repeat_check.earlier_id(
         lambda: body.model_dump_json(exclude={"spec"}) + (spec_fingerprint(spec) if spec else "")
     )
@@ -77,7 +77,7 @@ async def change_project(
     body, projects = await read_json(request, ProjectChanges), service.store.projects
     settings = {name: getattr(body, name) for name in body.model_fields_set}
     if "spec" in settings:
-        settings["spec"] = service.offered(parse_spec(body.spec))
+        settings["spec"] = service.offered(await run_in_threadpool(parse_spec, body.spec))
     await run_in_threadpool(projects.change, project, **settings)
     return await run_in_threadpool(projects.describe, project.id)
 

@@ -37,7 +37,7 @@ async def start_round(
     On success the job becomes current, unless a later round's already is.
     """
     body = await read_optional_json(request, RoundRequest)
-    spec = None if body.spec is None else parse_spec(body.spec)
+    spec = None if body.spec is None else await run_in_threadpool(parse_spec, body.spec)
     job_id = await repeat_check.earlier_id(
         lambda: project.id + (spec_fingerprint(spec) if spec else "")
     )

@@ -35,7 +35,7 @@ from graphlabel.ingest.formats.text import line_at
 from graphlabel.ingest.messages import count, library_errors, quote, unreadable
 
 _FORMATS = {",": "csv", ";": "csv", "|": "csv", "\t": "tsv", " ": "space-separated text"}
-_MOST_SKIPPED = 1_000_000
+_MOST_SKIPPED, _LONGEST_SKIP = 1_000_000, 50_000
 _NAME_THE_FORMAT = " If rows list a node's neighbours, end the file's name in .adjlist or .sif."
 
 # A cell may hold a whole document.
@@ -140,7 +140,9 @@ def _parse(
 
     def skip_or_stop(row: pyarrow.csv.InvalidRow) -> str:
         has_data = row.text.strip(f' \t"{delimiter}') and row.text.lstrip()[:1] not in "#%"
-        if has_data or len(skipped) > _MOST_SKIPPED:
+        run_start = skipped[-_LONGEST_SKIP] if len(skipped) >= _LONGEST_SKIP else None
+        is_endless = len(skipped) > _MOST_SKIPPED or run_start == row.number - 1 - _LONGEST_SKIP
+        if has_data or is_endless:
             ragged.append(row)
             return "error"
         skipped.append(row.number - 1)
