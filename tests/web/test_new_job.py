@@ -18,6 +18,11 @@ DROP = """([name, text]) => {
     dataTransfer.items.add(new File([text], name));
     document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
 }"""
+PASTE = """(box, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text", text);
+    box.dispatchEvent(new ClipboardEvent("paste", {clipboardData}));
+}"""
 PEOPLE = "id,age,town,label\na,30,Oslo,red\nb,40,Oslo,blue\nc,35,Rome,red\nd,20,Rome,blue\n"
 
 
@@ -59,6 +64,17 @@ def test_content_decides_and_a_damaged_file_makes_way(api, visit):
     assert job["spec"]["class_descriptions"] == {"login": "passwords", "shipping": "shipping"}
     assert job["spec"]["text_encoder"] == "none"
     assert (dataset["name"], len(dataset["views"])) == ("tickets_to_label", 1)
+
+
+def test_texts_without_labels_need_two_classes_which_may_be_pasted(api, visit):
+    page = visit(api.url, "new")
+    drop(page, "tickets.csv", tickets([None] * len(TEXTS)))
+    page.get_by_label("Name of new class 1").fill("other")
+    click(page, "Run")
+    expect(page.get_by_role("alert")).to_contain_text("two classes or more")
+    page.get_by_label("Name of new class 2").evaluate(PASTE, "billing\tfees\r\nlostCard\r\n")
+    described = run(page, api)[0]["spec"]["class_descriptions"]
+    assert described == {"other": "other", "billing": "fees", "lostCard": "lost Card"}
 
 
 def test_a_number_in_a_wide_sheet_can_be_the_label_and_stays_so_under_another_header(api, visit):

@@ -63,6 +63,19 @@ def test_the_page_asks_for_a_key_that_is_good_enough(api, visit):
     expect(page.get_by_role("alert")).to_contain_text("needs a key")
 
 
+def test_progress_goes_on_once_a_declined_key_is_given(api, visit):
+    job = answer(api.client.post("/v1/label", json=two_chains()), 202)
+    page = visit(api.url, f"jobs/{job['id']}", refusals=[401])
+    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    key = api.store.keys.create("reader", Role.READ)
+    click(page, "Not now")
+    api.store.queue.claim("worker")
+    click(page, "Enter a key")
+    page.get_by_label("API key", exact=True).fill(key)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Labelling…")).to_be_visible()
+
+
 def test_a_wrong_address_says_so(api, visit):
     page = visit(api.url, "jobs/nothing", refusals=[404])
     expect(page.get_by_role("alert")).to_contain_text("There is no job")
