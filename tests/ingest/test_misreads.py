@@ -294,6 +294,7 @@ CAUSES = {
     "edge units": ("edges", "source,target,weight\n(id),(id),(km)\na,b,1\n", "row of units"),
     "sheet units": ("nodes", workbook(["id", "x"], [["", "cm"], ["a", 1]]), "row of units"),
     "NUL": ("labels", "id,la\0bel\na,x\nb,y\n", "NUL"),
+    "NUL in a sheet": ("nodes", workbook(["id", "x_x0000_"], [["a", 1], ["b", 2]]), "NUL"),
     "NUL in JSON": ("nodes", '[{"id": "a", "x\\u0000": 1}]', "NUL"),
     "NUL in Parquet": ("nodes", parquet(**{"id": ["a"], "x\0y": [1]}), "NUL"),
     "SQLite": ("edges", database(), "SQLite"),
