@@ -104,7 +104,7 @@ def test_prometheus_has_the_durations_of_jobs(client, job):
 
 def test_a_request_is_logged_with_its_ids_and_without_secrets(service, job):
     headers = {"X-Request-ID": "trace-42", "Authorization": "Bearer hush"}
-    response = service.client.get(f"/v1/jobs/{job['id']}?token=hush", headers=headers)
+    response = service.client.get(f"/v1/jobs/{job['id']}?_token=hush", headers=headers)
     assert response.headers["x-request-id"] == "trace-42"
     wait_until(lambda: "trace-42" in service.log, "the request's log line")
     (line,) = [json.loads(line) for line in service.log.splitlines() if "trace-42" in line]
