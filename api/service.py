@@ -57,7 +57,7 @@ class Service:
         check_job(shape, spec, classes)
         # This machine's memory says nothing of a worker elsewhere, for which the job can wait.
         if self._settings.embedded or self._settings.memory_limit_bytes:
-            check_memory(shape, spec, self._memory_per_job)
+            check_memory(shape, spec, self._memory_per_job, on_gpu=self._settings.names_a_gpu)
 
 
 async def service_of(request: Request) -> Service:

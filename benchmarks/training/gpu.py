@@ -72,6 +72,7 @@ def aggregation_row(options):
         )
         ours = in_new_process(engine_speed.engine, asked)[-1][0]
         plain = in_new_process(engine_speed.baseline, asked, False)[-1][0]
+    print(f"Rank aggregation: {ours:.1f} s, and in plain PyG {plain:.1f} s", flush=True)
     return [f"rank aggregation, {name}", ours, "plain PyG", plain, ""]
 
 
@@ -153,7 +154,6 @@ def main():
         os.sched_setaffinity(0, cores[2:])
     passed = "tests" not in options.parts or tests_pass()
     rows = [aggregation_row(options)] if "aggregation" in options.parts else []
-    print(*rows, flush=True)
     rows += auto_rows(options, on_two_cores, deadline) if "auto" in options.parts else []
 
     header = ["", f"{options.device}, s", "against", "its seconds", "ratio", "same labels"]

@@ -79,6 +79,11 @@ class Settings(BaseSettings):
         return self.broker_url is None
 
     @property
+    def names_a_gpu(self) -> bool:
+        """What `auto` comes to is known only to a process that has loaded torch."""
+        return self.device.startswith("cuda")
+
+    @property
     def offered_text_encoders(self) -> tuple[str, ...]:
         """Those that a job's spec may name."""
         return (self.text_encoder, *self.text_encoders)

@@ -2,6 +2,8 @@
 
 import pytest
 
+from graphlabel.core import InvalidInputError
+from graphlabel.core.admission.checks import check_memory
 from graphlabel.core.admission.memory import estimate_device_memory, estimate_memory
 from graphlabel.core.data.dataset import DatasetShape, ViewShape
 from graphlabel.core.specs.methods import parse_spec
@@ -69,3 +71,10 @@ def test_a_small_job_fits_any_card_and_a_larger_one_needs_more(method):
     spec = parse_spec({"method": method})
     small, large = (estimate_device_memory(shape_of(n, 10 * n), spec) for n in (1000, 10**7))
     assert small < 2 * GIB < 8 * GIB < large
+
+
+def test_a_host_too_small_to_train_a_job_admits_it_for_its_gpu():
+    spec = parse_spec({"method": "supervised", "model": "gat", "runs": 1})
+    check_memory(shape_of(), spec, 8 * GIB, on_gpu=True)
+    with pytest.raises(InvalidInputError, match="a worker has 8"):
+        check_memory(shape_of(), spec, 8 * GIB)

@@ -44,7 +44,6 @@ class PretendCard(TorchFunctionMode):
         self.error_when_full = lambda: torch.OutOfMemoryError("CUDA out of memory.")
         self.operations = set()
         """The names of those that ran on the card."""
-        self._thread = threading.local()
 
     def __torch_function__(self, function, types, arguments=(), options=None):
         options, name = dict(options or {}), function.__name__
@@ -63,8 +62,6 @@ class PretendCard(TorchFunctionMode):
             options["device"] = HOST if on_card else options["device"]
         else:
             on_card = _runs_on_card(name, arguments, options)
-        if function is torch.autograd.grad:
-            self._thread.differentiates_on_card = on_card
         result = function(*arguments, **options)
         if name == "as_tensor" and on_card != is_on_card(result):
             result = result.clone()
@@ -93,21 +90,28 @@ class PretendCard(TorchFunctionMode):
 
     def install(self, monkeypatch):
         """Make torch report the card, and carry the mode to where it would not reach by itself."""
-        run_thread, backward = threading.Thread.run, fixed_matrices._Linear.backward
+        run_thread, linear = threading.Thread.run, fixed_matrices._Linear
+        forward, backward = linear.forward, linear.backward
 
         def run_in_mode(thread):  # Each thread has its own stack of modes.
             with self:
                 run_thread(thread)
 
+        def forward_noting_device(context, values, *maps):
+            context.on_pretend_card = is_on_card(values)
+            return forward(context, values, *maps)
+
         def backward_in_mode(context, gradient):  # A mode is switched off inside `autograd.grad`.
-            gradient.on_pretend_card = self._thread.differentiates_on_card
+            gradient = gradient.detach()  # The caller's own tensor must not get the mark.
+            gradient.on_pretend_card = is_on_card(context)
             with self:
                 result = backward(context, gradient)
             assert is_on_card(result[0]) == is_on_card(gradient), "A gradient changed its device."
             return result
 
         monkeypatch.setattr(threading.Thread, "run", run_in_mode)
-        monkeypatch.setattr(fixed_matrices._Linear, "backward", staticmethod(backward_in_mode))
+        monkeypatch.setattr(linear, "forward", staticmethod(forward_noting_device))
+        monkeypatch.setattr(linear, "backward", staticmethod(backward_in_mode))
         answers = {
             "device_count": 1,
             "get_device_properties": SimpleNamespace(name="Pretend", total_memory=MEMORY),

@@ -51,7 +51,8 @@ def label_in_process(
         )
     shape = read.dataset.shape()
     check_job(shape, parsed, read.dataset.labels.classes)
-    check_memory(shape, parsed, settings.memory_limit_bytes or usable_memory())
+    available = settings.memory_limit_bytes or usable_memory()
+    check_memory(shape, parsed, available, on_gpu=settings.names_a_gpu)
     if query.sort:  # Before the job, which may take hours.
         described = getattr(parsed, "class_descriptions", None) or ()
         check_sort(query.sort, [*read.dataset.labels.train_classes(), *described])

@@ -55,7 +55,8 @@ def test_every_method(any_card, method, has_edges):
     dataset = planted_dataset(60) if has_edges else tables(edges=False)
     spec = brief_spec(method)
     if method == "auto" and not has_edges:
-        dataset = from_arrays(features=np.eye(140)[:20] + 0.1, labels={0: "a", 1: "b"})
+        wide = np.random.default_rng(0).normal(np.arange(20)[:, None] % 2, 1, (20, 140))
+        dataset = from_arrays(features=wide, labels={0: "a", 1: "b"})
     on_card, on_cpu = on_both(dataset, spec)
     np.testing.assert_allclose(on_card.probabilities, on_cpu.probabilities, atol=0.02)
 
