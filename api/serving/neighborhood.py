@@ -66,7 +66,7 @@ def unlabeled_like(
     points = cache.points(dataset.id) if dataset.shape.views else None
     if points is not None and node not in points.missing:
         own = points.values[[node]]
-        shared = points.values @ (own.toarray() if sparse.issparse(own) else own)[0]
+        shared = points.values @ (own if isinstance(own, np.ndarray) else own.toarray())[0]
         closeness = 2 * shared - squared_norms(points.values)
     else:
         shared = closeness = _two_steps(cache.graph(dataset.id), node)

@@ -112,10 +112,11 @@ def test_reviewing_a_project(service, visit_everywhere):
     press(page, "Start an audit")
     own = shown_row(page)
     (audit,) = project.items("/audits")
-    others = [{"id": node, "label": "cat"} for node in audit["node_ids"] if node != own]
+    right = {node: row["label"] for node, row in project.rows().items()}
+    others = [{"id": node, "label": right[node]} for node in audit["node_ids"] if node != own]
     answer(service.client.post(f"/v1/audits/{audit['id']}/answers", json={"labels": others}))
     page.reload()
-    assert give(page, "cat\n") == own
+    assert give(page, f"/{right[own]}\n") == own
     expect(page.get_by_role("heading", name="At least")).to_be_visible()
     assert_accessible(page)
     _, content = press_to_download(page, "Download the proven rows (CSV)")

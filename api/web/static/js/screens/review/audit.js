@@ -21,10 +21,6 @@ import { auditSource } from "./sources.js";
 import { Walk } from "./walk.js";
 
 const TARGETS = ["0.8", "0.9", "0.95", "0.98", "0.99"];
-const FORMATS = [
-  ["csv", "Download the proven rows (CSV)"],
-  ["xlsx", "Excel"],
-];
 
 // A lower bound that was rounded up would claim more than was proven.
 const atLeast = (low) => percent(Math.floor(low * 1000) / 1000);
@@ -130,17 +126,19 @@ function result(audit) {
     );
   }
   const problem = h("div");
-  const button = ([format, name], place) => {
-    const onclick = action(problem, () =>
-      download(`audits/${id}/labels`, { format, attributes: true }),
-    );
-    return h(place ? "button" : "button.primary", { onclick }, name);
-  };
+  const saving = (format) =>
+    action(problem, () => download(`audits/${id}/labels`, { format, attributes: true }));
+  const rows = proven === false ? "audited" : "proven";
+  const downloads = [
+    h("button.primary", { onclick: saving("csv") }, `Download the ${rows} rows (CSV)`),
+    h("button", { onclick: saving("xlsx") }, "Excel"),
+  ];
+  const claim = `At least ${atLeast(low)} of ${count(population, "label")} are right`;
   const target = percent(audit.target_precision, 0);
   return h(
     "div.stack.proof",
-    h("h2", `At least ${atLeast(low)} of ${count(population, "label")} are right`),
-    h("p.muted", "That holds with 95% confidence, for these rows as a whole."),
+    h("h2", low > 0 ? claim : "This audit proves no precision"),
+    low > 0 && h("p.muted", "That holds with 95% confidence, for these rows as a whole."),
     proven === true && h("p", h("span.badge.succeeded", `The target of ${target} is proven`)),
     proven === false &&
       h("p.notice", `That is short of ${target}. Label more, start a round, and audit that.`),
@@ -151,7 +149,7 @@ function result(audit) {
       ["The model was wrong", number(errors)],
       ["Least confidence", percent(audit.min_confidence)],
     ]),
-    h("div.row", FORMATS.map(button)),
+    h("div.row", downloads),
     problem,
   );
 }

@@ -32,7 +32,9 @@ export function watchOutbox() {
     // Screen readers say an alert again whenever it is written.
     if (shown === `${amount} ${reason}`) return;
     shown = `${amount} ${reason}`;
-    const outlook = refused.length ? "" : " They are kept in this browser, and will be sent again.";
+    const outlook = refused.length
+      ? ""
+      : " Unsaved labels stay in this browser, and are sent again.";
     fill(message, h("strong", `${count(amount, "label")} not saved. `), text(reason), outlook);
   }
 
