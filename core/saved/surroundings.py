@@ -40,11 +40,13 @@ class GrownGraph:
 
 def nearby(graphs: Sequence[GrownGraph], hops: int, rules: JoiningRules) -> Ints:
     """The old nodes within `hops` of the new ones: every neighbour, then the nearest that fit."""
-    new, old = graphs[0].to_old.shape
+    (new, old), originals = graphs[0].to_old.shape, graphs[0].stand_ins.originals
+    # Copies of one node have the same surroundings, so they need no more room than one.
+    new -= len(originals) - len(np.unique(originals))
     room = min(rules.most_old_nodes + rules.more_for_each_new_node * new, rules.most_nodes_of_all)
     chosen = np.zeros(old, bool)
     neighbors = [graph.to_old.indices for graph in graphs]
-    ring = np.unique(np.concatenate([*neighbors, graphs[0].stand_ins.originals]))
+    ring = np.unique(np.concatenate([*neighbors, originals]))
     for _ in range(hops - 1):
         chosen[ring] = True
         room -= len(ring)
