@@ -12,6 +12,7 @@ from graphlabel.core.data.conversion import from_arrays
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.task import Task
 from graphlabel.core.features.neighbors.recall import recall_warnings
+from graphlabel.core.parts import Board, Sharing
 from graphlabel.core.resources import usable_cores
 from graphlabel.core.results.result import Progress, Result, Review
 from graphlabel.core.specs.methods import Spec, parse_spec
@@ -68,6 +69,19 @@ def label(
     >>> core.label(dataset, {"effort": "fast"}).labels
     ['cat', 'cat', 'dog', 'dog']
     """
+    return label_with_board(dataset, spec, device, threads, progress, vector_cache, board=None)
+
+
+def label_with_board(
+    dataset: Dataset,
+    spec: Spec | Mapping[str, Any] | None,
+    device: str,
+    threads: int | None,
+    progress: Progress | None,
+    vector_cache: VectorCache | None,
+    board: Board | None,
+) -> Result:
+    """`label`, in parts if there is a board. A helper never returns: it raises NothingLeftError."""
     # Imported here because they load torch, which takes seconds.
     from graphlabel.core.engine.devices import run_on
     from graphlabel.core.engine.ops import Ops
@@ -82,9 +96,12 @@ def label(
     encoder = encoder_name(task.shape, parsed)
 
     def run(ops: Ops) -> Result:
-        encoded = encode_dataset(dataset, encoder, str(ops.device), cores, vector_cache, report)
+        sharing = Sharing(board, ops.device.type) if board else None
+        encoded = encode_dataset(
+            dataset, encoder, str(ops.device), cores, vector_cache, report, sharing
+        )
         ready = replace(task, views=encoded.dataset.views)
-        context = Context(ops, cores, encoded.progress, encoded.encode_text)
+        context = Context(ops, cores, encoded.progress, encoded.encode_text, encoded.sharing)
         context.progress("preparing", 0)
         with recall_warnings() as of_graphs:
             outcome = run_method(ready, parsed, context)

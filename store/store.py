@@ -14,6 +14,7 @@ from graphlabel.store.keys import Keys
 from graphlabel.store.projects.catalog import Projects
 from graphlabel.store.queue.claims import Queue
 from graphlabel.store.queue.jobs import Jobs
+from graphlabel.store.queue.parts import JobParts, drop_parts
 from graphlabel.store.queue.workers import Workers
 from graphlabel.store.results.analyses import Analyses
 from graphlabel.store.results.catalog import Results
@@ -35,6 +36,7 @@ class Store:
         self.datasets = Datasets(self.database, self.files, self.leftovers)
         self.jobs = Jobs(self.database, self.datasets, self.leftovers, settings)
         self.queue = Queue(self.database, settings.lease_seconds, self.jobs.run_end_hooks)
+        self.parts = JobParts(self.database, self.files)
         self.workers = Workers(self.database, settings.lease_seconds)
         self.results = Results(self.database, self.files, self.datasets)
         self.analyses = Analyses(self.database, self.files, self.results)
@@ -54,6 +56,7 @@ class Store:
         self.webhooks = Webhooks(self.database, settings.webhook_hosts)
         self.deliveries = Deliveries(self.database, settings.lease_seconds)
         self.jobs.when_ended(announce_ended_job)
+        self.jobs.when_ended(drop_parts)
 
     def recall(self, idempotency: Idempotency | None) -> str | None:
         """The id of the job or dataset that this request has already created."""

@@ -41,6 +41,11 @@ class Saved:
 
 
 @dataclass(frozen=True)
+class GaveWay:
+    """The child stopped helping with a job, as other work waits for its worker."""
+
+
+@dataclass(frozen=True)
 class Failed:
     code: str
     detail: str
@@ -52,4 +57,4 @@ class Failed:
         return {"code": self.code, "detail": self.detail, **trace}
 
 
-Message = Ready | Progressed | Obstructed | Holding | Saved | Failed
+Message = Ready | Progressed | Obstructed | Holding | Saved | GaveWay | Failed

@@ -12,8 +12,16 @@ from graphlabel.core.text.encoder import memory_of_loaded_encoders
 from graphlabel.processes import Channel, loading_for_good
 from graphlabel.settings import Settings
 from graphlabel.store import NotFoundError, Store, UnavailableError
-from graphlabel.worker.messages import Failed, Holding, Obstructed, Progressed, Ready, Saved
-from graphlabel.worker.work import Work
+from graphlabel.worker.messages import (
+    Failed,
+    GaveWay,
+    Holding,
+    Obstructed,
+    Progressed,
+    Ready,
+    Saved,
+)
+from graphlabel.worker.work import NeededElsewhereError, Work
 
 _REPORT_SECONDS = 0.1
 
@@ -42,8 +50,7 @@ def main(parent: Channel, purpose: str) -> None:
         with loading_for_good():
             threads = max(1, usable_cores() // settings.concurrency)
             report = _Reporter(parent)
-            store, encoder = Store(settings), settings.text_encoder
-            work = Work(store, settings.device, encoder, threads, report, report.obstructed)
+            work = Work(Store(settings), settings, threads, report, report.obstructed)
             gpu_memory = _warm_up(settings.device) if purpose == "train" else 0
     except Exception as error:
         parent.send(as_failure(error))
@@ -52,7 +59,9 @@ def main(parent: Channel, purpose: str) -> None:
     while True:
         claim = parent.receive()
         try:
-            outcome: Saved | Failed = Saved(work.perform(claim))
+            outcome: Saved | GaveWay | Failed = Saved(work.perform(claim))
+        except NeededElsewhereError:
+            outcome = GaveWay()
         except Exception as error:
             outcome = as_failure(error)
         parent.send(Holding(memory_of_loaded_encoders()))

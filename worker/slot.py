@@ -101,6 +101,8 @@ class Slot(threading.Thread):
         context: dict[str, object] = {"job_id": claim.job_id, "attempt": claim.attempt.attempt}
         if claim.analysis:
             context["analysis"] = claim.analysis
+        if claim.helps:
+            context["helping"] = True
         with structlog.contextvars.bound_contextvars(**context):
             Supervisor(self._store, self._settings, claim, self._stopping).run(child, make_room)
         child.kill_if_swollen()

@@ -13,7 +13,7 @@ from graphlabel.core.resources import usable_memory
 from graphlabel.settings import Settings
 from graphlabel.store import StorageFullError, Store, UnavailableError
 from graphlabel.store.queue.claims import Claim
-from graphlabel.worker.messages import Failed, Obstructed, Progressed, Saved
+from graphlabel.worker.messages import Failed, GaveWay, Obstructed, Progressed, Saved
 from graphlabel.worker.process import WorkProcess
 
 log = structlog.get_logger()
@@ -25,11 +25,11 @@ _LARGE_SHARE_OF_LIMIT = 0.25
 
 
 class Interruption(Enum):
-    HANDED_BACK = "the worker is stopping, or a labelling job is waiting"
+    HANDED_BACK = "the worker is stopping, or more urgent work is waiting"
     TAKEN_AWAY = "it was canceled or deleted, or its lease has passed to another worker"
 
 
-Outcome = Saved | Failed | Interruption
+Outcome = Saved | GaveWay | Failed | Interruption
 
 
 class Supervisor:
@@ -71,7 +71,7 @@ class Supervisor:
     def _watch(self, child: WorkProcess, make_room: Callable[[], None]) -> Outcome:
         while True:
             message = child.receive(TICK_SECONDS)
-            if isinstance(message, Saved):
+            if isinstance(message, Saved | GaveWay):
                 return message
             if self._stopping.is_set():
                 return Interruption.HANDED_BACK
@@ -143,8 +143,8 @@ class Supervisor:
         elif isinstance(outcome, Failed) and self._record_failure(outcome):
             event = "attempt_failed" if outcome.worth_retrying else "job_failed"
             log.warning(event, seconds=seconds, **outcome.for_log())
-        elif outcome is Interruption.HANDED_BACK and queue.release(attempt):
-            log.info("job_handed_back", reason=outcome.value)
+        elif outcome in (Interruption.HANDED_BACK, GaveWay()) and queue.release(attempt):
+            log.info("job_handed_back", reason=Interruption.HANDED_BACK.value)
         else:
             # A sweeper may have been here already, while the child was still writing.
             self._store.leftovers.add(attempt)
@@ -159,4 +159,4 @@ class Supervisor:
 def _leaves_child_sound(outcome: Outcome) -> bool:
     if isinstance(outcome, Failed):
         return not outcome.worth_retrying and outcome.code not in ("out_of_memory", "time_limit")
-    return isinstance(outcome, Saved)
+    return isinstance(outcome, Saved | GaveWay)

@@ -8,27 +8,36 @@ from typing import TypeVar
 
 from graphlabel import core
 from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.entry_points import label_with_board
 from graphlabel.core.errors import GraphLabelError
-from graphlabel.core.results.result import Progress
+from graphlabel.core.parts import NothingLeftError
+from graphlabel.core.results.result import Progress, Result
 from graphlabel.core.specs.methods import parse_spec
 from graphlabel.core.text.choice import with_default_encoder
+from graphlabel.settings import Settings
 from graphlabel.store import JobRecord, StorageFullError, Store, UnavailableError
 from graphlabel.store.datasets.vectors import StoredVectors
 from graphlabel.store.queue.claims import Claim, Publication
 from graphlabel.store.results.analyses import EMBEDDING, REVIEW
+from graphlabel.worker.board import StoredBoard
 
 T = TypeVar("T")
 
 _OUTAGE_PATIENCE_SECONDS = 120
 _LONGEST_PAUSE_SECONDS = 3
 _LOADED, _TRAINED = 0.01, 0.98
+# An idle worker, if there is one, takes new work sooner than this.
+_GIVE_WAY_SECONDS = 0.5
+
+
+class NeededElsewhereError(Exception):
+    """Stops a helper, and leaves its process fit for the next job."""
 
 
 @dataclass(frozen=True)
 class Work:
     store: Store
-    device: str
-    text_encoder: str
+    settings: Settings
     threads: int
     progress: Progress
     obstructed: Callable[[GraphLabelError | None], None]
@@ -37,6 +46,8 @@ class Work:
     def perform(self, claim: Claim) -> Publication:
         self.progress("loading", 0)
         job, dataset = self._reading(lambda: self._load(claim.job_id))
+        if claim.helps:
+            return self._help(claim, job, dataset)
         if claim.analysis is None:
             return self._label(claim, job, dataset)
         self.progress(claim.analysis, _LOADED)
@@ -64,14 +75,7 @@ class Work:
             self.obstructed(None)
         except (UnavailableError, StorageFullError) as error:
             self.obstructed(error)
-        result = core.label(
-            dataset,
-            with_default_encoder(job.spec, self.text_encoder),
-            device=self.device,
-            threads=self.threads,
-            progress=training,
-            vector_cache=self._vectors(job),
-        )
+        result = self._train(claim, job, dataset, training)
         self.progress("saving", _TRAINED)
         save = self.store.results.save
         record = self.store.projects.rounds.record_figures
@@ -83,11 +87,39 @@ class Work:
 
         return self._saving(claim, save_all)
 
+    def _help(self, claim: Claim, job: JobRecord, dataset: Dataset) -> Publication:
+        next_look = 0.0
+
+        def watching_the_queue(stage: str, fraction: float) -> None:
+            nonlocal next_look
+            self.progress(stage, fraction)
+            if time.monotonic() >= next_look:
+                with suppress(UnavailableError):
+                    if self.store.queue.is_needed_elsewhere(claim, _GIVE_WAY_SECONDS):
+                        raise NeededElsewhereError
+                next_look = time.monotonic() + _GIVE_WAY_SECONDS
+
+        with suppress(NothingLeftError):
+            self._train(claim, job, dataset, watching_the_queue)
+        return Publication()
+
+    def _train(self, claim: Claim, job: JobRecord, dataset: Dataset, progress: Progress) -> Result:
+        in_parts = claim.helps or dataset.nodes >= self.settings.split_nodes
+        return label_with_board(
+            dataset,
+            with_default_encoder(job.spec, self.settings.text_encoder),
+            self.settings.device,
+            self.threads,
+            progress,
+            self._vectors(job),
+            StoredBoard(self.store, claim) if in_parts else None,
+        )
+
     def _review(self, claim: Claim, job: JobRecord, dataset: Dataset) -> None:
         review = core.review(
             dataset,
-            with_default_encoder(parse_spec(job.spec.preparation()), self.text_encoder),
-            device=self.device,
+            with_default_encoder(parse_spec(job.spec.preparation()), self.settings.text_encoder),
+            device=self.settings.device,
             threads=self.threads,
             vector_cache=self._vectors(job),
         )
@@ -117,6 +149,7 @@ class Work:
                     # Half a result is of no use, and others need the room.
                     with suppress(UnavailableError, StorageFullError):
                         claim.attempt.folder(self.store.files).remove()
+                        self.store.parts.discard(claim.job_id)
                 self.obstructed(error)
             time.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)

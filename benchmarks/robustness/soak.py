@@ -1,7 +1,8 @@
 """Run hundreds of jobs on three workers while something is killed every few seconds.
 
-It exits with 1 if a job was lost, stuck or doubled, or if memory grew. One worker and one API are
-spared, so that a leak has time to show.
+Of every five jobs, one is done in parts and one is a project's round. It exits with 1 if a job was
+lost, stuck or doubled, or if memory grew. One worker and one API are spared, so that a leak has
+time to show.
 """
 
 import argparse
@@ -15,12 +16,22 @@ import time
 from pathlib import Path
 
 from tests.support.cluster import cluster, training_child
-from tests.support.labelling import PATIENCE_SECONDS, get_job, post_karate, submit, training_for
-from tests.support.outcomes import settled_outcome, undisturbed_outcome
+from tests.support.labelling import (
+    PATIENCE_SECONDS,
+    answer,
+    get_job,
+    post_karate,
+    submit,
+    training_for,
+)
+from tests.support.outcomes import settled_outcome
 from tests.support.processes import wait_until
+from tests.support.projects import ProjectApi, line
 
 SPEC = training_for(100)
-JOBS_PER_FAULT = 5
+KINDS = ("in parts", "plain", "round", "plain", "plain")
+JOBS_PER_FAULT = len(KINDS)
+SPLIT_NODES = 100
 LEASE_SECONDS = 3
 ALLOWED_MEMORY_GROWTH = 1.1
 
@@ -32,9 +43,23 @@ class Soak:
         self.worker, *self.doomed_workers = (service.worker() for _ in range(3))
         self.api, self.doomed_api = service.serve(), service.serve()
         self.karate = post_karate(self.api)
+        self.large = answer(self.api.client.post("/v1/datasets", json=line(SPLIT_NODES)))["id"]
+        self.project = ProjectApi(self.api.client, line(), spec=SPEC)
+        self.kinds = {}
         self.random = random.Random(0)
         self.faults = collections.Counter()
         self.memory = collections.defaultdict(list)
+
+    def submit(self, kind):
+        """No label is added to the project, so all jobs of a kind must give the same."""
+        if kind == "round":
+            job_id = answer(self.project.post("/rounds"))["id"]
+        elif kind == "in parts":
+            job_id = submit(self.api, self.large, {"method": "auto"})
+        else:
+            job_id = submit(self.api, self.karate, SPEC)
+        self.kinds[job_id] = kind
+        return job_id
 
     def run(self, jobs):
         """Submit the jobs a few at a time, with a fault after each few. Returns their ids."""
@@ -45,7 +70,7 @@ class Soak:
             count = min(JOBS_PER_FAULT, jobs - first)
             self.wait_for_queue(at_most=JOBS_PER_FAULT)
             next_round = time.monotonic() + self.seconds_between_faults
-            job_ids += [submit(self.api, self.karate, SPEC) for _ in range(count)]
+            job_ids += [self.submit(kind) for kind in KINDS[:count]]
             fault()
             self.faults[fault.__name__] += 1
             time.sleep(max(0, next_round - time.monotonic()))
@@ -60,10 +85,13 @@ class Soak:
             time.sleep(0.5)
 
     def victim(self):
-        """A doomed worker, in the middle of a job if one can be caught at it."""
+        """A doomed worker, in the middle of a job or a part if one can be caught at it."""
 
         def busy():
-            rows = self.service.query("SELECT worker FROM report_jobs WHERE status = 'running'")
+            rows = self.service.query(
+                """SELECT worker FROM jobs WHERE status = 'running'
+                   UNION SELECT worker FROM job_parts WHERE status = 'running'"""
+            )
             pids = {int(name.rpartition(":")[2]) for (name,) in rows}
             return [worker for worker in self.doomed_workers if worker.pid in pids]
 
@@ -113,6 +141,9 @@ def job_problems(soak, job_ids, whole):
     failed = collections.Counter(job["error"]["code"] for job in jobs if job["error"])
     attempts = collections.Counter(job["attempt"] for job in jobs)
     print(f"Succeeded: {len(succeeded)} of {len(job_ids)}. Failed: {dict(failed)}")
+    [(helped,)] = service.query("SELECT count(DISTINCT job_id) FROM job_seats WHERE attempt > 0")
+    print(f"Jobs by kind: {dict(collections.Counter(map(soak.kinds.get, job_ids)))}")
+    print(f"Jobs that a helper joined: {helped}")
     print(f"Jobs by number of attempts: {dict(sorted(attempts.items()))}")
     return {
         "lost": len(job_ids) - len(jobs),
@@ -121,8 +152,30 @@ def job_problems(soak, job_ids, whole):
             job["status"] == "failed" and job["attempt"] < 3 for job in jobs
         ),
         "with doubled, missing or different results": sum(
-            settled_outcome(service, api, job_id) != whole for job_id in succeeded
+            settled_outcome(service, api, job_id) != whole[soak.kinds[job_id]]
+            for job_id in succeeded
         ),
+        "parts left behind": parts_left_behind(service),
+    } | round_problems(soak)
+
+
+def parts_left_behind(service):
+    def count():
+        folders = list(service.data_dir.glob("files/parts/*"))
+        return len(folders) + len(service.query("SELECT 1 FROM job_parts"))
+
+    with contextlib.suppress(TimeoutError):
+        wait_until(lambda: not count(), "the sweeper", timeout=10)
+    return count()
+
+
+def round_problems(soak):
+    started = [job_id for job_id, kind in soak.kinds.items() if kind == "round"]
+    rounds = soak.project.items("/rounds")
+    latest = [each["job_id"] for each in rounds if each["status"] == "succeeded"][-1]
+    return {
+        "rounds lost, doubled or out of order": [each["job_id"] for each in rounds] != started,
+        "project not at its latest round": soak.project.state()["current_job_id"] != latest,
     }
 
 
@@ -142,13 +195,13 @@ def main():
     parser.add_argument("--jobs", type=int, default=300)
     parser.add_argument("--seconds-between-faults", type=float, default=3)
     options = parser.parse_args()
-    settings = {"lease_seconds": LEASE_SECONDS, "sweep_seconds": 0.5}
+    settings = {"lease_seconds": LEASE_SECONDS, "sweep_seconds": 0.5, "split_nodes": SPLIT_NODES}
     with (
         tempfile.TemporaryDirectory() as folder,
         cluster(Path(folder), **settings) as service,
     ):
         soak = Soak(service, options.seconds_between_faults)
-        whole = undisturbed_outcome(service, soak.api, soak.karate, SPEC)
+        whole = {kind: settled_outcome(service, soak.api, soak.submit(kind)) for kind in set(KINDS)}
         start = time.monotonic()
         job_ids = soak.run(options.jobs)
         print(f"{soak.faults.total()} faults in {time.monotonic() - start:.0f} s: {soak.faults}")

@@ -23,7 +23,7 @@ from graphlabel.core.engine.gpu.shortage import (
 
 # On a CPU, a batch's activations should stay in the core's cache.
 _TOKENS_IN_A_BATCH = {"cpu": 512, "cuda": 32_768}
-_TEXTS_SORTED_TOGETHER = 8192
+TEXTS_SORTED_TOGETHER = 8192
 _MOST_TOKENS = 512
 # Twice what a token usually covers, so that the cut seldom takes what the model would read.
 _CHARACTERS_FOR_A_TOKEN = 10
@@ -94,8 +94,8 @@ class SentenceModel:
 
         # Two threads keep a GPU busy: one tokenises while the other waits for it.
         with _batch_workers(threads if self._device.type == "cpu" else 2) as pool:
-            for start in range(0, len(texts), _TEXTS_SORTED_TOGETHER):
-                lengths = self._count_tokens(texts[start : start + _TEXTS_SORTED_TOGETHER])
+            for start in range(0, len(texts), TEXTS_SORTED_TOGETHER):
+                lengths = self._count_tokens(texts[start : start + TEXTS_SORTED_TOGETHER])
                 in_smaller_parts(
                     partial(encode_the_rest, start + np.arange(len(lengths)), lengths),
                     _TOKENS_IN_A_BATCH[self._device.type],

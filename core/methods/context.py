@@ -7,6 +7,7 @@ from graphlabel.core.arrays import Floats
 from graphlabel.core.engine.ops import Ops
 from graphlabel.core.engine.training.blocks import train
 from graphlabel.core.engine.training.recipe import Recipe, Trained
+from graphlabel.core.parts import Sharing
 from graphlabel.core.results.result import Progress
 
 
@@ -17,6 +18,8 @@ class Context:
     progress: Progress
     encode_text: Callable[[Sequence[str]], Floats] | None = None
     """The encoder that made the text columns' vectors, if they have any."""
+    sharing: Sharing | None = None
+    """Set if the job is to be done in parts."""
 
     def within(self, stage: str, start: float, stop: float) -> "Context":
         """For one stage of a job, which reports its own progress from 0 to 1."""

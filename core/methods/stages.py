@@ -16,6 +16,7 @@ from graphlabel.core.features.joining import graph_and_rule, joined_features
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome, TrainedStage
 from graphlabel.core.methods.reach import Reach, unreached_warnings
+from graphlabel.core.methods.runs_in_parts import train_in_parts
 from graphlabel.core.results.metrics import Stage
 from graphlabel.core.results.result import Expansion, TrainedModel
 from graphlabel.core.saved.model import save_model
@@ -48,7 +49,12 @@ class StageTrainer:
             )
             for position, model in enumerate(models)
         ]
-        trained = self._context.train(recipes, f"{stage}_stage", (self._done, until))
+        name, span = f"{stage}_stage", (self._done, until)
+        if sharing := self._context.sharing:
+            context = self._context.within(name, *span)
+            trained = train_in_parts(recipes, name, context, sharing, is_last_step=until == 1)
+        else:
+            trained = self._context.train(recipes, name, span)
         self._done = until
         return [TrainedStage(stage, *pair) for pair in zip(_names(models), trained, strict=True)]
 

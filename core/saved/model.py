@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Self
 
-import numpy as np
 from pydantic import SerializeAsAny
 
 from graphlabel.core.arrays import Floats, Ints, Sparse
@@ -16,6 +15,7 @@ from graphlabel.core.features.normalization import Scaler
 from graphlabel.core.results.result import TrainedModel
 from graphlabel.core.saved.arrivals import Arrivals, TrainingData
 from graphlabel.core.saved.envelope import Envelope
+from graphlabel.core.saved.packing import split_off_arrays, with_arrays
 from graphlabel.core.saved.records import (
     JOINING,
     NOVELTY,
@@ -73,28 +73,14 @@ class SavedModel(Record):
     """[2, count]: the nodes that stood in for classes without labels, and their classes."""
 
     def pack(self) -> TrainedModel:
-        arrays: dict[str, Any] = {}
-
-        def without_arrays(value: Any) -> Any:
-            if isinstance(value, np.ndarray):
-                arrays[name := str(len(arrays))] = value
-                return {"$array": name}
-            return _map(without_arrays, value)
-
-        return TrainedModel(without_arrays(self.model_dump()), arrays)
+        return TrainedModel(*split_off_arrays(self.model_dump()))
 
     @classmethod
     def unpack(cls, model: TrainedModel, methods: Sequence[type[SavedMethod]]) -> Self:
         """`methods` are the records that the stored method may be one of."""
-
-        def with_arrays(value: Any) -> Any:
-            if isinstance(value, Mapping) and "$array" in value:
-                return model.arrays[value["$array"]]
-            return _map(with_arrays, value)
-
         if model.config["format_version"] <= FORMAT_VERSION:
             with suppress(_UnknownKindError):
-                stored = with_arrays(model.config)
+                stored = with_arrays(model.config, model.arrays)
                 return cls.model_validate(stored | {"method": read_kind(stored["method"], methods)})
         detail = "This model was stored by a later release of graphlabel. Upgrade to use it."
         raise InvalidInputError("model_too_new", detail)
@@ -136,9 +122,3 @@ def read_kind(stored: Mapping[str, Any], records: Sequence[type[Record]]) -> Rec
         if record.model_fields["kind"].default == stored["kind"]:
             return record.model_validate(stored)
     raise _UnknownKindError(stored["kind"])
-
-
-def _map(change: Any, value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {key: change(item) for key, item in value.items()}
-    return [change(item) for item in value] if isinstance(value, list | tuple) else value

@@ -57,17 +57,21 @@ class TextEncoder:
         positions = {"": -1}
         rows = [positions.setdefault(self._readable(text), len(positions) - 1) for text in texts]
         distinct = list(positions)[1:]
-        characters, characters_done = sum(map(len, distinct)), 0
+        encoded = self.encode_distinct(distinct, progress)
+        if len(distinct) == len(rows):
+            return encoded
+        return np.vstack([encoded, np.zeros(self.model.dimensions, np.float32)])[rows]
+
+    def encode_distinct(self, texts: Sequence[str], progress: Callable[[float], None]) -> Floats:
+        """For texts that are already readable, and not empty."""
+        characters, characters_done = sum(map(len, texts)), 0
 
         def count(more: int) -> None:
             nonlocal characters_done
             characters_done += more
             progress(characters_done / characters)
 
-        encoded = self.model.encode(distinct, self.threads, count)
-        if len(distinct) == len(rows):
-            return encoded
-        return np.vstack([encoded, np.zeros(self.model.dimensions, np.float32)])[rows]
+        return self.model.encode(texts, self.threads, count)
 
     def _readable(self, text: str) -> str:
         """The start of a text, without the lone surrogates that a tokenizer refuses."""

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from graphlabel.core.arrays import Floats
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.errors import Notice
+from graphlabel.core.parts import Sharing
 from graphlabel.core.results.result import Progress, Result, TextEncoding
 from graphlabel.core.text.encoder import EncoderUnavailableError, TextEncoder
+from graphlabel.core.text.shards import ShardedEncoder
 from graphlabel.core.text.vectors import VectorCache, with_vectors
 
 _STAGE = "encoding"
@@ -19,6 +21,8 @@ class EncodedDataset:
     dataset: Dataset
     progress: Progress
     """For the rest of the job, which counts from 0 to 1 again."""
+    sharing: Sharing | None
+    """For the rest of the job, whose parts depend on the encoder too."""
     encode_text: Callable[[Sequence[str]], Floats] | None = None
     encoding: TextEncoding | None = None
     warnings: tuple[Notice, ...] = ()
@@ -39,22 +43,27 @@ def encode_dataset(
     threads: int,
     cache: VectorCache | None,
     progress: Progress,
+    sharing: Sharing | None,
 ) -> EncodedDataset:
     if name is None:
-        return EncodedDataset(dataset, progress)
+        return EncodedDataset(dataset, progress, sharing)
     progress(_STAGE, 0)
     try:
         encoder = TextEncoder.load(name, device=device, threads=threads)
     except EncoderUnavailableError as error:
         detail = f"{error.detail} Word counts alone were used, which is usually less accurate."
-        return EncodedDataset(dataset, progress, warnings=(Notice(code=error.code, detail=detail),))
+        warning = Notice(code=error.code, detail=detail)
+        return EncodedDataset(dataset, progress, sharing, warnings=(warning,))
+    sharing = sharing and replace(sharing, scope=f"{sharing.scope}/{encoder.revision}")
+    of_columns = ShardedEncoder(**vars(encoder), sharing=sharing) if sharing else encoder
     views, encoded_cells = with_vectors(
-        dataset.views, encoder, cache, lambda done: progress(_STAGE, _SHARE_OF_JOB * done)
+        dataset.views, of_columns, cache, lambda done: progress(_STAGE, _SHARE_OF_JOB * done)
     )
     start = _SHARE_OF_JOB if encoded_cells else 0
     return EncodedDataset(
         replace(dataset, views=views),
         lambda stage, done: progress(stage, start + (1 - start) * done),
+        sharing,
         encoder.encode,
         TextEncoding(model=name, revision=encoder.revision, encoded_cells=encoded_cells),
     )

@@ -65,6 +65,7 @@ class Settings(BaseSettings):
     text_encoders: CommaSeparated = ()
     concurrency: PositiveInt = 1
     memory_limit_bytes: Bytes | None = None
+    split_nodes: PositiveInt = 20_000
     job_timeout_seconds: Seconds = 6 * 3600
     lease_seconds: Seconds = 30
     sweep_seconds: Seconds = 2

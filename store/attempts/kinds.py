@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Column, Table
 
-from graphlabel.store.sql.tables import analyses, jobs
+from graphlabel.store.sql.tables import analyses, job_parts, job_seats, jobs
 
 
 @dataclass(frozen=True)
@@ -28,5 +28,7 @@ class WorkKind:
 _KINDS = (
     WorkKind(jobs, area="results", job_id=jobs.c.id),
     WorkKind(analyses, area="analyses", job_id=analyses.c.job_id, analysis=analyses.c.kind),
+    WorkKind(job_seats, area="seats", job_id=job_seats.c.job_id),
+    WorkKind(job_parts, area="parts", job_id=job_parts.c.job_id),
 )
 WORK_KINDS = {kind.table.name: kind for kind in _KINDS}

@@ -25,10 +25,14 @@ def delete_jobs(connection: Connection, which: ColumnElement[bool]) -> None:
     dependents = [kind for kind in WORK_KINDS.values() if kind.table is not jobs]
     their_work = [(kind.table, kind.job_id.in_(job_ids)) for kind in dependents]
     for table, chosen in (*their_work, (jobs, which)):
-        deleted = connection.execute(
-            delete(table).where(chosen).returning(table.c.id, table.c.seq, table.c.attempt)
-        )
-        for work in deleted.all():
+        delete_work(connection, table, chosen)
+
+
+def delete_work(connection: Connection, table: Table, which: ColumnElement[bool]) -> None:
+    """Delete rows of work, and mark what they wrote."""
+    deletion = delete(table).where(which).returning(table.c.id, table.c.seq, table.c.attempt)
+    for work in connection.execute(deletion).all():
+        if work.attempt:
             Attempt(table.name, *work).mark(connection)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, Table, exists, insert, select, update
+from sqlalchemy import Connection, Table, exists, insert, or_, select, update
 from sqlalchemy.sql.dml import Update
 
 from graphlabel.core.errors import Notice
@@ -15,7 +15,7 @@ from graphlabel.store.queue.leases import REQUEUED, after_failure, claiming, end
 from graphlabel.store.queue.matching import explain_waiting_jobs, suitable_work
 from graphlabel.store.queue.statistics import count_duration
 from graphlabel.store.sql.database import Database
-from graphlabel.store.sql.tables import Status, jobs, metadata
+from graphlabel.store.sql.tables import Status, analyses, job_parts, job_seats, jobs, metadata
 from graphlabel.store.sql.types import now
 
 MAX_FAILURES = 3
@@ -29,6 +29,11 @@ class Claim:
     """The kind of analysis, or None for the labelling job itself."""
     capacity: Capacity
     """Of the worker that made the claim."""
+
+    @property
+    def helps(self) -> bool:
+        """Whether it is a seat, from which to take parts of a job that another worker leads."""
+        return self.attempt.table is job_seats
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,8 @@ class Queue:
                 if rows:
                     connection.execute(insert(metadata.tables[name]), rows)
             attempt.unmark(connection)
+            if attempt.table is job_seats:
+                _free_parts_of(connection, attempt)
             if attempt.table is jobs:
                 self._job_ended(connection, attempt.work_id)
                 count_duration(connection, run_seconds)
@@ -118,6 +125,21 @@ class Queue:
             waiting = exists().where(jobs.c.status == Status.QUEUED, suits)
             return bool(connection.scalar(select(waiting)))
 
+    def is_needed_elsewhere(self, claim: Claim, waited_seconds: float) -> bool:
+        """Whether a helper's worker could take another job or an analysis that none has taken."""
+        with self._database.read() as connection:
+            suitable = suitable_work(connection, claim.capacity)
+            waiting = (
+                exists().where(
+                    table.c.status == Status.QUEUED,
+                    table.c.created_at <= now(-waited_seconds),
+                    table.c.id != claim.job_id,
+                    suitable[table],
+                )
+                for table in (jobs, analyses)
+            )
+            return bool(connection.scalar(select(or_(*waiting))))
+
     def explain_waiting_jobs(self) -> None:
         explain_waiting_jobs(self._database)
 
@@ -136,8 +158,17 @@ class Queue:
 
     def _apply(self, connection: Connection, table: Table, change: Update) -> list[str]:
         """Change rows of work, tell of the jobs that this ends, and return the rows' ids."""
-        changed = connection.execute(change.returning(table.c.id, table.c.status)).all()
-        for work_id, status in changed:
+        work = table.c
+        changed = connection.execute(change.returning(work.status, work.id, work.seq, work.attempt))
+        rows = changed.all()
+        for status, *attempt in rows:
             if table is jobs and Status(status).finished:
-                self._job_ended(connection, work_id)
-        return [work_id for work_id, _ in changed]
+                self._job_ended(connection, attempt[0])
+            elif table in (jobs, job_seats) and status != Status.RUNNING:
+                _free_parts_of(connection, Attempt(table.name, *attempt))
+        return [row.id for row in rows]
+
+
+def _free_parts_of(connection: Connection, holder: Attempt) -> None:
+    is_held = (job_parts.c.status == Status.RUNNING) & (job_parts.c.holder == holder.name)
+    connection.execute(update(job_parts).where(is_held).values(REQUEUED))

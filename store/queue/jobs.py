@@ -117,9 +117,9 @@ class Jobs:
         job_id = new_id()
         row = {"id": job_id, "dataset_id": dataset_id, "method": spec.method, "created_at": now()}
         shape = find_dataset(connection, dataset_id).shape
-        row |= needs_of(shape, with_default_encoder(spec, self._text_encoder))
+        needs = needs_of(shape, with_default_encoder(spec, self._text_encoder))
         self._check_room(connection)
-        connection.execute(insert(jobs).values(**row, spec=spec.model_dump(mode="json")))
+        connection.execute(insert(jobs).values(**row, **needs, spec=spec.model_dump(mode="json")))
         return find_job(connection, job_id)
 
     def check_room(self) -> None:

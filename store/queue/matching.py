@@ -19,7 +19,7 @@ from graphlabel.core.errors import Notice
 from graphlabel.store.queue.capacity import Capacity, cannot_be_taken, fits_any
 from graphlabel.store.queue.workers import WorkerRecord, live_workers
 from graphlabel.store.sql.database import Database
-from graphlabel.store.sql.tables import Status, analyses, jobs
+from graphlabel.store.sql.tables import Status, analyses, job_parts, job_seats, jobs
 from graphlabel.store.sql.types import now
 
 WAIT_FOR_GPU_SECONDS = 10
@@ -30,9 +30,17 @@ def suitable_work(connection: Connection, capacity: Capacity) -> dict[Table, Col
     alive = live_workers(connection)
     # An analysis is usually lighter than its job, so any worker tries it if none fits the job.
     may_analyse = capacity.fits() | ~fits_any([worker.capacity for worker in alive])
+    may_help = capacity.fits_on_gpu() if capacity.gpu_memory else capacity.fits()
+    has_waiting_part = exists().where(
+        job_parts.c.job_id == job_seats.c.job_id, job_parts.c.status == Status.QUEUED
+    )
     return {
         jobs: capacity.fits() & ~_is_left_for_gpu(connection, capacity, alive),
         analyses: exists().where(jobs.c.id == analyses.c.job_id, may_analyse),
+        # A CPU rounds differently from a GPU, and would keep it waiting.
+        job_seats: (job_seats.c.on_gpu == bool(capacity.gpu_memory))
+        & exists().where(jobs.c.id == job_seats.c.job_id, may_help)
+        & has_waiting_part,
     }
 
 
@@ -50,11 +58,11 @@ def explain_waiting_jobs(database: Database) -> None:
         due = () if job.fits else (cannot_be_taken(Capacity(job.needs_memory), on_gpu, alive),)
         if job.warnings != [each.model_dump() for each in due]:
             outdated[due].append(job.seq)
-    for due, numbers in outdated.items():
+    for warnings, numbers in outdated.items():
         unclaimed = select(jobs.c.seq).where(is_waiting, jobs.c.seq.in_(numbers))
         change = update(jobs).where(jobs.c.seq.in_(unclaimed.with_for_update(skip_locked=True)))
         with database.write(use_reserve=True) as connection:
-            connection.execute(change.values(warnings=[each.model_dump() for each in due]))
+            connection.execute(change.values(warnings=[each.model_dump() for each in warnings]))
 
 
 def _is_left_for_gpu(

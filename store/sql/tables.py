@@ -136,6 +136,24 @@ analyses = ordered_table(
     UniqueConstraint("job_id", "kind"),
 )
 
+job_parts = ordered_table(
+    "job_parts",
+    *_leased_work(),
+    _owner("job_id", "jobs.id"),
+    Column("name", Text, nullable=False),
+    # The name of the attempt, at the job or at a seat, that claimed it last.
+    Column("holder", Text),
+    UniqueConstraint("job_id", "name"),
+)
+
+# A worker that claims one helps with a job's parts.
+job_seats = ordered_table(
+    "job_seats",
+    *_leased_work(),
+    _owner("job_id", "jobs.id"),
+    Column("on_gpu", Boolean, nullable=False),
+)
+
 # A foreign key would be checked for each of a million rows. `leftover_marks` does its work.
 label_rows = Table(
     "label_rows",

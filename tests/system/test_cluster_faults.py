@@ -5,12 +5,14 @@ The tests share one cluster, and each leaves it with one API and one live worker
 
 import pytest
 
-from tests.support.cluster import cluster, training_child
+from tests.support.cluster import cluster, training_child, worker_of
 from tests.support.labelling import (
     ENDLESS,
     KARATE_NODES,
     QUICK,
     SLOW,
+    answer,
+    download,
     get_job,
     post_karate,
     start_job,
@@ -19,11 +21,13 @@ from tests.support.labelling import (
 )
 from tests.support.outcomes import attempts_and_failures, settled_outcome, undisturbed_outcome
 from tests.support.processes import is_running, wait_until
+from tests.support.projects import line
 
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
-    with cluster(tmp_path_factory.mktemp("faults"), lease_seconds=4, sweep_seconds=0.3) as service:
+    settings = {"lease_seconds": 4, "sweep_seconds": 0.3, "split_nodes": 100}
+    with cluster(tmp_path_factory.mktemp("faults"), **settings) as service:
         service.current_worker = service.worker()
         yield service
 
@@ -92,6 +96,30 @@ def test_worker_frozen_past_its_lease_changes_nothing_when_it_resumes(service, a
     assert get_job(api, job) == ended
     assert settled_outcome(service, api, job) == whole
     assert attempts_and_failures(service, job) == (2, 1)
+
+
+def test_helper_does_a_stalled_leaders_parts_and_ends_the_job_when_it_dies(service, api):
+    def parts():
+        return dict(service.query("SELECT name, status FROM job_parts"))
+
+    def finished():
+        return {name for name, status in parts().items() if status == "succeeded"}
+
+    dataset = answer(api.client.post("/v1/datasets", json=line(100)))["id"]
+    alone = wait_for_job(api, submit(api, dataset, {"method": "auto"}))["id"]
+    job, leader = start_job(api, dataset, {"method": "auto"}), service.current_worker
+    # The first three are what others build on, and the fourth is a long one.
+    wait_until(lambda: len(finished()) >= 3 and "running" in parts().values(), "a fourth part", 240)
+    training_child(leader).suspend()
+    service.current_worker = service.worker()
+    wait_until(lambda: len(finished()) >= len(parts()) - 1, "the helper to do the rest", 240)
+    leader.kill()
+
+    assert wait_for_job(api, job)["status"] == "succeeded"
+    assert download(api, job) == download(api, alone)
+    assert worker_of(service, job) is service.current_worker
+    assert attempts_and_failures(service, job) == (2, 1)
+    wait_until(lambda: not list(service.data_dir.glob("files/parts/*")), "the parts' files to go")
 
 
 def test_job_submitted_while_redis_is_down_still_runs(service, api, karate, whole):

@@ -8,7 +8,7 @@ import pytest
 from graphlabel.core.errors import Notice
 from graphlabel.settings import Settings
 from graphlabel.store import Status
-from graphlabel.worker.messages import Failed, Obstructed, Progressed
+from graphlabel.worker.messages import Failed, GaveWay, Obstructed, Progressed
 from graphlabel.worker.program import as_failure
 from graphlabel.worker.supervisor import Supervisor
 from tests.support.stored import SPEC, migrated_store, query, succeeded_job, upload
@@ -118,6 +118,13 @@ def test_stopping_hands_the_job_back_at_no_cost(store, job_id):
     child = ScriptedChild(stopping.set)
     assert (supervise(store, child, stopping).status, child.killed) == (Status.QUEUED, True)
     assert query(store, "SELECT failures FROM jobs") == [(0,)]
+
+
+def test_a_helper_that_gives_way_keeps_its_child_and_frees_its_seat(store, job_id):
+    store.parts.offer(store.queue.claim("leader").attempt, ["one", "two"], on_gpu=False)
+    job = supervise(store, child := ScriptedChild(GaveWay()))
+    assert (job.status, child.claim.helps, child.killed) == (Status.RUNNING, True, False)
+    assert query(store, "SELECT status, failures FROM job_seats") == [("queued", 0)]
 
 
 def test_an_obstacle_is_a_warning_for_as_long_as_it_lasts(store, job_id):

@@ -90,7 +90,7 @@ def _cut(recipe: Recipe, bytes_per_worker: float, most_runs: int) -> list[_Block
     workers = max(1, round(size / bytes_per_worker))
     runs_at_once = min(most_runs, _runs_that_fit(recipe))
     count = min(recipe.runs, workers * -(-recipe.runs // (runs_at_once * workers)))
-    return [_Block(recipe, runs) for runs in np.array_split(np.arange(recipe.runs), count)]
+    return [_Block(recipe, runs) for runs in np.array_split(recipe.run_numbers, count)]
 
 
 def _run_blocks(

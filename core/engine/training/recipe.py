@@ -43,6 +43,35 @@ class Recipe:
     def whole_pass(self) -> Forward:
         return self.network.forward_for(None)
 
+    @property
+    def run_numbers(self) -> Ints:
+        return np.arange(self.runs)
+
+
+@dataclass(frozen=True)
+class SomeRuns(Recipe):
+    """They train exactly as they would among all the runs of `whole`, and share its passes."""
+
+    whole: Recipe
+    numbers: tuple[int, ...]
+
+    @classmethod
+    def of(cls, whole: Recipe, numbers: Sequence[int]) -> "SomeRuns":
+        shared = whole.network, whole.objective, whole.validation
+        return cls(*shared, len(numbers), whole.seed, whole, tuple(numbers))
+
+    @cached_property
+    def passes(self) -> tuple[Forward, Forward | None]:
+        return self.whole.passes
+
+    @cached_property
+    def whole_pass(self) -> Forward:
+        return self.whole.whole_pass
+
+    @property
+    def run_numbers(self) -> Ints:
+        return np.array(self.numbers)
+
 
 @dataclass(frozen=True, eq=False)
 class Trained:

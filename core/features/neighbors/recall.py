@@ -19,15 +19,22 @@ def note_recall(recall: float) -> None:
 
 
 @contextmanager
-def recall_warnings() -> Iterator[list[Notice]]:
-    """When the block ends, the list warns of the worst graph that this thread built in it."""
+def measured_recalls() -> Iterator[list[float]]:
+    """Of the graphs that this thread builds in the block. An outer block does not hear of them."""
     recalls: list[float] = []
-    warnings: list[Notice] = []
     token = _measured.set(recalls)
     try:
-        yield warnings
+        yield recalls
     finally:
         _measured.reset(token)
+
+
+@contextmanager
+def recall_warnings() -> Iterator[list[Notice]]:
+    """When the block ends, the list warns of the worst graph that this thread built in it."""
+    warnings: list[Notice] = []
+    with measured_recalls() as recalls:
+        yield warnings
     if (worst := min(recalls, default=1)) < ENOUGH:
         detail = (
             "There are too many rows to compare every pair, and the approximate neighbour graph "

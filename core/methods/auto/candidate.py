@@ -116,7 +116,7 @@ class Candidate(ABC):
     teaches: ClassVar[bool] = False
     """Whether later candidates find its scores in `Workbench.teachers`."""
     cost: ClassVar[float] = 1
-    """Its share of the progress bar."""
+    """Its share of the progress bar. In a job in parts, the costliest are taken first."""
 
     def __init__(self, job: Workload) -> None:
         self.job = job

@@ -17,6 +17,7 @@ from graphlabel.core.methods.auto.reporting.report import make_report
 from graphlabel.core.methods.auto.reporting.review import review
 from graphlabel.core.methods.auto.scores import blind_guess
 from graphlabel.core.methods.auto.weighing.folds import Folds
+from graphlabel.core.methods.auto.weighing.in_parts import fit_members_in_parts, part_costs
 from graphlabel.core.methods.auto.weighing.members import Member, fit_members
 from graphlabel.core.methods.auto.weighing.probabilities import Weighed, weigh
 from graphlabel.core.methods.context import Context
@@ -40,13 +41,18 @@ def _label(task: Task, spec: Auto, context: Context) -> Outcome:
     random = np.random.default_rng(spec.seed)
     reads_sentences = any(column.vectors is not None for column, _ in text_columns(task.views))
     plan = make_plan(task.shape, spec, reads_sentences)
+    if context.sharing:
+        context.sharing.offer(part_costs(plan.candidates))
     prepared = Prepared.of(task, plan.job, context, random)
     seeded, spaces = prepared.task, prepared.spaces
 
     reach = Reach(seeded, prepared.graph[0], edges_describe=bool(task.edge_rows))
     folds = Folds.of(seeded, plan.job.folds, random, reach.known_without_own_label())
     bench = Workbench(seeded, spaces, prepared.profiles, folds.targets, folds.probe, context)
-    members = fit_members(plan.candidates, bench, folds, until=_FITTED)
+    if context.sharing:
+        members = fit_members_in_parts(plan.candidates, bench, folds, _FITTED, context.sharing)
+    else:
+        members = fit_members(plan.candidates, bench, folds, _FITTED)
 
     context.progress("weighing", _FITTED)
     known, has_labels = reach.known(), bool((task.train != UNLABELED).any())

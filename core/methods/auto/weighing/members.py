@@ -30,19 +30,25 @@ def fit_members(
     candidates: Sequence[Candidate], bench: Workbench, folds: Folds, until: float
 ) -> list[Member]:
     """`until` is the job's progress after the last of them."""
-    ends = np.cumsum([1, *(candidate.cost for candidate in candidates)], dtype=float)
-    ends = until * (ends / ends[-1])
+    ends = progress_marks(candidates, until)
     members = []
     for candidate, start, stop in zip(candidates, ends, ends[1:], strict=False):
         context = bench.context.within(candidate.name, start, stop)
         fit = candidate.fit(replace(bench, context=context))
         if candidate.teaches:
             bench.teachers[candidate.name] = [standardize(run) for run in fit.scores]
-        members.append(_standardized(candidate, fit, folds, bench.classes))
+        members.append(standardized(candidate, fit, folds, bench.classes))
     return members
 
 
-def _standardized(candidate: Candidate, fit: Fit, folds: Folds, classes: int) -> Member:
+def progress_marks(candidates: Sequence[Candidate], until: float) -> Floats:
+    """The job's progress before the first candidate, and after each."""
+    ends = np.cumsum([1, *(candidate.cost for candidate in candidates)], dtype=float)
+    marks: Floats = until * (ends / ends[-1])
+    return marks
+
+
+def standardized(candidate: Candidate, fit: Fit, folds: Folds, classes: int) -> Member:
     held_out = np.empty((len(folds.nodes), classes), np.float32)
     for run, scores in enumerate(fit.scores):
         held_out[folds.runs == run] = center(folds.rows(scores, folds.nodes[folds.runs == run]))
