@@ -14,7 +14,7 @@ from benchmarks.service.harness import (
     working_folder,
 )
 from benchmarks.service.million_nodes import label_over_http
-from tests.support.browser import chromium
+from tests.support.browser import PATIENCE_MILLISECONDS, chromium
 from tests.support.labelling import answer
 from tests.support.reviewing import expect_all_saved, give, shown_row
 
@@ -76,6 +76,7 @@ def seconds_to_open(browser, url, content):
     """With an empty cache."""
     with browser.new_context() as context:
         context.add_init_script(SIGN_IN)
+        context.set_default_timeout(PATIENCE_MILLISECONDS)
         page = context.new_page()
         start = time.perf_counter()
         page.goto(url)
@@ -95,6 +96,7 @@ def milliseconds_to_next_row(browser, api, keys):
     """Each key comes as soon as the page takes one, which is faster than anyone reads."""
     with browser.new_context() as context:
         context.add_init_script(SIGN_IN)
+        context.set_default_timeout(PATIENCE_MILLISECONDS)
         page = context.new_page()
         page.goto(f"{api.url}/#/projects/{PROJECT}/review")
         page.evaluate(TIME_KEYS)
