@@ -1,6 +1,7 @@
 """Eight reviewers label at once, while rounds run and the API and a worker are killed."""
 
 import contextlib
+import time
 import uuid
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -8,8 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
+from graphlabel.migrations import upgrade
+from graphlabel.settings import Settings
+from graphlabel.store import Store
 from tests.support.api import answer
-from tests.support.cluster import cluster, training_child
+from tests.support.cluster import training_child
 from tests.support.processes import wait_until
 from tests.support.projects import ProjectApi, line
 from tests.support.service import Deployment
@@ -17,25 +21,24 @@ from tests.support.service import Deployment
 REVIEWERS, LABELS_EACH, PER_QUEUE, PER_REQUEST = 8, 200, 20, 5
 # Each reviewer also labels these unasked, and reviewers disagree about the second half of them.
 SHARED = [f"n{at}" for at in range(2, 22)]
-SETTINGS = {"lease_seconds": 3, "sweep_seconds": 0.3}
+SETTINGS = {"lease_seconds": 3, "sweep_seconds": 1}
 
 
 class Reviewer:
-    def __init__(self, number, url):
-        self.number, self.name, self.url = number, f"reviewer {number}", url
+    def __init__(self, number, project):
+        self.number, self.name, self.project = number, f"reviewer {number}", project
         self.acknowledged, self.handed = [], []
         self.repeats = 0
 
     def work(self):
-        with httpx.Client(timeout=60, trust_env=False) as self.http:
-            while len(self.handed) < LABELS_EACH - len(SHARED):
-                items = self.post("queue", count=PER_QUEUE)["items"]
-                nodes = [item["node_id"] for item in items]
-                assert len(nodes) == PER_QUEUE
-                self.handed += nodes
-                self.send([(node, "cat" if int(node[1:]) < 1000 else "dog") for node in nodes])
-            opinion = ("cat", "dog")[self.number % 2]
-            self.send([(node, "cat" if at < 10 else opinion) for at, node in enumerate(SHARED)])
+        while len(self.handed) < LABELS_EACH - len(SHARED):
+            items = self.post("queue", count=PER_QUEUE)["items"]
+            nodes = [item["node_id"] for item in items]
+            assert len(nodes) == PER_QUEUE
+            self.handed += nodes
+            self.send([(node, "cat" if int(node[1:]) < 1000 else "dog") for node in nodes])
+        opinion = ("cat", "dog")[self.number % 2]
+        self.send([(node, "cat" if at < 10 else opinion) for at, node in enumerate(SHARED)])
 
     def send(self, labels):
         for first in range(0, len(labels), PER_REQUEST):
@@ -49,11 +52,11 @@ class Reviewer:
 
         def attempt():
             with contextlib.suppress(httpx.TransportError):
-                sent = body | {"reviewer": self.name}
-                response = self.http.post(f"{self.url}/{route}", json=sent, headers=key)
+                response = self.project.post(f"/{route}", key, reviewer=self.name, **body)
                 if response.status_code != 503:
                     return answer(response)
             self.repeats += 1
+            time.sleep(0.25)
             return None
 
         return wait_until(attempt, "the service to answer", timeout=240)
@@ -62,8 +65,13 @@ class Reviewer:
 @pytest.fixture(params=["sqlite", "postgres and celery"])
 def running(request, tmp_path):
     """The API, and the process that supervises training."""
-    is_embedded = request.param == "sqlite"
-    with (Deployment if is_embedded else cluster)(tmp_path, **SETTINGS) as deployment:
+    is_embedded, urls = request.param == "sqlite", {}
+    if not is_embedded:
+        urls["database_url"] = request.getfixturevalue("postgres_url")
+        with contextlib.closing(Store(Settings(data_dir=tmp_path / "data", **urls))) as store:
+            upgrade(store.database)
+        urls["broker_url"] = request.getfixturevalue("redis_server").url
+    with Deployment(tmp_path, **urls, **SETTINGS) as deployment:
         worker = None if is_embedded else deployment.worker()
         api = deployment.serve()
         yield deployment, api, worker or api
@@ -74,7 +82,7 @@ def test_no_label_is_lost_or_doubled_and_no_node_is_leased_twice(running):
     deployment, api, worker = running
     project = ProjectApi(api.client, line(2000), retrain_after=100)
     project.train()
-    reviewers = [Reviewer(number, api.url + project.url) for number in range(REVIEWERS)]
+    reviewers = [Reviewer(number, project) for number in range(REVIEWERS)]
 
     def wait_for_labels(count):
         def acknowledged():
@@ -117,7 +125,7 @@ def test_no_label_is_lost_or_doubled_and_no_node_is_leased_twice(running):
     assert {row["node_id"] for row in project.items("/conflicts")} == disputed == set(SHARED[10:])
 
     def settled():
-        state = project.state()
+        state = answer(api.client.get(project.url, headers={"Prefer": "wait=30"}))
         return state["pending_job_id"] is None and state["new_labels"] < 100 and state
 
     state = wait_until(settled, "the last round", timeout=240)
