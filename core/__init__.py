@@ -3,8 +3,8 @@
 See docs/interfaces/library.md.
 """
 
-from graphlabel.core.data.conversion import from_arrays, from_pyg, new_nodes
 from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.data.from_python.conversion import from_arrays, from_pyg, new_nodes
 from graphlabel.core.entry_points import label, review, warm_up
 from graphlabel.core.errors import GraphLabelError, InvalidInputError, TrainingError
 from graphlabel.core.prediction import Predictor

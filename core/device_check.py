@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from graphlabel.core.data.conversion import from_arrays
 from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.data.from_python.conversion import from_arrays
 from graphlabel.core.engine.devices import ops_for
 from graphlabel.core.entry_points import label
 from graphlabel.core.resources import usable_cores

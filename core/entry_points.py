@@ -8,8 +8,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from graphlabel.core.admission.checks import check_job
-from graphlabel.core.data.conversion import from_arrays
 from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.data.from_python.conversion import from_arrays
 from graphlabel.core.data.task import Task
 from graphlabel.core.features.neighbors.recall import recall_warnings
 from graphlabel.core.parts import Board, Sharing

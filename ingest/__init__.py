@@ -20,11 +20,11 @@ from graphlabel.ingest.formats.json_outline import check_outline
 from graphlabel.ingest.growth.arrivals import arrivals, named_nodes
 from graphlabel.ingest.growth.patching import encode_again, to_patch
 from graphlabel.ingest.growth.requests import known_ids_in, read_beside_added
+from graphlabel.ingest.readers.arrivals.nodes import read_new_nodes, values_of_new_nodes
 from graphlabel.ingest.readers.files import read_files
 from graphlabel.ingest.readers.json_datasets import read_json
 from graphlabel.ingest.readers.json_schemas import DatasetBody, LabelsBody, NewNodesBody
 from graphlabel.ingest.readers.label_changes import merge_labels
-from graphlabel.ingest.readers.new_nodes import read_new_nodes, values_of_new_nodes
 from graphlabel.ingest.readers.preview import Previewed, preview_files
 from graphlabel.ingest.readers.sent_labels import (
     Reviewer,

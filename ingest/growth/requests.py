@@ -11,8 +11,8 @@ from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.new_nodes import NewEdges, NewNodes, join_edges
 from graphlabel.core.data.view_rows import stack_views
 from graphlabel.ingest.content.cells import value_as_text
+from graphlabel.ingest.readers.arrivals.nodes import read_new_nodes
 from graphlabel.ingest.readers.json_schemas import EdgeObject, NewNodesBody
-from graphlabel.ingest.readers.new_nodes import read_new_nodes
 from graphlabel.ingest.schemas.limits import Limits
 from graphlabel.ingest.schemas.upload import IngestedNodes
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from graphlabel.cli.class_flags import with_class_flags
+from graphlabel.cli.labeling.class_flags import with_class_flags
 from tests.support.payments import payments_body
 from tests.support.texts import DESCRIPTIONS, TEXTS
 

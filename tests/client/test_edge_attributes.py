@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from graphlabel import ApiError
-from graphlabel.client.frames import Columns
-from graphlabel.client.new_nodes import grown_graph_body, new_nodes_body
+from graphlabel.client.inputs.frames import Columns
+from graphlabel.client.inputs.new_nodes import grown_graph_body, new_nodes_body
 from tests.support.api import PROPAGATE
 
 RATED = [("a", "b", {"rating": -2}), ("c", "d", {"rating": 4})]

@@ -5,7 +5,7 @@ import pytest
 
 import graphlabel
 from graphlabel.api.schemas import datasets, jobs, rows
-from graphlabel.client import records
+from graphlabel.client.answers import records
 
 
 def test_the_exports():

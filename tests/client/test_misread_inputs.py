@@ -11,7 +11,7 @@ from torch_geometric.data import Data, HeteroData
 from torch_geometric.transforms import ToDense, ToSparseTensor
 
 from graphlabel import InvalidInputError, core, ingest
-from graphlabel.client.uploads import files_of
+from graphlabel.client.inputs.uploads import files_of
 
 X = np.array([[0.0], [1.0], [2.0], [3.0]])
 Y = pd.Series(["a", "a", "b", "b"])

@@ -2,7 +2,9 @@
 
 import typer
 
-from graphlabel.cli import audits, gpu, jobs, keys, label, projects, service, webhooks
+from graphlabel.cli import audits, jobs, projects, webhooks
+from graphlabel.cli.labeling import command as labeling
+from graphlabel.cli.operating import gpu, keys, service
 
 app = typer.Typer(
     help="Turn a few labels into many. Settings are GRAPHLABEL_* environment variables.",
@@ -11,7 +13,7 @@ app = typer.Typer(
     # Typer's tracebacks can show local variables, which may hold passwords.
     pretty_exceptions_enable=False,
 )
-app.command()(label.label)
+app.command()(labeling.label)
 app.command()(service.serve)
 app.command()(service.worker)
 app.command()(gpu.check_gpu)

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import typer
 
-from graphlabel.cli.startup import fail
+from graphlabel.cli.operating.startup import fail
 
 
 class Exit(IntEnum):

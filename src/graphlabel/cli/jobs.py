@@ -111,7 +111,7 @@ def download(
 ) -> None:
     """Write a job's rows to a file, once it has ended."""
     with connected(server, api_key) as client:
-        from graphlabel.client.output import check_writable
+        from graphlabel.client.answers.output import check_writable
 
         check_writable(output)
         client.wait(job, progress=not quiet).save(

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from graphlabel.cli.exit_status import Exit
-from graphlabel.cli.startup import fail
+from graphlabel.cli.operating.startup import fail
 
 Server = Annotated[
     str | None, typer.Option(envvar="GRAPHLABEL_SERVER", help="The service's URL.", metavar="URL")

@@ -8,7 +8,7 @@ import pyarrow as pa
 from rich.table import Column, Table
 
 from graphlabel.client import Result
-from graphlabel.client.records import Relation
+from graphlabel.client.answers.records import Relation
 from graphlabel.client.terminal import plain_console, printable
 from graphlabel.core.errors import Notice, list_names
 from graphlabel.core.results.metrics import Metrics

@@ -1,11 +1,11 @@
 """A typed, synchronous client of the service. See docs/interfaces/client.md."""
 
+from graphlabel.client.answers.records import Dataset, Job
+from graphlabel.client.answers.rows import Rows
 from graphlabel.client.client import Client
 from graphlabel.client.errors import ApiError, JobFailedError, UnreachableError
 from graphlabel.client.projects.handle import Project
-from graphlabel.client.records import Dataset, Job
 from graphlabel.client.result import Result
-from graphlabel.client.rows import Rows
 from graphlabel.core.errors import GraphLabelError, InvalidInputError
 
 __all__ = [

@@ -3,8 +3,8 @@
 import os
 from typing import Self
 
+from graphlabel.client.answers.records import Caller
 from graphlabel.client.connection import Connection
-from graphlabel.client.records import Caller
 from graphlabel.client.resources.audits import AuditMethods
 from graphlabel.client.resources.label import LabelMethods
 from graphlabel.client.resources.projects import ProjectMethods

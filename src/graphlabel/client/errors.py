@@ -3,7 +3,7 @@
 They keep more than these two as attributes, so that they can be pickled like their base.
 """
 
-from graphlabel.client.records import Job
+from graphlabel.client.answers.records import Job
 from graphlabel.core.errors import GraphLabelError
 
 

@@ -6,11 +6,16 @@ from typing import Any
 
 import pyarrow as pa
 
+from graphlabel.client.answers.records import Dataset, PredictedRow, Record
+from graphlabel.client.answers.rows import Rows
 from graphlabel.client.connection import Connection
-from graphlabel.client.frames import Columns
-from graphlabel.client.new_nodes import grown_graph_body, is_graph, listed_ids, new_nodes_body
-from graphlabel.client.records import Dataset, PredictedRow, Record
-from graphlabel.client.rows import Rows
+from graphlabel.client.inputs.frames import Columns
+from graphlabel.client.inputs.new_nodes import (
+    grown_graph_body,
+    is_graph,
+    listed_ids,
+    new_nodes_body,
+)
 from graphlabel.core.errors import InvalidInputError, Notice
 
 

@@ -4,10 +4,8 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
-from graphlabel.client.connection import Connection, resource_path
-from graphlabel.client.explanations import Explanation
-from graphlabel.client.predictions import predict
-from graphlabel.client.records import (
+from graphlabel.client.answers.explanations import Explanation
+from graphlabel.client.answers.records import (
     Dataset,
     ExpandedRow,
     Job,
@@ -16,9 +14,11 @@ from graphlabel.client.records import (
     SuggestionRow,
     SuspectRow,
 )
-from graphlabel.client.row_reader import LabelOptions, RowReader, label_parameters
-from graphlabel.client.rows import Rows
-from graphlabel.client.values import name_text
+from graphlabel.client.answers.row_reader import LabelOptions, RowReader, label_parameters
+from graphlabel.client.answers.rows import Rows
+from graphlabel.client.connection import Connection, resource_path
+from graphlabel.client.inputs.values import name_text
+from graphlabel.client.predictions import predict
 from graphlabel.core.errors import Notice
 from graphlabel.core.results.metrics import Metrics
 

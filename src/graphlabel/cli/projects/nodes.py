@@ -10,7 +10,7 @@ from graphlabel.cli.printing import AsJson, say, show_lines
 from graphlabel.cli.projects.common import Name, Reviewer, opened
 
 if TYPE_CHECKING:
-    from graphlabel.client.records import PredictedRow
+    from graphlabel.client.answers.records import PredictedRow
 
 app = typer.Typer()
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from types import EllipsisType
 from typing import Any
 
-from graphlabel.client import values
+from graphlabel.client.answers.rows import Row
 from graphlabel.client.connection import new_idempotency_key, resource_path
+from graphlabel.client.inputs import values
 from graphlabel.client.projects.records import ProjectState
 from graphlabel.client.resources.base import ResourceMethods
 from graphlabel.client.resources.jobs import JobMethods
-from graphlabel.client.rows import Row
 from graphlabel.core.errors import InvalidInputError
 
 

@@ -3,15 +3,15 @@
 import os
 from typing import Any, Literal, Unpack
 
+from graphlabel.client.answers.records import PredictedRow
+from graphlabel.client.answers.row_reader import LabelOptions, RowReader, label_parameters
+from graphlabel.client.answers.rows import Rows
 from graphlabel.client.predictions import predict
 from graphlabel.client.projects.nodes import NodeMethods
 from graphlabel.client.projects.records import ProjectLabelRow
 from graphlabel.client.projects.reviewing import ReviewingMethods
 from graphlabel.client.projects.rounds import RoundMethods
-from graphlabel.client.records import PredictedRow
 from graphlabel.client.resources.jobs import AnyJob, job_id_of
-from graphlabel.client.row_reader import LabelOptions, RowReader, label_parameters
-from graphlabel.client.rows import Rows
 
 RowKind = Literal["labels", "history", "conflicts", "reviewers", "rounds"]
 

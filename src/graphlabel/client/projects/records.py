@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from graphlabel.client.records import LabelCounts, Record
+from graphlabel.client.answers.records import LabelCounts, Record
 from graphlabel.core.errors import Notice
 from graphlabel.core.results.auto_metrics import ClassPrecision, Estimate
 

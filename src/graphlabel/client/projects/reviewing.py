@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from graphlabel.client import values
+from graphlabel.client.answers.records import Record
+from graphlabel.client.inputs import values
 from graphlabel.client.projects.base import ProjectBase, form_reviewer
 from graphlabel.client.projects.records import (
     Conflict,
@@ -14,7 +15,6 @@ from graphlabel.client.projects.records import (
     ReviewerRow,
     StoredLabels,
 )
-from graphlabel.client.records import Record
 
 
 class _Leased(Record):

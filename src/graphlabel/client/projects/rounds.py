@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from graphlabel.client import values
+from graphlabel.client.answers.records import Job
+from graphlabel.client.inputs import values
 from graphlabel.client.projects.base import ProjectBase
 from graphlabel.client.projects.records import ProjectState, Round
-from graphlabel.client.records import Job
 from graphlabel.client.resources.jobs import AnyJob, job_id_of
 from graphlabel.client.result import Result
 from graphlabel.core.results.result import Progress

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any, Literal
 
-from graphlabel.client import values
+from graphlabel.client.answers.records import LabelRow, Record
+from graphlabel.client.answers.row_reader import RowReader
+from graphlabel.client.answers.rows import Row, Rows
 from graphlabel.client.connection import new_idempotency_key
+from graphlabel.client.inputs import values
 from graphlabel.client.projects.handle import Project, name_of
 from graphlabel.client.projects.records import ProjectState
-from graphlabel.client.records import LabelRow, Record
 from graphlabel.client.resources.base import ResourceMethods, path_of
 from graphlabel.client.resources.jobs import AnyJob, job_path
-from graphlabel.client.row_reader import RowReader
-from graphlabel.client.rows import Row, Rows
 from graphlabel.core.errors import InvalidInputError, Notice
 
 

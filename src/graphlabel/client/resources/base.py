@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any, Generic, Protocol
 
-from graphlabel.client import values
+from graphlabel.client.answers.records import Record
+from graphlabel.client.answers.rows import Row
 from graphlabel.client.connection import Connection, new_idempotency_key, resource_path
-from graphlabel.client.records import Record
-from graphlabel.client.rows import Row
-from graphlabel.client.uploads import files_of
+from graphlabel.client.inputs import values
+from graphlabel.client.inputs.uploads import files_of
 
 
 class HasId(Protocol):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from graphlabel.client.previews import Preview
-from graphlabel.client.records import Dataset
+from graphlabel.client.answers.previews import Preview
+from graphlabel.client.answers.records import Dataset
 from graphlabel.client.resources.base import ResourceMethods, path_of
 
 

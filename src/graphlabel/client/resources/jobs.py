@@ -5,11 +5,11 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from graphlabel.client import values
+from graphlabel.client.answers.records import Dataset, Job
 from graphlabel.client.connection import new_idempotency_key
 from graphlabel.client.errors import JobFailedError
+from graphlabel.client.inputs import values
 from graphlabel.client.projects.records import Round
-from graphlabel.client.records import Dataset, Job
 from graphlabel.client.resources.base import id_of, path_of
 from graphlabel.client.resources.datasets import DatasetMethods
 from graphlabel.client.result import Result

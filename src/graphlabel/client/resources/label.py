@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from graphlabel.client.answers.records import Dataset
 from graphlabel.client.connection import new_idempotency_key
 from graphlabel.client.errors import ApiError, JobFailedError
-from graphlabel.client.records import Dataset
 from graphlabel.client.resources.base import path_of
 from graphlabel.client.resources.jobs import JobMethods
 from graphlabel.client.result import Result

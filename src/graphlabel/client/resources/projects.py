@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from graphlabel.client import values
+from graphlabel.client.answers.records import Dataset
 from graphlabel.client.connection import new_idempotency_key, resource_path
+from graphlabel.client.inputs import values
 from graphlabel.client.projects.handle import Project, name_of
 from graphlabel.client.projects.records import ProjectState
-from graphlabel.client.records import Dataset
 from graphlabel.client.resources.base import id_of
 from graphlabel.client.resources.jobs import AnyJob, JobMethods, job_id_of
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import Field
 
+from graphlabel.client.answers.records import Record
 from graphlabel.client.connection import new_idempotency_key
-from graphlabel.client.records import Record
 from graphlabel.client.resources.base import ResourceMethods, path_of
 from graphlabel.core.errors import Notice
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from graphlabel.client import graphs, values
-from graphlabel.client.frames import Columns
-from graphlabel.client.uploads import EDGE_COLUMNS, edge_table
+from graphlabel.client.inputs import graphs, values
+from graphlabel.client.inputs.frames import Columns
+from graphlabel.client.inputs.uploads import EDGE_COLUMNS, edge_table
 from graphlabel.core.arrays import Ints
-from graphlabel.core.data.conversion import from_pyg
 from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.data.from_python.conversion import from_pyg
 from graphlabel.core.errors import InvalidInputError
 
 Node = dict[str, Any]

@@ -13,9 +13,9 @@ from graphlabel.api.errors.validation import parse_json
 from graphlabel.api.schemas.datasets import describe_relations
 from graphlabel.api.serving.downloads import FORMATS
 from graphlabel.cli.summary import Summary
-from graphlabel.client.output import format_of, replacing
-from graphlabel.client.records import Relation
-from graphlabel.client.uploads import files_of
+from graphlabel.client.answers.output import format_of, replacing
+from graphlabel.client.answers.records import Relation
+from graphlabel.client.inputs.uploads import files_of
 from graphlabel.core.admission.checks import check_job, check_memory
 from graphlabel.core.resources import usable_memory
 from graphlabel.core.results.result import Progress

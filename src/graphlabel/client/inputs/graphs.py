@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from graphlabel.client import values
+from graphlabel.client.inputs import values
 from graphlabel.core.data.columns import EdgeColumn, NumberColumn
 from graphlabel.core.data.edges import EdgeRows
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from graphlabel.client import values
-from graphlabel.client.records import Dataset
-from graphlabel.client.uploads import EDGE_COLUMNS, edge_frame
+from graphlabel.client.answers.records import Dataset
+from graphlabel.client.inputs import values
+from graphlabel.client.inputs.uploads import EDGE_COLUMNS, edge_frame
 from graphlabel.core.errors import InvalidInputError
 
 

@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from graphlabel.client import values
+from graphlabel.client.answers.output import FileFormat, format_of, replacing
+from graphlabel.client.answers.records import Record
+from graphlabel.client.answers.rows import Row, Rows
 from graphlabel.client.connection import LONG_TIMEOUT, Connection, retry_after
-from graphlabel.client.output import FileFormat, format_of, replacing
-from graphlabel.client.records import Record
-from graphlabel.client.rows import Row, Rows
+from graphlabel.client.inputs import values
 from graphlabel.core.errors import InvalidInputError
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from graphlabel.cli.startup import fail, load_settings
+from graphlabel.cli.operating.startup import fail, load_settings
 
 if TYPE_CHECKING:
     from graphlabel.core.device_check import Comparison

@@ -1,6 +1,6 @@
 """What `Client.preview` returns."""
 
-from graphlabel.client.records import LabelCounts, Record, Relation, View
+from graphlabel.client.answers.records import LabelCounts, Record, Relation, View
 from graphlabel.core.errors import Notice
 
 

@@ -10,17 +10,17 @@ from scipy import sparse
 from graphlabel.core.arrays import Floats, Matrix, Sparse
 from graphlabel.core.data.columns import EdgeColumn
 from graphlabel.core.data.dataset import Dataset, View
-from graphlabel.core.data.doubts import (
+from graphlabel.core.data.edges import EdgeRows, build_adjacency, kept_edge_rows
+from graphlabel.core.data.from_python.doubts import (
     check_not_rounded,
     index_of,
     unclear_row_order,
     with_their_type,
 )
-from graphlabel.core.data.edge_attributes import edge_columns, edge_columns_like
-from graphlabel.core.data.edges import EdgeRows, build_adjacency, kept_edge_rows
+from graphlabel.core.data.from_python.edge_attributes import edge_columns, edge_columns_like
+from graphlabel.core.data.from_python.pyg import as_array, edge_arguments
 from graphlabel.core.data.labels import Labels, Split
 from graphlabel.core.data.new_nodes import NewEdges, NewNodes
-from graphlabel.core.data.pyg import as_array, edge_arguments
 from graphlabel.core.data.view_rows import rows_of
 from graphlabel.core.errors import InvalidInputError
 

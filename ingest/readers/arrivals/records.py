@@ -21,7 +21,7 @@ from graphlabel.ingest.content.numerals import FLOAT32_MAX
 from graphlabel.ingest.content.records import to_cells
 from graphlabel.ingest.content.tables import Column, Table
 from graphlabel.ingest.context import FileContext
-from graphlabel.ingest.readers.new_attributes import AttributeRecords
+from graphlabel.ingest.readers.arrivals.attributes import AttributeRecords
 
 NAMED_NODES = 6
 """Enough for a warning to name five and to say that there are more."""

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 import typer
 
 from graphlabel.cli import row_options
-from graphlabel.cli.class_flags import with_class_flags
 from graphlabel.cli.exit_status import Exit, explaining_errors
+from graphlabel.cli.labeling.class_flags import with_class_flags
+from graphlabel.cli.operating.service import Device
+from graphlabel.cli.operating.startup import fail, load_settings
 from graphlabel.cli.options import ApiKey, Output, Probabilities, Quiet, Server, json_object
-from graphlabel.cli.service import Device
-from graphlabel.cli.startup import fail, load_settings
 
 
 def _data(description: str) -> Any:
@@ -114,7 +114,7 @@ def label(
                     error.add_note(f"`graphlabel jobs download {result.job.id}` gets the labels.")
                     raise
         else:
-            from graphlabel.cli.in_process import label_in_process
+            from graphlabel.cli.labeling.in_process import label_in_process
             from graphlabel.store import LabelFilter, LabelQuery
 
             query = LabelQuery(LabelFilter(**only), **shown)
@@ -129,7 +129,7 @@ def label(
 def _check_output(output: Path, inputs: list[Path | None]) -> None:
     """Before the job, which may take hours."""
     from graphlabel.client import InvalidInputError
-    from graphlabel.client.output import check_writable
+    from graphlabel.client.answers.output import check_writable
 
     check_writable(output)
     if output.exists() and any(path and output.samefile(path) for path in inputs):

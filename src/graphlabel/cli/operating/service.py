@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from graphlabel.cli.startup import DataDir, fail, load_settings, open_store
+from graphlabel.cli.operating.startup import DataDir, fail, load_settings, open_store
 from graphlabel.processes import loading_for_good
 
 Device = Annotated[
@@ -25,7 +25,7 @@ def serve(
     """Run the API. With no broker set, it also migrates the database and runs the jobs."""
     with loading_for_good():
         settings = load_settings(host=host, port=port, data_dir=data_dir, device=device)
-        from graphlabel.cli.wiring import run_api
+        from graphlabel.cli.operating.wiring import run_api
 
     with open_store(settings, migrate=settings.embedded) as store:
         run_api(store, settings)
@@ -53,7 +53,7 @@ def worker(
             check_storage(store)
         store.files.check()
         if not check:
-            from graphlabel.cli.wiring import run_worker
+            from graphlabel.cli.operating.wiring import run_worker
 
             run_worker(store, settings, settings.broker_url)
 

@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from graphlabel.core.data.doubts import check_not_rounded, with_their_type
-from graphlabel.core.data.pyg import as_array
+from graphlabel.core.data.from_python.doubts import check_not_rounded, with_their_type
+from graphlabel.core.data.from_python.pyg import as_array
 from graphlabel.core.errors import InvalidInputError
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from graphlabel.client.records import LabelRow, Record
+from graphlabel.client.answers.records import LabelRow, Record
 from graphlabel.client.terminal import printable
 
 _LONGEST_LINE = 160

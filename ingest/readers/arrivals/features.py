@@ -23,10 +23,10 @@ from graphlabel.ingest.columns.feature_matrices import neutral_row, place_rows
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings
 from graphlabel.ingest.messages import examples
+from graphlabel.ingest.readers.arrivals.attributes import AttributeRecords
+from graphlabel.ingest.readers.arrivals.columns import columns_in_features
+from graphlabel.ingest.readers.arrivals.records import Gap, encode_records, is_plain_number
 from graphlabel.ingest.readers.json_to_tables import FeatureLists, stack_vectors
-from graphlabel.ingest.readers.new_attributes import AttributeRecords
-from graphlabel.ingest.readers.new_columns import columns_in_features
-from graphlabel.ingest.readers.new_records import Gap, encode_records, is_plain_number
 
 _WARNINGS = {
     "missing_features": "no features were sent for {nodes} in {places}, so neutral ones were used.",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import pyarrow as pa
 
-from graphlabel.client.records import Record
+from graphlabel.client.answers.records import Record
 from graphlabel.client.terminal import printable
 from graphlabel.core.errors import Notice
 

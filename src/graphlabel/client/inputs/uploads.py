@@ -15,11 +15,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from scipy import sparse
 
-from graphlabel.client import graphs, values
-from graphlabel.client.records import Record
-from graphlabel.client.row_order import check_row_order
-from graphlabel.client.rows import Rows
-from graphlabel.core.data.conversion import from_pyg
+from graphlabel.client.answers.records import Record
+from graphlabel.client.answers.rows import Rows
+from graphlabel.client.inputs import graphs, values
+from graphlabel.client.inputs.row_order import check_row_order
+from graphlabel.core.data.from_python.conversion import from_pyg
 from graphlabel.core.data.labels import Split
 from graphlabel.core.errors import InvalidInputError
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from graphlabel.client import values
-from graphlabel.core.data.doubts import index_of, unclear_row_order
+from graphlabel.client.inputs import values
+from graphlabel.core.data.from_python.doubts import index_of, unclear_row_order
 
 
 def check_row_order(views: Sequence[Any], labels: Any) -> None:

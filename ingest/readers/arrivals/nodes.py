@@ -16,11 +16,11 @@ from graphlabel.ingest.content.records import flatten_record
 from graphlabel.ingest.content.tables import Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.messages import examples, quote
+from graphlabel.ingest.readers.arrivals.attributes import attributes_by_view
+from graphlabel.ingest.readers.arrivals.edges import read_new_edges
+from graphlabel.ingest.readers.arrivals.features import encode_view, gap_warnings
 from graphlabel.ingest.readers.json_schemas import NewNodesBody
 from graphlabel.ingest.readers.json_to_tables import edge_tables, lists_by_view, name_cells
-from graphlabel.ingest.readers.new_attributes import attributes_by_view
-from graphlabel.ingest.readers.new_edges import read_new_edges
-from graphlabel.ingest.readers.new_features import encode_view, gap_warnings
 from graphlabel.ingest.schemas.limits import Limits
 from graphlabel.ingest.schemas.options import FileOptions
 from graphlabel.ingest.schemas.upload import IngestedNodes

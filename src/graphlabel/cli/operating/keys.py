@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from graphlabel.cli.startup import DataDir, load_settings, open_store
+from graphlabel.cli.operating.startup import DataDir, load_settings, open_store
 
 if TYPE_CHECKING:
     from graphlabel.store import Store

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from graphlabel.cli.exit_status import Exit
-from graphlabel.cli.startup import fail
+from graphlabel.cli.operating.startup import fail
 
 
 def with_class_flags(

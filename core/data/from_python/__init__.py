@@ -1,0 +1,1 @@
+"""Datasets from the arrays and graphs that a Python caller holds."""

@@ -1,0 +1,1 @@
+"""`graphlabel label`, which works with or without a service."""

@@ -1,0 +1,1 @@
+"""What the service answers, as records, rows and files."""

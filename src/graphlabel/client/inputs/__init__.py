@@ -1,0 +1,1 @@
+"""What a caller holds, turned into what the service reads."""
