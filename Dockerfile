@@ -1,25 +1,27 @@
 # docker build -t graphlabel .
 # docker build -t graphlabel:cuda --build-arg DEVICE=cuda .
-ARG DEVICE=cpu
+# Any Debian image whose `python` is 3.11 or newer.
+ARG BASE=python:3.11-slim-bookworm
 
-FROM python:3.11-slim-bookworm AS base
+FROM ${BASE} AS base
 ENV PATH=/opt/venv/bin:$PATH PYTHONUNBUFFERED=1
 
-FROM base AS environment
+FROM base AS build
 ENV PIP_NO_CACHE_DIR=1 PIP_CONSTRAINT=/source/constraints.txt
 WORKDIR /source
 RUN python -m venv /opt/venv
 COPY constraints.txt .
 
 # torch is most of the image, so it gets a layer that a change to the source does not rebuild.
-FROM environment AS torch-cpu
-RUN pip install --no-deps --index-url https://download.pytorch.org/whl/cpu torch
-
 # PyPI's torch brings the CUDA libraries with it; the host supplies only the driver.
-FROM environment AS torch-cuda
-RUN pip install torch
+ARG DEVICE=cpu
+ARG TORCH_SOURCE=--index-url=https://download.pytorch.org/whl/cpu
+RUN case $DEVICE in \
+      cpu) pip install --no-deps $TORCH_SOURCE torch ;; \
+      cuda) pip install torch ;; \
+      *) echo "DEVICE must be cpu or cuda." && exit 1 ;; \
+    esac
 
-FROM torch-${DEVICE} AS build
 COPY . .
 RUN pip install ".[s3]"
 

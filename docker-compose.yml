@@ -1,5 +1,6 @@
 # From nothing to a running service and its first key:
-#   docker compose run --rm keys create --role write admin
+#   docker compose up --detach --wait
+#   docker compose exec -T api graphlabel keys create --role write admin
 # docs/deploy.md has the rest.
 
 x-environment: &environment
@@ -71,7 +72,8 @@ services:
       - 127.0.0.1:${GRAPHLABEL_PORT:-8000}:8000
     healthcheck:
       <<: *health-timing
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/readyz')"]
+      # No spaces, at which podman 4 would split it.
+      test: [CMD, python, -c, "__import__('urllib.request').request.urlopen('http://127.0.0.1:8000/readyz')"]
 
   worker: &worker
     <<: *long-running
@@ -99,17 +101,16 @@ services:
               device_ids: ["${GPU:-0}"]
               capabilities: [gpu]
 
-  # Running this starts the services that it depends on, and they stay up.
+  # For when the API is down. `run` resets the scale of whatever this depends on, so it must not
+  # depend on the workers.
   keys:
     <<: *graphlabel
     profiles: [keys]
     entrypoint: [graphlabel, keys]
     command: [list]
     depends_on:
-      api:
-        condition: service_healthy
-      worker:
-        condition: service_started
+      migrate:
+        condition: service_completed_successfully
 
   grafana-reader:
     image: postgres:17-bookworm

@@ -114,8 +114,10 @@ def service(services, tmp_path_factory):
 def job(service):
     """A job run with the key from the command at the top of the compose file."""
     assert service.api.client.get("/v1/jobs").status_code == 401
-    documented = re.search(r"compose run --rm (keys .*)", (ROOT / "docker-compose.yml").read_text())
-    key = service.run(*documented[1].split()).strip()
+    documented = re.search(
+        r"exec -T api graphlabel (.*)", (ROOT / "docker-compose.yml").read_text()
+    )
+    key = service.run("api", *documented[1].split()).strip()
     service.api.client.headers["Authorization"] = f"Bearer {key}"
     return label_karate(service.api)
 
@@ -164,6 +166,16 @@ def test_the_gpu_worker_is_the_worker_on_cuda(services):
     assert gpu["environment"] == cpu["environment"] | {"GRAPHLABEL_DEVICE": "cuda"}
     assert (gpu["command"], gpu["volumes"]) == (cpu["command"], cpu["volumes"])
     assert gpu["build"]["args"] == {"DEVICE": "cuda"}
+
+
+def test_managing_keys_leaves_the_number_of_workers_alone(services):
+    assert services["keys"]["depends_on"].keys() == {"migrate"}
+    assert services["migrate"]["depends_on"].keys() == {"postgres"}
+
+
+def test_no_documented_command_captures_a_build_log():
+    captured = re.findall(r"\$\(docker compose (\w+)", (ROOT / "docs" / "deploy.md").read_text())
+    assert set(captured) == {"exec"}
 
 
 def test_the_first_key_labels_a_graph_and_reaches_no_log(service, job):

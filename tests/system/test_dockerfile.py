@@ -1,4 +1,4 @@
-"""The Dockerfile, read by Docker's own parser. A build takes an engine and the internet."""
+"""The Dockerfile, read by Docker's own parser. `python -m tests.image` builds it."""
 
 import re
 import subprocess
@@ -17,7 +17,7 @@ FORMS = {
     "ENTRYPOINT": r"\[.+\]",
     "ENV": rf"{NAME}=\S+( {NAME}=\S+)*",
     "EXPOSE": r"\d{1,5}",
-    "FROM": r"[a-z][\w./${}-]*(:\w[\w.-]*)?( AS [a-z][a-z0-9-]*)?",
+    "FROM": r"[a-z$][\w./${}-]*(:\w[\w.-]*)?( AS [a-z][a-z0-9-]*)?",
     "RUN": r"[^-\s].*",
     "USER": r"[1-9]\d*",
     "VOLUME": r"/\S+",
@@ -45,7 +45,7 @@ def check(text):
         assert re.fullmatch(FORMS[instruction], arguments), line
         assert stages or instruction in ("ARG", "FROM"), line
         if instruction == "FROM":
-            stages.append(checked_stage(line, stages))
+            stages.append(checked_stage(line, stages, text))
             seen_in_stage.clear()
         elif instruction in ("CMD", "ENTRYPOINT"):
             assert line.json, line
@@ -60,11 +60,11 @@ def check(text):
     assert "USER" in seen_in_stage, "The image would run as root."
 
 
-def checked_stage(line, earlier_stages):
+def checked_stage(line, earlier_stages, text):
     """The stage's name, if it has one. It must build on a tagged image or an earlier stage."""
     base, name = line.value[0], line.value[2] if len(line.value) > 1 else None
-    for device in ("cpu", "cuda"):
-        assert ":" in base or base.replace("${DEVICE}", device) in earlier_stages, line
+    base = base.replace("${BASE}", re.search(r"^ARG BASE=(.*)", text, re.M)[1])
+    assert ":" in base or base in earlier_stages, line
     assert name is None or name not in earlier_stages, line
     return name
 
@@ -77,11 +77,11 @@ def test_the_dockerfile_is_sound():
     ("right", "wrong"),
     [
         ("# docker build", "# escape=x\n#"),
-        ("ARG DEVICE=cpu", "WORKDIR /early"),
+        ("# Any Debian", "WORKDIR /early\n#"),
         ("WORKDIR /source", "WORKDIRS /source"),
         ("WORKDIR /source", "workdir /source"),
         ("WORKDIR /source", "WORKDIR source"),
-        ("AS torch-cuda", "AS torch-gpu"),
+        ("AS base", "AS basis"),
         ("AS build", "AS base"),
         ("python:3.11-slim-bookworm", "python"),
         ("--from=build", "--from=built"),
