@@ -20,6 +20,8 @@ from tests.support.service import GRAPHLABEL
 
 LEAST_SPEED_UP, MOST_COST_OF_KILL = 1.6, 1 / 3
 WARM_UP_NODES = 500
+# The progress at which only the quick linear candidates are left.
+LATEST_KILL = 0.72
 
 
 def upload(api, folder, nodes):
@@ -39,9 +41,13 @@ def timed_job(service, api, dataset_id, spec, kill_after=None):
     start = time.monotonic()
     job_id = submit(api, dataset_id, spec)
     if kill_after is not None:
-        time.sleep(kill_after)
-        assert get_job(api, job_id)["status"] == "running", "It ended before the kill."
+        # This run may be quicker than the one that was timed, and must not end first.
+        while time.monotonic() - start < kill_after:
+            if get_job(api, job_id)["progress"]["fraction"] >= LATEST_KILL:
+                break
+            time.sleep(0.2)
         worker_of(service, job_id).kill()
+        print(f"The leader was killed after {time.monotonic() - start:.1f} s.")
     job = wait_for_success(api, job_id)
     return time.monotonic() - start, job["attempt"], download(api, job_id)
 
@@ -67,6 +73,7 @@ def main():
         killed = timed_job(service, api, large, spec, kill_after=options.kill_at * two[0])
         one = timed_job(service, api, large, spec)
 
+    assert killed[1] == 2, "The job ended before its leader was killed."
     runs = {"one worker": one, "two workers": two, "two, and the leader is killed": killed}
     rows = [[name, f"{seconds:.1f}", attempts] for name, (seconds, attempts, _) in runs.items()]
     print(table(["", "seconds", "attempts"], rows))
