@@ -10,6 +10,7 @@ from graphlabel import ingest
 from graphlabel.store import Role
 from tests.support.api import answer
 from tests.support.browser import assert_accessible, choose, click, fact
+from tests.support.reviewing import expect_all_saved, give, sign_in
 from tests.support.texts import LABELS, TEXTS
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -64,6 +65,32 @@ def test_content_decides_and_a_damaged_file_makes_way(api, visit):
     assert job["spec"]["class_descriptions"] == {"login": "passwords", "shipping": "shipping"}
     assert job["spec"]["text_encoder"] == "none"
     assert (dataset["name"], len(dataset["views"])) == ("tickets_to_label", 1)
+
+
+def test_a_table_without_labels_or_text_can_be_labelled_first(api, visit):
+    page = visit(api.url, "new", refusals=[422])
+    drop(page, "Our people.csv", "id,age,town\na,30,Oslo\nb,40,Oslo\nc,35,Rome\nd,20,Rome\n")
+    click(page, "Run")
+    expect(page.get_by_role("alert")).to_contain_text("Press “Label rows first”")
+    page.get_by_text("More settings").click()
+    page.get_by_label("Any fields of the spec").fill('{"sead": 1}')
+    click(page, "Label rows first")
+    expect(page.get_by_role("alert")).to_contain_text("sead")
+    assert answer(api.client.get("/v1/datasets"))["items"] == []
+
+    page.get_by_label("Any fields of the spec").fill('{"seed": 1}')
+    click(page, "Label rows first")
+    sign_in(page, "ann")
+    give(page, "young\n")
+    click(page, "Start a round")
+    expect(page.get_by_role("alert")).to_contain_text("A round needs labels of two classes")
+    page.get_by_role("article").click()
+    give(page, "old\n")
+    expect_all_saved(page)
+    click(page, "Start a round")
+    expect(page.get_by_text("Training…")).to_be_visible()
+    project = answer(api.client.get("/v1/projects/our-people"))
+    assert (project["classes"], project["spec"]["seed"]) == (["old", "young"], 1)
 
 
 def test_texts_without_labels_need_two_classes_which_may_be_pasted(api, visit):

@@ -7,9 +7,19 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.api import answer, succeeded_job, two_chains
-from tests.support.browser import assert_accessible, click, expect_drawn, fact
+from tests.support.browser import (
+    assert_accessible,
+    choose,
+    click,
+    expect_drawn,
+    fact,
+    press,
+    tab_to,
+    type_into,
+)
 from tests.support.projects import ProjectApi, line
 from tests.support.result_pages import FORMATS, MARKUP, downloaded_rows
+from tests.support.reviewing import history, sign_in
 
 
 def test_rounds_can_be_started_compared_and_gone_back_to(service, visit):
@@ -37,46 +47,65 @@ def test_rounds_can_be_started_compared_and_gone_back_to(service, visit):
     expect(page.get_by_role("row", name=f"n5 dog {MARKUP}")).to_be_visible()
 
 
-def test_rows_are_checked_before_they_are_added(service, visit):
+def test_rows_are_added_as_they_were_checked(service, visit, tmp_path):
     project = ProjectApi(service.client, line())
-    page = visit(service.url, f"projects/{project.name}", refusals=[422])
+    page = visit(service.url, f"projects/{project.name}/review", refusals=[422])
+    sign_in(page, "ann")
+    press(page, "Home", "link")
 
-    def pick(label, text):
-        file = {"name": "more.csv", "mimeType": "text/csv", "buffer": text.encode()}
-        page.get_by_label(label).set_input_files(file)
+    def pick(label, name, text):
+        (tmp_path / name).write_text(text)
+        tab_to(page.get_by_label(label))
+        with page.expect_file_chooser() as chooser:
+            page.keyboard.press("Space")
+        chooser.value.set_files(tmp_path / name)
 
-    pick("Labels, if", "id,label\nnew,cat\n")
+    pick("Edges", "edges.csv", "source,target\nn0,n9\n")
+    press(page, "Clear")
+    pick("Labels, if", "labels.csv", "id,label\nnew,cat\n")
     expect(page.get_by_role("alert")).to_contain_text("new")
-    pick("Rows, with", "id,size\nnew,3\nn2,4\n")
-    expect(page.get_by_text("would add 1 new row, 1 row in place of known ones")).to_be_visible()
+    pick("Rows, with", "more.csv", "id,size\nnew,3\nn2,4\n")
+    promise = "would add 1 new row, 1 row in place of known ones, and 1 label."
+    expect(page.get_by_text(promise)).to_be_visible()
     assert project.state()["nodes"] == 30
-    click(page, "Add these")
+    (tmp_path / "more.csv").write_text("id,size\nnew,3\nn2,4\nunchecked,5\n")
+    press(page, "Add these")
     expect(page.get_by_text("31 rows · 4 labelled by people")).to_be_visible()
+    assert history(project, reviewer="ann") == [("new", "cat")]
 
 
 def test_a_class_is_renamed_and_merged_only_when_confirmed(service, visit):
-    project = ProjectApi(service.client)
+    project = ProjectApi(service.client, spec={"class_costs": {"cat": 2}})
     page = visit(service.url, f"projects/{project.name}/manage")
-    page.get_by_label("New name").fill(MARKUP)
-    click(page, "Rename")
+    type_into(page, "New name", f"{MARKUP}\n")
     expect(page.get_by_text(f"cat is now {MARKUP}.")).to_be_visible()
-    page.get_by_label("New name").fill("dog")
+    choose(page.get_by_label("Method"), "Automatic (fast)")
+    type_into(page, "Start a round after this many new labels (empty for never)", "500\n")
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    spec = project.state()["spec"]
+    assert (spec["effort"], spec["class_costs"]) == ("fast", {MARKUP: 2})
+    assert project.state()["retrain_after"] == 500
+    assert_accessible(page)
+
     page.once("dialog", lambda dialog: dialog.dismiss())
-    click(page, "Rename")
+    type_into(page, "New name", "dog\n")
     assert project.state()["classes"] == [MARKUP, "dog"]
     page.once("dialog", lambda dialog: dialog.accept())
-    click(page, "Rename")
+    press(page, "Rename")
     expect(page.get_by_text("· 1 class")).to_be_visible()
-
-    page.get_by_label("Method").select_option("Automatic (fast)")
-    page.get_by_label("Start a round after").fill("500")
-    click(page, "Save")
-    expect(page.get_by_text("Saved.")).to_be_visible()
-    assert (project.state()["retrain_after"], project.state()["spec"]["effort"]) == (500, "fast")
     page.once("dialog", lambda dialog: dialog.accept())
-    click(page, "Delete")
+    press(page, "Delete")
     expect(page).to_have_url(f"{service.url}/#/projects")
     assert project.get().status_code == 404
+
+
+def test_a_project_of_another_method_can_go_over_to_the_automatic_one(service, visit):
+    project = ProjectApi(service.client)
+    page = visit(service.url, f"projects/{project.name}/manage")
+    choose(page.get_by_label("Method"), "Automatic (fast)")
+    press(page, "Save")
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    assert project.state()["spec"]["effort"] == "fast"
 
 
 @pytest.mark.parametrize("has_columns", [True, False])
@@ -129,3 +158,8 @@ def test_the_home_says_when_to_stop_and_what_is_proven(service, visit):
     expect_drawn(page, "Estimated accuracy by round")
     expect(page.get_by_text("At least 100.0% of 27 labels are right")).to_be_visible()
     assert_accessible(page)
+
+    wrong = [{"id": node, "label": "bird"} for node in audit["node_ids"]]
+    answer(service.client.post(f"/v1/audits/{audit['id']}/answers", json={"labels": wrong}))
+    page.reload()
+    expect(page.locator(".audit-entry p")).to_have_text("This audit proves no precision.")

@@ -157,8 +157,18 @@ def test_a_batch_takes_only_the_rows_that_came_into_sight(project, review):
     project.train()
     page = review(project, "review?node=n2", viewport={"width": 1280, "height": 700})
     shown_row(page)
-    page.keyboard.press("+")
     boxes = page.get_by_role("checkbox")
+    click(page, "Similar rows")
+    expect(boxes.first).to_be_checked()
+    clicked = page.locator(":checked").count()
+    give(page, "\n")
+    assert last_steps(page)[0][:2] == (f"n2 +{clicked}", "cat")
+    page.keyboard.press("ArrowLeft")
+    expect_row(page, "n2")
+    expect_all_saved(page)
+    before = history(project)
+
+    page.keyboard.press("+")
     expect(boxes.first).to_be_checked()
     expect(boxes.last).not_to_be_in_viewport()
     boxes.first.uncheck()
@@ -166,7 +176,7 @@ def test_a_batch_takes_only_the_rows_that_came_into_sight(project, review):
     assert 0 < len(ticked) < boxes.count() - 1
     give(page, "\n")
     expect_all_saved(page)
-    assert history(project) == [(node, "cat") for node in ["n2", *ticked]]
+    assert history(project) == [*before, *((node, "cat") for node in ["n2", *ticked])]
 
     page.keyboard.press("ArrowLeft")
     expect_row(page, "n2")

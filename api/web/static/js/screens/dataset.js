@@ -38,7 +38,7 @@ export async function datasetScreen(query, id) {
   }
 
   keepFresh(outage, await refresh(), refresh);
-  const start = (spec) => create("jobs", { dataset_id: id, spec });
+  const run = async (spec) => `/jobs/${(await create("jobs", { dataset_id: id, spec })).id}`;
   const earlier = versions.length > 1 ? ", with those from before the labels were changed" : "";
   const file = (report) =>
     h("section.file.stack.tight", h("h3", text(report.file)), fileReport(report));
@@ -46,7 +46,7 @@ export async function datasetScreen(query, id) {
     h("h1", text(datasetName(dataset.name))),
     h("section.card.stack", datasetFacts(dataset), warnings(dataset.warnings)),
     card("Jobs side by side", `The newest ${MOST_JOBS} at most${earlier}.`, outage, comparison),
-    card("Try another method", null, methodForm(start)),
+    card("Try another method", null, methodForm({ Run: run })),
     dataset.files.length > 0 &&
       h(
         "details.card",

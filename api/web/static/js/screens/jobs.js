@@ -84,8 +84,8 @@ function welcome() {
     h("h1", "Turn a few labels into many"),
     h(
       "p.muted",
-      "There are no jobs yet. Bring a graph or a table with labels for some of its nodes, and " +
-        "get a label for each of the rest. Or watch a karate club be split from just two labels.",
+      "There are no jobs yet. Bring a spreadsheet or a graph, with a few labels or none, and " +
+        "get a label for every row. Or watch a karate club be split from just two labels.",
     ),
     h(
       "div.row",

@@ -9,7 +9,7 @@ const COLORS = [
 ];
 const GOLDEN_ANGLE = 137.5;
 
-export const colorAt = (index) =>
+const colorAt = (index) =>
   COLORS[index] ?? `hsl(${Math.round(index * GOLDEN_ANGLE) % 360}, 55%, ${42 + (index % 3) * 11}%)`;
 
 export const chip = (name, color) => h("span.chip", { "--color": color }, text(name));

@@ -1,4 +1,4 @@
-// A dataset in figures, and how one of its files was read.
+// A dataset in figures, and its files: as they are picked, and as they were read.
 
 import { h } from "./dom.js";
 import { count, number, words } from "./format.js";
@@ -22,6 +22,15 @@ export function datasetFacts({ nodes, edges, classes, labeled, views }) {
     ...(labeled.test ? [["Test labels", labeled.test]] : []),
   ];
   return facts(figures.map(([name, value]) => [name, number(value)]));
+}
+
+/** A browser reads a picked file anew for each request, and fails once it has changed on disk. */
+export async function copyOf(picked) {
+  try {
+    return new File([await new Response(picked.stream()).blob()], picked.name);
+  } catch {
+    throw new Error(`${picked.name} could not be opened. If it is a folder, add its files.`);
+  }
 }
 
 /** `roleCell(column)` shows a column's role. */

@@ -1,5 +1,7 @@
 // Which figures rest on enough labels to be shown. No screen gives an accuracy that fails these.
 
+import { count, percent } from "./format.js";
+
 const FEWEST_LABELS = 10;
 const WIDEST_INTERVAL = 0.4;
 
@@ -26,3 +28,10 @@ export const leadingScore = (scores) =>
   ["test", "estimate", "val"]
     .map((split) => scores.find((row) => row.split === split))
     .find(isTelling);
+
+/** What a finished audit has proven. Its bound is a promise, so it is rounded down. */
+export function auditClaim({ low, population }) {
+  const bound = Math.floor(1000 * low) / 1000;
+  if (!bound) return "This audit proves no precision";
+  return `At least ${percent(bound)} of ${count(population, "label")} are right`;
+}

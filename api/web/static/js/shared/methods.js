@@ -67,8 +67,11 @@ export function methodName({ method, model, effort }) {
   return detail ? `${name} (${detail})` : name;
 }
 
-/** `start(spec)` resolves to the new job, which is then opened. `more` are further fields. */
-export function methodForm(start, ...more) {
+/**
+ * `ways` has a function for each button, by its name. It takes the spec, and resolves to the
+ * address to open. `more` are further fields.
+ */
+export function methodForm(ways, ...more) {
   const [about, settings, problem] = [h("p.muted"), h("span.row.fields"), h("div")];
   const names = Object.entries(METHODS).map(([method, { name }]) => [method, name]);
   const method = select(names, "auto", { name: "method", onchange: describe });
@@ -83,18 +86,20 @@ export function methodForm(start, ...more) {
     );
   }
 
-  const onsubmit = action(problem, async () => {
+  const onsubmit = action(problem, async (button) => {
     const chosen = [...new FormData(form)]
       .filter(([, value]) => value !== "")
       .map(([name, value]) => [name, Number(value) || value]);
-    const job = await start({ ...Object.fromEntries(chosen), ...readJson(extra, "The spec") });
-    location.hash = `/jobs/${job.id}`;
+    const spec = { ...Object.fromEntries(chosen), ...readJson(extra, "The spec") };
+    location.hash = await ways[button.textContent](spec);
   });
+  const buttons = Object.keys(ways).map((name, at) => h(at ? "button" : "button.primary", name));
   const form = h(
     "form.stack",
     { onsubmit },
-    h("div.row.fields", more, field("Method", method), settings, h("button.primary", "Run")),
+    h("div.row.fields", more, field("Method", method), settings),
     about,
+    h("div.row", buttons),
     problem,
     h("details", h("summary", "More settings"), field("Any fields of the spec, as JSON", extra)),
   );

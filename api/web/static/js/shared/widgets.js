@@ -104,7 +104,7 @@ export function awaited(load, message) {
   return place;
 }
 
-/** A handler for a button or form that runs `work` once at a time, and shows its error in `place`. */
+/** A handler for a button or form that runs `work(button)` once at a time. Errors go to `place`. */
 export function action(place, work) {
   let isBusy = false;
   return async (event) => {
@@ -115,7 +115,7 @@ export function action(place, work) {
     button.ariaBusy = "true";
     fill(place);
     try {
-      await work();
+      await work(button);
     } catch (error) {
       if (!wasAborted(error)) fill(place, failure(error.message));
     }

@@ -34,7 +34,7 @@ export function classesCard(source, metrics) {
   return classTable(source, about, ["Nodes", "Precision", "Recall", "F1"], classes);
 }
 
-export function estimatedClassesCard(source, estimate) {
+function estimatedClassesCard(source, estimate) {
   if (!isTelling(estimate)) return null;
   const classes = estimate.per_class.map((row) => ({
     label: row.label,

@@ -32,7 +32,8 @@ export function downloadCard({ path, job }, metrics, query) {
       h(
         "p",
         ["The file has ", h("strong", count(inFile, "row")), ": "],
-        [`the ${number(inFile - fresh)} that you labelled, and ${count(fresh, "new label")}`],
+        inFile > fresh && `the ${number(inFile - fresh)} that you labelled, and `,
+        count(fresh, "new label"),
         [above, ". ", fresh > 0 && curve.length > 0 && precisionOf(cut)],
       ),
       h("p", h("a", { href: address(`${path}/labels`, passing(cut)) }, "See these rows")),

@@ -1,11 +1,12 @@
 // More rows for a project. The files are checked first, and stored only when the user says so.
 
 import { create, post } from "../../shared/api.js";
-import { fileReport } from "../../shared/datasets.js";
+import { copyOf, fileReport } from "../../shared/datasets.js";
 import { fill, h } from "../../shared/dom.js";
 import { count } from "../../shared/format.js";
 import { latestOnly, wasAborted } from "../../shared/lifetime.js";
 import { action, card, failure, field, loading, text, warnings } from "../../shared/widgets.js";
+import { caller, givenName } from "../review/saving/reviewer.js";
 
 const PARTS = [
   ["nodes", "Rows, with the columns of the first upload"],
@@ -16,22 +17,44 @@ const PARTS = [
 /** `added()` is called once rows are stored. */
 export function additionCard(path, added) {
   const [outcome, problem] = [h("div.stack.tight", { role: "status" }), h("div")];
-  const inputs = PARTS.map(([name]) => h("input", { type: "file", name, onchange: () => check() }));
+  const inputs = PARTS.map(([name]) => h("input", { type: "file", name, onchange: pick }));
   const button = h("button.primary", { hidden: true }, "Add these");
+  const clear = h("button", { type: "button", hidden: true, onclick: reset }, "Clear");
+  /** By part, a promise of its file as it was picked, so that what was checked is what is added. */
+  const copies = new Map();
 
-  function upload() {
-    const files = new FormData();
-    for (const input of inputs) for (const file of input.files) files.append(input.name, file);
-    return files;
+  function pick({ target: { name, files } }) {
+    if (files.length) copies.set(name, copyOf(files[0]));
+    else copies.delete(name);
+    check();
+  }
+
+  function reset() {
+    form.reset();
+    copies.clear();
+    inputs[0].focus();
+    check();
+  }
+
+  async function upload() {
+    const body = new FormData();
+    for (const [part, copy] of copies) body.append(part, await copy);
+    const reviewer = (await caller()).name ?? givenName();
+    if (reviewer) body.append("reviewer", reviewer);
+    return body;
   }
 
   const check = latestOnly(async (signal) => {
     button.hidden = true;
     fill(problem);
-    if (!inputs.some((input) => input.files.length)) return fill(outcome);
+    clear.hidden = !copies.size;
+    if (!copies.size) return fill(outcome);
     fill(outcome, loading("Reading…"));
     try {
-      const read = await post(`${path}/nodes`, upload(), { query: { dry_run: true }, signal });
+      const read = await post(`${path}/nodes`, await upload(), {
+        query: { dry_run: true },
+        signal,
+      });
       fill(outcome, h("p", `This would add ${amounts(read)}.`), warnings(read.warnings), how(read));
       button.hidden = false;
     } catch (error) {
@@ -43,15 +66,13 @@ export function additionCard(path, added) {
 
   const onsubmit = action(problem, async () => {
     if (button.hidden) return;
-    const stored = await create(`${path}/nodes`, upload());
-    form.reset();
-    button.hidden = true;
-    inputs[0].focus();
+    const stored = await create(`${path}/nodes`, await upload());
+    reset();
     fill(outcome, h("p", `Added ${amounts(stored)}.`));
     await added();
   });
   const fields = PARTS.map(([, name], index) => field(name, inputs[index]));
-  const form = h("form.stack", { onsubmit }, fields, outcome, problem, h("div", button));
+  const form = h("form.stack", { onsubmit }, fields, outcome, problem, h("div.row", button, clear));
   const about = "New rows have the current model’s answer at once. A known id’s row is replaced.";
   return card("Add rows", about, form);
 }

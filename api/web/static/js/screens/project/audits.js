@@ -3,7 +3,8 @@
 import { address } from "../../shared/address.js";
 import { download, get } from "../../shared/api.js";
 import { h } from "../../shared/dom.js";
-import { count, moment, number, percent } from "../../shared/format.js";
+import { auditClaim } from "../../shared/evidence.js";
+import { moment, number, percent } from "../../shared/format.js";
 import { action, awaited, card } from "../../shared/widgets.js";
 
 const MOST_AUDITS = 5;
@@ -48,13 +49,10 @@ function entry(path, audit, rounds) {
   );
 }
 
-function finding({ low, population, proven, target_precision }) {
-  // Rounded down, as the bound is a promise.
-  const bound = percent(Math.floor(1000 * low) / 1000);
-  return [
-    proven === false
-      ? h("span.badge.failed", `${percent(target_precision)} not proven`)
-      : h("span.badge.succeeded", "Proven"),
-    [" At least ", h("strong", bound), ` of ${count(population, "label")} are right.`],
-  ];
+function finding(audit) {
+  const badge =
+    audit.proven === false
+      ? h("span.badge.failed", `${percent(audit.target_precision)} not proven`)
+      : audit.low > 0 && h("span.badge.succeeded", "Proven");
+  return [badge, ` ${auditClaim(audit)}.`];
 }

@@ -1,11 +1,12 @@
 // Where a project stands, and what to do next.
 
-import { create, get, put } from "../../shared/api.js";
+import { get, put } from "../../shared/api.js";
 import { realLabels } from "../../shared/datasets.js";
 import { fill, h, keepingFocus } from "../../shared/dom.js";
 import { isTelling } from "../../shared/evidence.js";
 import { count, interval, number, percent } from "../../shared/format.js";
 import { keepFresh, progressBar } from "../../shared/jobs.js";
+import { startRound } from "../../shared/projects.js";
 import { action, headline, warnings } from "../../shared/widgets.js";
 import { additionCard } from "./addition.js";
 import { auditsCard } from "./audits.js";
@@ -24,7 +25,7 @@ export async function homeTab(source) {
   let rounds = [];
 
   const train = action(problem, async () => {
-    await create(`${path}/rounds`, {});
+    await startRound(path);
     await refresh();
   });
   const returnTo = ({ job_id }) =>

@@ -44,11 +44,12 @@ function welcome() {
     h(
       "p.muted",
       "A project keeps every label that your team gives, trains again as they come, and tells " +
-        "you when you may stop. Run a job, and choose “Make it a project” on its page.",
+        "you when you may stop. Add your files and press “Label rows first”, or choose " +
+        "“Make it a project” on a job’s page.",
     ),
     h(
       "div.row",
-      h("a.button.primary", { href: "#/new" }, "New job"),
+      h("a.button.primary", { href: "#/new" }, "Add your files"),
       h("a.button", { href: "#/" }, "See the jobs"),
     ),
   );

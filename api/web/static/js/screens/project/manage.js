@@ -1,6 +1,6 @@
 // A project's classes and settings, and its end.
 
-import { create, patch, remove } from "../../shared/api.js";
+import { create, get, patch, remove } from "../../shared/api.js";
 import { fill, h } from "../../shared/dom.js";
 import { methodName } from "../../shared/methods.js";
 import { action, card, empty, field, select, text } from "../../shared/widgets.js";
@@ -62,7 +62,7 @@ function renameCard({ path, project, refreshFrame }) {
 
 function roundSettingsCard({ path, project }) {
   const [outcome, problem] = [h("p", { role: "status" }), h("div")];
-  let { spec } = project;
+  const { spec } = project;
   const after = h("input", { type: "number", min: 1, max: 1e9, value: project.retrain_after });
   const efforts = ["fast", "balanced", "best"].map((effort) => [
     effort,
@@ -73,12 +73,13 @@ function roundSettingsCard({ path, project }) {
 
   const onsubmit = action(problem, async () => {
     fill(outcome);
-    const automatic = { ...(spec.method === "auto" && spec), effort: method.value };
-    const changes = {
+    // A spec names classes, so the one that this screen began with would bring a renamed one back.
+    const { spec: now } = await get(path);
+    const automatic = { ...(now.method === "auto" && now), effort: method.value };
+    await patch(path, {
       retrain_after: after.valueAsNumber || null,
-      spec: method.value ? automatic : project.spec,
-    };
-    ({ spec } = await patch(path, changes));
+      spec: method.value ? automatic : spec,
+    });
     fill(outcome, "Saved.");
   });
   const form = h(

@@ -56,5 +56,5 @@ async function latestLabels({ path, chip }, reviewer) {
     label === null ? h("span.muted", "Withdrawn") : chip(label),
     text(giver),
   ];
-  return h("div.classes", table(["Row", "Label", "By"], items.map(row)));
+  return h("div.classes.latest", table(["Row", "Label", "By"], items.map(row)));
 }

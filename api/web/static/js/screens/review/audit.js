@@ -2,6 +2,7 @@
 
 import { create, download, get } from "../../shared/api.js";
 import { fill, h } from "../../shared/dom.js";
+import { auditClaim } from "../../shared/evidence.js";
 import { count, moment, number, percent } from "../../shared/format.js";
 import { screenSignal } from "../../shared/lifetime.js";
 import {
@@ -21,9 +22,6 @@ import { auditSource } from "./sources.js";
 import { Walk } from "./walk.js";
 
 const TARGETS = ["0.8", "0.9", "0.95", "0.98", "0.99"];
-
-// A lower bound that was rounded up would claim more than was proven.
-const atLeast = (low) => percent(Math.floor(low * 1000) / 1000);
 
 export async function auditView(task, query) {
   const { items: audits } = await get(`${task.path}/audits`, { limit: 20 });
@@ -72,7 +70,7 @@ function list(task, audits) {
     number(audit.population),
     audit.low === null
       ? `${number(audit.answered)} of ${number(audit.size)} answered`
-      : `At least ${atLeast(audit.low)} right`,
+      : auditClaim(audit),
   ];
   return card(
     "Audits so far",
@@ -119,7 +117,7 @@ function answering(task, first) {
 }
 
 function result(audit) {
-  const { id, low, size, answered, errors, population, proven, changed_answers } = audit;
+  const { id, low, size, answered, errors, proven, changed_answers } = audit;
   if (low === null) {
     return empty(
       `An audit proves nothing until all is answered: ${number(size - answered)} to go.`,
@@ -133,11 +131,10 @@ function result(audit) {
     h("button.primary", { onclick: saving("csv") }, `Download the ${rows} rows (CSV)`),
     h("button", { onclick: saving("xlsx") }, "Excel"),
   ];
-  const claim = `At least ${atLeast(low)} of ${count(population, "label")} are right`;
   const target = percent(audit.target_precision, 0);
   return h(
     "div.stack.proof",
-    h("h2", low > 0 ? claim : "This audit proves no precision"),
+    h("h2", auditClaim(audit)),
     low > 0 && h("p.muted", "That holds with 95% confidence, for these rows as a whole."),
     proven === true && h("p", h("span.badge.succeeded", `The target of ${target} is proven`)),
     proven === false &&

@@ -1,10 +1,11 @@
 // Who is labelling, whether all is saved, and the next round of training.
 
-import { create, get } from "../../shared/api.js";
+import { get } from "../../shared/api.js";
 import { fill, h } from "../../shared/dom.js";
 import { count, wholePercent } from "../../shared/format.js";
 import { keepFresh } from "../../shared/jobs.js";
 import { screenSignal } from "../../shared/lifetime.js";
+import { startRound } from "../../shared/projects.js";
 import { action, failure, warnings } from "../../shared/widgets.js";
 import { flush, labelsIn, onOutboxChange, unsaved } from "./saving/outbox.js";
 
@@ -21,7 +22,7 @@ export function statusBar(task, who) {
   const onclick = action(problem, async () => {
     await flush();
     if (waiting()) throw new Error("Some labels are not saved yet, and the round would lack them.");
-    watched = (await create(`${task.path}/rounds`, {})).id;
+    watched = (await startRound(task.path)).id;
     await task.refresh();
   });
   const train = h("button", { onclick }, "Start a round");

@@ -12,7 +12,7 @@ const ADVICE = {
   describe: "A few words on what belongs in a class help the model. They are optional.",
   name: "Nothing is labelled yet. Name the classes to sort your texts into, and say in a few words what belongs in each. If a column does hold labels, give it the role “Label” above.",
   label:
-    "Nothing is labelled yet. Give the column of labels the role “Label” above, or add a file of labels. A column with the role “Text” needs no labels.",
+    "Nothing is labelled yet. Give the column of labels the role “Label” above, add a file of labels, or press “Label rows first” below. A column with the role “Text” needs no labels.",
 };
 
 /** `changed` is called when the files have to be read again. */
@@ -130,7 +130,7 @@ export function classEditor(changed) {
     fill(noClasses, isRelevant && [title, missingNow().map(restore)]);
   }
 
-  /** For the spec. It throws if the classes are too few, or one lacks a name or has another's. */
+  /** For the spec. It throws if a class lacks a name or has another's. */
   function descriptions() {
     const phrases = new Map(classes.map((name) => [name, entryOf(name).description.value.trim()]));
     for (const { name, phrase } of hasText ? addedClasses() : []) {
@@ -138,16 +138,21 @@ export function classEditor(changed) {
       if (phrases.has(name)) throw new Error(`Two classes are named “${name}”. Keep one.`);
       if (name) phrases.set(name, phrase || asWords(name));
     }
-    if (hasText && phrases.size < FEWEST_CLASSES) {
+    return Object.fromEntries([...phrases].filter(([, phrase]) => hasText && phrase));
+  }
+
+  function requireEnough() {
+    const named = addedClasses().filter(({ name }) => name);
+    if (hasText && classes.length + named.length < FEWEST_CLASSES) {
       throw new Error("A job needs two classes or more. Name them under Classes.");
     }
-    return Object.fromEntries([...phrases].filter(([, phrase]) => hasText && phrase));
   }
 
   return {
     elements: [advice, found.element, adding, noClasses],
     update,
     descriptions,
+    requireEnough,
     hasAdded: () => hasText && addedClasses().some(({ name }) => name),
     options: () => (missing ? { missing_labels: ["", ...missing] } : {}),
   };

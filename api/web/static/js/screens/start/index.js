@@ -5,6 +5,7 @@ import { datasetFacts } from "../../shared/datasets.js";
 import { fill, h, setTitle } from "../../shared/dom.js";
 import { latestOnly, screenSignal, wasAborted } from "../../shared/lifetime.js";
 import { methodForm } from "../../shared/methods.js";
+import { projectOfUpload } from "../../shared/projects.js";
 import { card, failure, field, readJson, select, warnings } from "../../shared/widgets.js";
 import { classEditor } from "./class_editor.js";
 import { fileEditor } from "./file_editor.js";
@@ -14,6 +15,8 @@ import { inPageWords } from "./wording.js";
 
 const ABOUT_FILES =
   "One spreadsheet of texts is enough, with or without labels. So is a graph, or a table of features, with a few labels.";
+const ABOUT_RUN =
+  "Run has the model label every row now. “Label rows first” opens them for you and your team to label, and trains when you ask.";
 // These stand beside the classes. `no_labels` gives way to the advice there.
 const CLASS_WARNINGS =
   /^(placeholder_labels|similar_labels|single_label_classes|untrained_classes)$/;
@@ -116,7 +119,7 @@ export async function startScreen(query) {
       columns.some(({ role, encoding }) => encoding === "text" && role !== "attribute"),
     );
 
-  async function start(spec) {
+  async function finalForm() {
     if (!preview) check();
     for (let awaited; awaited !== checked;) await (awaited = checked);
     if (!preview?.dataset) throw new Error("The files could not be read. Step 2 says why.");
@@ -128,22 +131,31 @@ export async function startScreen(query) {
     }
     const body = form(usable(), (upload) => upload.part);
     body.append("name", name.value.trim() || name.placeholder);
-    body.append("spec", JSON.stringify({ ...textFields(spec), ...spec }));
-    return create("label", body).catch((error) => {
-      if (error instanceof ApiError) error.message = inPageWords(error.message);
-      throw error;
-    });
+    return body;
   }
 
-  function textFields({ method }) {
-    if (method === "auto") {
-      const fields = { class_descriptions: classes.descriptions() };
-      return encoderPlace.hidden ? fields : { ...fields, text_encoder: encoder.value };
+  async function run(spec) {
+    const body = await finalForm();
+    body.append("spec", JSON.stringify(withTextFields(spec)));
+    classes.requireEnough();
+    return `/jobs/${(await create("label", body).catch(reworded)).id}`;
+  }
+
+  async function labelFirst(spec) {
+    const project = await projectOfUpload(await finalForm(), withTextFields(spec)).catch(reworded);
+    return `/projects/${project.name}/review`;
+  }
+
+  function withTextFields(spec) {
+    if (spec.method === "auto") {
+      const chosen = !encoderPlace.hidden && { text_encoder: encoder.value };
+      return { class_descriptions: classes.descriptions(), ...chosen, ...spec };
     }
     if (classes.hasAdded()) throw new Error("Only the method Automatic finds classes by name.");
-    return {};
+    return spec;
   }
 
+  const ways = { Run: run, "Label rows first": labelFirst };
   const classStep = h("div.stack", classWarnings, classes.elements);
   const noClassesYet = h("p.muted", "They show here once the files are read.");
   const laterSteps = h(
@@ -156,12 +168,17 @@ export async function startScreen(query) {
       h("details", h("summary", "More options"), field("Upload options, as JSON", options)),
     ),
     card("3. Classes", null, noClassesYet, classStep),
-    card("4. Run", null, leftOut, methodForm(start, field("Dataset name", name), encoderPlace)),
+    card("4. Run", ABOUT_RUN, leftOut, methodForm(ways, field("Dataset name", name), encoderPlace)),
   );
   addEventListener("keygiven", check, { signal: screenSignal() });
   if (query.has("example")) await useExample();
   else drawFiles();
   return [h("h1", "New job"), card("1. Add your files", ABOUT_FILES, elements), laterSteps];
+}
+
+function reworded(error) {
+  if (error instanceof ApiError) error.message = inPageWords(error.message);
+  throw error;
 }
 
 /** The first is the service's default, which the spec calls `auto`. */

@@ -1,5 +1,6 @@
 // One file of an upload: its content, what the user chose for it, and how the service read it.
 
+import { copyOf } from "../../shared/datasets.js";
 import { sendableName } from "./names.js";
 import { foundRole, roleOptions, standingChoices } from "./roles.js";
 
@@ -17,11 +18,7 @@ export class Upload {
 
   /** Takes a copy, so that the job gets what was previewed, whatever happens on the disk. */
   static async of(picked) {
-    try {
-      return new Upload(await new Response(picked.stream()).blob(), picked);
-    } catch {
-      throw new Error(`${picked.name} could not be opened. If it is a folder, add its files.`);
-    }
+    return new Upload(await copyOf(picked), picked);
   }
 
   constructor(content, picked) {

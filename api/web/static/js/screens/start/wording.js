@@ -44,6 +44,7 @@ const PHRASES = [
       `${times} files hold “${PARTS[part].name}”, and only one may. Join them into one, remove one, or change what it holds.`,
   ],
   ["Features belong in nodes or features\\.", `To use it, set Holds to “${PARTS.nodes.name}”.`],
+  ["Label a few nodes of each class\\.", "Press “Label rows first” to label a few of each class."],
   ["a job's class_descriptions", "the names of classes"],
   ["in the spec's `class_descriptions`", "under Classes"],
   ["`class_descriptions` adds", "You named"],

@@ -61,7 +61,11 @@ export function desk(task, walk, { ending, waiting, batches = false }) {
       .filter((step) => step.label)
       .map((step) => task.presentName(step.label));
     const choices = chooser(task, row, used, choose);
-    const more = command("+", "+", "Similar rows", similar.toggle);
+    const more = command("+", "+", "Similar rows", () => {
+      similar.toggle();
+      // On this button, Enter would close the list again and confirm nothing.
+      place.focus({ preventScroll: true });
+    });
     more.ariaExpanded = "false";
     const withdraw = (event) => guarded(event, () => walk.label(null));
     const isOwn = row.history?.some(({ reviewer }) => reviewer === task.reviewer);

@@ -5,6 +5,7 @@ import { moment, splitName, wholePercent } from "../../../shared/format.js";
 import { text } from "../../../shared/widgets.js";
 
 const SHORTEST_PROSE = 40;
+const FEW_COLUMNS = 6;
 const EXCERPT_CHARACTERS = 200;
 
 /** Nothing is cut off. `words` are the model's features, which are marked where they stand. */
@@ -69,8 +70,10 @@ function divided(attributes) {
   const filled = Object.entries(attributes ?? {})
     .filter(([, value]) => value !== null && value !== "")
     .map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]);
+  // In a wide table, a few words are mostly a category, which should keep its place from row to row.
+  const phrase = filled.length > FEW_COLUMNS ? /\p{L}\S*(\s+\S+){4}/u : /\p{L}\S*(\s+\S+){2}/u;
   const isProse = ([, value]) =>
-    filled.length === 1 || value.length >= SHORTEST_PROSE || /\p{L}\S*\s+\S+\s+\S/u.test(value);
+    filled.length === 1 || value.length >= SHORTEST_PROSE || phrase.test(value);
   return [filled.filter(isProse), filled.filter((cell) => !isProse(cell))];
 }
 
