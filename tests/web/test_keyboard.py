@@ -36,6 +36,8 @@ def test_results_and_a_project_s_home(service, visit_everywhere, ticket_job):
     press(page, "See these rows", "link")
     expect(page.locator(".total")).to_have_text(f"{promised} rows")
     assert len(downloaded_rows(page, "Excel")) == promised
+    type_into(page, "Search", "no such id")
+    expect(page.locator(".total")).to_have_text("0 rows")
     assert_accessible(page)
 
     press(page, "Compare methods", "link")
@@ -48,6 +50,9 @@ def test_results_and_a_project_s_home(service, visit_everywhere, ticket_job):
     expect(page.get_by_role("button", name="Use round 2")).to_be_visible()
     assert_accessible(page)
     assert page.locator("main img").count() == 0
+    press(page, "Manage", "link")
+    type_into(page, "New name", "renamed\n")
+    expect(page.get_by_text("is now renamed.")).to_be_visible()
 
 
 def test_from_a_spreadsheet_without_labels_to_a_labelled_one(service, visit_everywhere, tmp_path):
