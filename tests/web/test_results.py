@@ -186,6 +186,15 @@ def test_compare_ranks_only_jobs_on_the_same_labels_and_counts_real_ones(service
     page.goto(f"{service.url}/#/jobs/{jobs[0]['id']}")
     expect(page.get_by_text("The second stage gained 2.7 points")).to_be_visible()
 
+    click(page, "Compare methods", "link")
+    expect(cells(name)).to_have_count(4)
+    page.unroute_all(behavior="wait")
+    page.get_by_role("combobox", name="Method").select_option("label_propagation")
+    click(page, "Run")
+    expect(page.locator("header p.muted").first).to_contain_text("Label propagation · ")
+    on_changed = answer(service.client.get("/v1/jobs", params={"dataset_id": changed["id"]}))
+    assert len(on_changed["items"]) == 3
+
 
 def test_an_uploaded_pseudo_label_does_not_count_as_given(service, visit):
     upload = form(
