@@ -26,6 +26,10 @@ export function statusBar(task, who) {
     await task.refresh();
   });
   const train = h("button", { onclick }, "Start a round");
+  // On this button, the Enter that is meant for the next row would start another round.
+  train.addEventListener("click", () =>
+    document.querySelector(".desk")?.focus({ preventScroll: true }),
+  );
 
   function draw() {
     const { new_labels, pending_job_id, current_round } = task.project;
