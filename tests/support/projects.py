@@ -20,7 +20,7 @@ class ProjectApi:
     """Creates a project with a name of its own. Methods named for a verb give the response."""
 
     def __init__(self, client, dataset=None, **fields):
-        self.client, self.name = client, f"project-{next(_NUMBERS)}"
+        self.client, self.name = client, f"task-{next(_NUMBERS)}"
         self.url = f"/v1/projects/{self.name}"
         if "job_id" not in fields:
             stored = answer(client.post("/v1/datasets", json=dataset or two_chains()), 201)
