@@ -34,6 +34,9 @@ def run_page(service, tmp_path, monkeypatch):
             each for each in BLOCK.finditer(text) if each[2] in ("sh", "python") and not each[1]
         ]
         assert blocks
+        # The service is shared, and the web page names its projects after other tests' files.
+        for name in re.findall(r'create_project\("([\w-]+)"', text):
+            service.client.delete(f"/v1/projects/{name}")
         variables = {}
         for block in blocks:
             if block[2] == "sh":
