@@ -1,0 +1,57 @@
+"""Several labels on a node.
+
+A list of tags is kept as one text: its distinct tags, sorted and joined by a separator. Two lists
+are the same if their texts are, so whatever stores or compares classes does so for lists too.
+The empty text is a list of no tags, which is not the same as no label.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from graphlabel.core.arrays import Sparse
+from graphlabel.core.errors import InvalidInputError
+
+DEFAULT_SEPARATOR = "|"
+
+
+def split_tags(label: str, separator: str) -> list[str]:
+    """The distinct tags in a text, sorted, without the spaces around them."""
+    return _tidy(label.split(separator))
+
+
+def join_tags(tags: Iterable[str], separator: str) -> str:
+    """The one text of a list, whatever its order and repeats. `split_tags` undoes it."""
+    tidy = _tidy(tags)
+    label = separator.join(tidy)
+    if tidy and label.split(separator) != tidy:
+        holder = next((tag for tag in tidy if separator in tag), label)
+        raise InvalidInputError(
+            "separator_in_tag",
+            f"The tag {holder[:100]!r} holds {separator!r}, which separates tags. Rename it, or "
+            "give the dataset another label_separator.",
+        )
+    return label
+
+
+def tags_in(labels: Iterable[str], separator: str) -> list[str]:
+    """Every tag of these lists, sorted."""
+    return _tidy(tag for label in labels for tag in label.split(separator))
+
+
+def tag_matrix(labels: Sequence[str | None], tags: Sequence[str], separator: str) -> Sparse:
+    """A float32 row of 0 and 1 for each list, with a column for each of `tags` and no others."""
+    column_of = {tag: column for column, tag in enumerate(tags)}
+    rows = [
+        sorted(column_of[tag] for tag in split_tags(label or "", separator) if tag in column_of)
+        for label in labels
+    ]
+    columns = np.array([column for row in rows for column in row], np.int32)
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    ones = np.ones(len(columns), np.float32)
+    return sparse.csr_array((ones, columns, starts), shape=(len(labels), len(tags)))
+
+
+def _tidy(tags: Iterable[str]) -> list[str]:
+    return sorted({tag.strip() for tag in tags} - {""})
