@@ -35,7 +35,7 @@ from graphlabel.ingest.readers.sent_labels import (
 from graphlabel.ingest.schemas.limits import LimitExceededError, Limits
 from graphlabel.ingest.schemas.options import Options
 from graphlabel.ingest.schemas.preview import FilePreview
-from graphlabel.ingest.schemas.report import FileReport, Part
+from graphlabel.ingest.schemas.report import FileReport, LinkReport, Part, TableReport
 from graphlabel.ingest.schemas.upload import ANY_PART, Ingested, Relabeled, SentPart, Upload
 
 __all__ = [
@@ -48,6 +48,7 @@ __all__ = [
     "LabelsBody",
     "LimitExceededError",
     "Limits",
+    "LinkReport",
     "NewNodesBody",
     "Options",
     "Outline",
@@ -59,6 +60,7 @@ __all__ = [
     "ReviewerLabelsBody",
     "SentLabels",
     "SentPart",
+    "TableReport",
     "Upload",
     "arrivals",
     "check_outline",

@@ -41,7 +41,7 @@ def check_parts(uploads: Sequence[Upload]) -> None:
             "empty_dataset", "There is no file. Send edges, features, labels, nodes or graph."
         )
     for part, times in Counter(upload.part for upload in uploads).items():
-        if times > 1 and part not in ("edges", "features", ANY_PART):
+        if times > 1 and part not in ("edges", "features", "tables", ANY_PART):
             raise InvalidInputError(
                 "repeated_part", f"The part {part} was sent {times} times. Join its files into one."
             )

@@ -1,7 +1,7 @@
 """Read an upload to show it. A file that is at fault is set aside, and the others are read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from graphlabel.core.errors import InvalidInputError, Notice
 from graphlabel.ingest.assembly.dataset import assemble
@@ -16,6 +16,7 @@ from graphlabel.ingest.readers.loose_files import with_parts
 from graphlabel.ingest.schemas.limits import Limits
 from graphlabel.ingest.schemas.options import Options
 from graphlabel.ingest.schemas.preview import FilePreview
+from graphlabel.ingest.schemas.report import LinkReport, TableReport
 from graphlabel.ingest.schemas.upload import ANY_PART, Ingested, Upload
 
 
@@ -27,6 +28,11 @@ class Previewed:
     """What the files without a problem make."""
     problem: Notice | None = None
     """Why those files make nothing, though each can be read alone."""
+    tables: list[TableReport] = field(default_factory=list)
+    """These and their links are given even while it is unclear which table to label."""
+    links: list[LinkReport] = field(default_factory=list)
+    target_candidates: list[str] = field(default_factory=list)
+    """The tables to choose from, if the target is unclear."""
 
 
 def preview_files(uploads: Sequence[Upload], options: Options, limits: Limits) -> Previewed:

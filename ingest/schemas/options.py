@@ -14,6 +14,30 @@ ColumnRef = Annotated[
 ]
 
 
+LabelSeparator = Annotated[
+    str | None,
+    Field(min_length=1, max_length=10, description="What stands between a node's several tags."),
+]
+MultiLabel = Annotated[
+    bool | None, Field(description="Whether a node has tags, which several rows may then list.")
+]
+
+
+class Link(BaseModel):
+    """A key column and what it refers to. A link of the answer may be sent back as it is."""
+
+    model_config = ConfigDict(
+        extra="ignore", frozen=True, validate_by_name=True, serialize_by_alias=True
+    )
+
+    source: StrictStr | Items[StrictStr] = Field(
+        alias="from", description="`table.column`, or `table.first,second` for several columns."
+    )
+    to: StrictStr | Items[StrictStr] | None = Field(
+        description="The same for the key that it refers to. Null joins rows that share a value."
+    )
+
+
 class FileOptions(BaseModel):
     """How to read a file. What is left out is worked out from the file."""
 
@@ -35,6 +59,8 @@ class FileOptions(BaseModel):
     missing_labels: Items[str] = Field(
         ["", "NULL", "\\N"], description="The texts that mean a node has no label."
     )
+    label_separator: LabelSeparator = None
+    multi_label: MultiLabel = None
     repeated_edges: RepeatedEdges = Field(
         "sum", description="How the weights of an edge that is listed twice are merged."
     )
@@ -62,6 +88,11 @@ class Options(FileOptions):
     """How to read an upload. An option applies to every file that has its column."""
 
     files: Entries[FileOptions] = Field({}, description="Options for one file, by its name.")
+    target_table: str | None = Field(None, description="Among `tables`, the one to label.")
+    links: Items[Link] | None = Field(
+        None, description="Between `tables`, in place of the declared or inferred ones."
+    )
+    ignore_tables: Items[StrictStr] | None = Field(None, description="Tables to leave out.")
 
     def for_file(self, filename: str) -> Self:
         own = self.files.get(filename, FileOptions())
@@ -78,6 +109,8 @@ class BodyOptions(BaseModel):
         None, description="Attributes of nodes to read as text, whatever they look like."
     )
     ignore_columns: Items[StrictStr] | None = Field(None, description="Attributes to leave out.")
+    label_separator: LabelSeparator = None
+    multi_label: MultiLabel = None
     repeated_edges: RepeatedEdges = "sum"
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None

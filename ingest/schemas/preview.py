@@ -20,6 +20,7 @@ class FilePreview(BaseModel):
     part: Part | None = Field(None, description="As sent or as found. Null if neither.")
     problem: Notice | None = Field(None, description="Why it was left out of the dataset.")
     format: str | None = None
+    table: str | None = Field(None, description="For `tables`, which has an entry for each table.")
     rows: int | None = None
     header: bool | None = Field(None, description="Null in a format that leaves no doubt.")
     sheets: list[str] = Field([], description="A workbook's sheets, for the option `sheet`.")

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
-Part = Literal["edges", "features", "labels", "nodes", "graph"]
+Part = Literal["edges", "features", "labels", "nodes", "graph", "tables"]
 Role = Literal[
     "id",
     "source",
@@ -13,6 +13,7 @@ Role = Literal[
     "label",
     "split",
     "label_source",
+    "key",
     "feature",
     "attribute",
     "ignored",
@@ -33,12 +34,33 @@ class FileReport(BaseModel):
     file: str
     part: Part
     format: str
+    table: str | None = Field(None, description="For `tables`, which has an entry for each table.")
     rows: int | None = Field(None, description="Rows of data.")
     header: bool | None = Field(None, description="Whether a row named the columns.")
     columns: list[ColumnReport] = Field(
         [], description="A long run of like columns is one entry, named `first … last`."
     )
     notes: list[str] = Field([], description="What was skipped, merged or dropped.")
+
+
+class TableReport(BaseModel):
+    name: str
+    rows: int
+    id_column: str | None = Field(
+        description="`first,second` for a key of several columns. Null if its rows have no id."
+    )
+    target: bool = Field(False, description="Whether its rows are the ones that get labels.")
+
+
+class LinkReport(BaseModel):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    source: str = Field(
+        alias="from", description="`table.column`, or `table.first,second` for several columns."
+    )
+    to: str | None = Field(description="Null for a key that has no table behind it.")
+    declared: bool = Field(description="False if it was inferred from names and values.")
+    matched: float = Field(description="The share of its filled cells that are found in `to`.")
 
 
 ColumnRoles = dict[str, ColumnReport]

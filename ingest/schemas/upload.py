@@ -1,6 +1,6 @@
 """What goes in, and what comes out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO, Any, Final, Literal
 
 import pyarrow as pa
@@ -9,7 +9,7 @@ from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.labels import Labels
 from graphlabel.core.data.new_nodes import NewNodes
 from graphlabel.core.errors import Notice
-from graphlabel.ingest.schemas.report import FileReport, Part
+from graphlabel.ingest.schemas.report import FileReport, LinkReport, Part, TableReport
 
 ANY_PART: Final = "files"
 """The part that takes a file of any kind, whose content then decides what it is."""
@@ -33,6 +33,8 @@ class Ingested:
     """How raw columns became features: versioned JSON, to hand back to `read_new_nodes`."""
     attributes: pa.Table | None
     """Raw node columns as text, a row a node, for people to read. It never holds the labels."""
+    tables: list[TableReport] = field(default_factory=list)
+    links: list[LinkReport] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
