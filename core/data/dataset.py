@@ -10,6 +10,7 @@ from graphlabel.core.arrays import Bools, Ints, Matrix, Sparse, count_nonzero
 from graphlabel.core.data.columns import Column, TextColumn
 from graphlabel.core.data.edges import EdgeRows
 from graphlabel.core.data.labels import Labels, Split
+from graphlabel.core.data.related import RelatedShape, RelatedTables
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +99,7 @@ class DatasetShape(BaseModel):
     """The train labels that a model made. None in a shape that was stored without it."""
     edge_rows: tuple[EdgeRowsShape, ...] = ()
     relation_shapes: tuple[RelationShape, ...] = ()
+    related: RelatedShape | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +120,8 @@ class Dataset:
         The `classes`, and each node's position among them in `targets`, or -1 for no label.
     edge_rows : mapping
         For each relation that is directed or has columns, its edges as they were sent.
+    related : RelatedTables or None
+        The other tables of a database, whose target table has the nodes for its rows.
 
     Examples
     --------
@@ -132,6 +136,7 @@ class Dataset:
     relations: Mapping[str, Sparse]
     labels: Labels
     edge_rows: Mapping[str, EdgeRows] = field(default_factory=dict)
+    related: RelatedTables | None = None
 
     @property
     def nodes(self) -> int:
@@ -190,4 +195,5 @@ class Dataset:
                 )
                 for name, edges in self.edge_rows.items()
             ),
+            related=self.related.shape() if self.related else None,
         )

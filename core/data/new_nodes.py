@@ -9,6 +9,7 @@ import numpy as np
 from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.data.columns import EdgeColumn
 from graphlabel.core.data.dataset import View
+from graphlabel.core.data.related import NewRelatedRows
 from graphlabel.core.data.view_rows import stacked
 from graphlabel.core.errors import Notice
 
@@ -36,6 +37,8 @@ class NewNodes:
     """By relation. A relation may be left out."""
     rescore: Ints = field(default_factory=lambda: np.empty(0, np.int32), kw_only=True)
     """Nodes of the dataset to answer for again, with the new edges beside their own."""
+    related: NewRelatedRows = field(default_factory=NewRelatedRows, kw_only=True)
+    """The keys of the new nodes, and new rows of the other tables."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """A grown graph as its difference from a smaller one, whose nodes keep their positions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +11,7 @@ from graphlabel.core.data.columns import TextColumn
 from graphlabel.core.data.dataset import Dataset, View
 from graphlabel.core.data.edges import EdgeRows
 from graphlabel.core.data.labels import UNLABELED, Labels
+from graphlabel.core.data.related import NO_ROW, NewRelatedRows, RelatedTables
 from graphlabel.core.data.view_rows import stacked
 
 
@@ -25,6 +26,14 @@ class ViewPatch:
 
 
 @dataclass(frozen=True, eq=False)
+class RelatedPatch:
+    rows: NewRelatedRows = field(default_factory=NewRelatedRows)
+    """Positions in its links are those of the grown tables."""
+    replaced: Mapping[str, Ints] = field(default_factory=dict)
+    """By table, the target's too: the old rows whose place its first rows in `rows` take."""
+
+
+@dataclass(frozen=True, eq=False)
 class GraphPatch:
     node_ids: Sequence[str]
     """Of the new nodes."""
@@ -34,6 +43,7 @@ class GraphPatch:
     """For every relation, over all nodes: the pairs that are new or have become heavier."""
     edge_rows: Mapping[str, EdgeRows]
     """The rows that follow the old ones."""
+    related: RelatedPatch = field(default_factory=RelatedPatch)
 
 
 def patched(old: Dataset, patch: GraphPatch) -> Dataset:
@@ -45,6 +55,7 @@ def patched(old: Dataset, patch: GraphPatch) -> Dataset:
         patched_relations(old.relations, patch.relations),
         Labels((), np.full(nodes, UNLABELED), np.zeros(nodes, np.int8), np.zeros(nodes, bool)),
         patched_edge_rows(old.edge_rows, patch.edge_rows),
+        old.related and patched_related(old.related, patch.related, len(patch.node_ids)),
     )
 
 
@@ -66,6 +77,38 @@ def patched_edge_rows(
 ) -> dict[str, EdgeRows]:
     both = {name: _followed_by(old[name], more[name]) for name in old if name in more}
     return {**old, **more, **both}
+
+
+def patched_related(old: RelatedTables, patch: RelatedPatch, new_nodes: int) -> RelatedTables:
+    new, replaced, no_rows = patch.rows, patch.replaced, np.empty(0, np.int32)
+    tables, added = dict(old.tables), {old.target: new_nodes}
+    for name, more in new.tables.items():
+        table, gone = old.tables[name], replaced.get(name, no_rows)
+        added[name] = more.rows - len(gone)
+        origins = _origins(table.rows, gone, added[name])
+        pairs = zip(table.columns, more.columns, strict=True)
+        tables[name] = replace(
+            table,
+            rows=len(origins),
+            columns=tuple(stacked(*pair).take(origins) for pair in pairs),
+            ids=[*table.ids, *more.ids[len(gone) :]],
+        )
+    links = []
+    for link in old.links:
+        gone, count = replaced.get(link.source, no_rows), added.get(link.source, 0)
+        named = new.links.get(link.name, np.full(len(gone) + count, NO_ROW))
+        rows = np.r_[link.rows, named].astype(np.int32)
+        orphans, parents = new.adopted.get(link.name, (no_rows, no_rows))
+        rows[orphans] = parents
+        links.append(replace(link, rows=rows[_origins(len(link.rows), gone, count)]))
+    return RelatedTables(old.target, tables, tuple(links))
+
+
+def _origins(old_rows: int, replaced: Ints, added: int) -> Ints:
+    """Where each row of the grown table is, among the old rows followed by those sent."""
+    origins = np.r_[np.arange(old_rows), old_rows + len(replaced) + np.arange(added)]
+    origins[replaced] = old_rows + np.arange(len(replaced))
+    return np.asarray(origins)
 
 
 def edge_weights(rows: EdgeRows) -> Floats:

@@ -10,6 +10,7 @@ from graphlabel.core.arrays import Bools, Ints, Sparse
 from graphlabel.core.data.dataset import Dataset, DatasetShape, View
 from graphlabel.core.data.edges import EdgeRows
 from graphlabel.core.data.labels import UNLABELED, Split
+from graphlabel.core.data.related import RelatedTables
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ class Task:
     askable: Bools
     """The nodes without a real label in any split. Only suggestions and advice read it."""
     shape: DatasetShape
+    related: RelatedTables | None = None
 
     @classmethod
     def of(cls, dataset: Dataset, described_classes: Collection[str] = ()) -> Self:
@@ -53,6 +55,7 @@ class Task:
             given=labels.trusted(Split.TRAIN),
             askable=(labels.targets == UNLABELED) | labels.machine_made,
             shape=dataset.shape().model_copy(update={"test": 0, "train_classes": len(classes)}),
+            related=dataset.related,
         )
 
     @property
