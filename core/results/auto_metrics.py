@@ -14,17 +14,27 @@ class Interval(Figures):
 
 
 class ClassEstimate(Interval):
-    """For the nodes that were given this label."""
+    """For the nodes that were given this label. A tag's `accuracy` is thus its precision."""
 
     label: str
     nodes: int
+    recall: float | None = Field(default=None, description="A tag's. Null for a class.")
+    f1: float | None = Field(default=None, description="A tag's. Null for a class.")
 
 
 class Estimate(Interval):
-    """The accuracy over all nodes without a train label, with a 90% interval."""
+    """The accuracy over all nodes without a train label, with a 90% interval.
+
+    With tags, an answer is right if its whole list is.
+    """
 
     checked: int = Field(description="The held-out labels that it rests on.")
     per_class: list[ClassEstimate]
+    micro_f1: float | None = Field(
+        default=None, description="Over all pairs of a node and a tag. Null without tags."
+    )
+    micro_f1_low: float | None = None
+    micro_f1_high: float | None = None
 
 
 class CandidateScore(Figures):
@@ -33,6 +43,7 @@ class CandidateScore(Figures):
     self_trained: bool
     held_out_accuracy: float | None = Field(description="Null if no label could be held out.")
     weight: float = Field(description="Its share of the say in the final labels.")
+    held_out_micro_f1: float | None = Field(default=None, description="Null without tags.")
 
 
 class SelfTrainingGain(Figures):

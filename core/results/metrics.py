@@ -27,9 +27,12 @@ class Scored(Figures):
 
 class StageScore(Scored):
     support: int = Field(description="The nodes scored.")
-    accuracy: float
+    accuracy: float = Field(description="With tags, the share whose whole list is right.")
     accuracy_std: float | None = Field(description="The spread over runs.")
     macro_f1: float | None
+    micro_f1: float | None = Field(
+        default=None, description="Over all pairs of a node and a tag. Null without tags."
+    )
 
 
 class ClassScore(Scored):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
 from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.data.labelling import Labelling
 from graphlabel.core.errors import Notice
 from graphlabel.core.results.metrics import Metrics
 
@@ -72,21 +73,22 @@ class TextEncoding(BaseModel):
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Result(Labelling):
     """What `label` returns. Its arrays have a row for each node, in the dataset's order.
 
     Attributes
     ----------
     classes : tuple of str
         The classes of the train labels. A class seen only in val or test labels is not learned.
+        With tags, each is a whole list that some node was given or answered, joined by `separator`.
     targets : array of shape [nodes]
         Each node's position in `classes`. Given labels are unchanged.
     confidence : array of shape [nodes]
-        The probability of the node's label.
+        The probability of the node's label. With tags, the chance that the whole list is right.
     sources : array of shape [nodes]
         0 for a given label, 1 for a pseudo-label and 2 for any other prediction.
     probabilities : array of shape [nodes, classes]
-        The probability of every class.
+        The probability of every class. With tags it is [nodes, tags], and each is a tag's own.
     first_stage_probabilities : array of shape [nodes, classes]
         The same before self-training. For a method with one stage, it equals `probabilities`.
     expansion : Expansion
@@ -103,6 +105,10 @@ class Result:
         For `auto`, the suspects and suggestions, in the form that `review` returns.
     text_encoder : TextEncoding or None
         The `model` that encoded the text columns and its `revision`, if one did.
+    tags : tuple of str
+        With tags, those of the train labels, which name the columns of `probabilities`.
+    separator : str or None
+        With tags, what joins those of a list. It is None where a node has one class.
 
     Examples
     --------
@@ -113,8 +119,6 @@ class Result:
     (('cat', 'dog'), [0, 0, 1, 1], (4, 2))
     """
 
-    classes: tuple[str, ...]
-    targets: Ints
     confidence: Floats
     sources: Ints
     probabilities: Floats
