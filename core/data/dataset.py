@@ -100,6 +100,7 @@ class DatasetShape(BaseModel):
     edge_rows: tuple[EdgeRowsShape, ...] = ()
     relation_shapes: tuple[RelationShape, ...] = ()
     related: RelatedShape | None = None
+    multi_label: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,7 +182,8 @@ class Dataset:
                 )
                 for name, view in self.views.items()
             ),
-            train_classes=len(np.unique(self.labels.targets[train])),
+            train_classes=len(self.labels.train_classes()),
+            multi_label=self.labels.multi_label,
             train=int(train.sum()),
             val=int(val.sum()),
             test=int(test.sum()),

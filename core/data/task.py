@@ -32,6 +32,11 @@ class Task:
     """The nodes without a real label in any split. Only suggestions and advice read it."""
     shape: DatasetShape
     related: RelatedTables | None = None
+    separator: str | None = None
+    """Set if nodes have tags. Then `train` and `val` only say which nodes are labelled."""
+    train_tags: Sparse | None = None
+    """[nodes, classes], if nodes have tags."""
+    val_tags: Sparse | None = None
 
     @classmethod
     def of(cls, dataset: Dataset, described_classes: Collection[str] = ()) -> Self:
@@ -44,6 +49,11 @@ class Task:
             [positions.get(name, UNLABELED) for name in labels.classes] + [UNLABELED], np.int32
         )
         targets = renumbered[labels.targets]
+        train_tags = val_tags = None
+        if labels.multi_label:
+            targets = np.where(labels.targets == UNLABELED, UNLABELED, 0).astype(np.int32)
+            train_tags = labels.tag_matrix(classes, train)
+            val_tags = labels.tag_matrix(classes, labels.trusted(Split.VAL))
         return cls(
             views=dataset.views,
             relations={name: edges for name, edges in dataset.relations.items() if edges.nnz},
@@ -56,6 +66,9 @@ class Task:
             askable=(labels.targets == UNLABELED) | labels.machine_made,
             shape=dataset.shape().model_copy(update={"test": 0, "train_classes": len(classes)}),
             related=dataset.related,
+            separator=labels.separator,
+            train_tags=train_tags,
+            val_tags=val_tags,
         )
 
     @property
