@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -25,6 +26,7 @@ from tests.support.requirements import missing
 from tests.support.service import GRAPHLABEL, Deployment
 
 LEASE_SECONDS = 2
+MOST_FILES = 2000
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +35,8 @@ def service(tmp_path_factory):
     folder = tmp_path_factory.mktemp("full-disk")
     (folder / "data").mkdir()
     on_small_disk = [find_program("unshare", "util-linux"), "--map-root-user", "--mount"]
-    on_small_disk += ["sh", "-c", 'mount -t tmpfs -o size=16m tmpfs data && exec "$@"', "sh"]
+    mounting = f"mount -t tmpfs -o size=16m,nr_inodes={MOST_FILES} tmpfs data"
+    on_small_disk += ["sh", "-c", f'{mounting} && exec "$@"', "sh"]
     if subprocess.run([*on_small_disk, "true"], cwd=folder).returncode:
         missing("Mounting a small tmpfs needs user namespaces. Allow them, or run as root.")
     program = [*on_small_disk, GRAPHLABEL]
@@ -54,15 +57,24 @@ def disk(service, api):
     return Path(f"/proc/{api.pid}/root{service.data_dir}")
 
 
+def _runs_out_of_room():
+    return pytest.raises(OSError, check=lambda error: error.errno == errno.ENOSPC)
+
+
 @contextlib.contextmanager
 def full(disk):
+    """Of names as well as bytes, or a small file could slip in while the reserve is lent."""
     filler = disk / "filler"
-    with pytest.raises(OSError, check=lambda error: error.errno == errno.ENOSPC):
-        filler.write_bytes(bytes(2**24))
+    filler.mkdir()
+    with _runs_out_of_room():
+        (filler / "bytes").write_bytes(bytes(2**24))
+    with _runs_out_of_room():
+        for number in range(MOST_FILES):
+            (filler / str(number)).touch()
     try:
         yield
     finally:
-        filler.unlink()
+        shutil.rmtree(filler)
 
 
 def stored_files(disk):
@@ -114,6 +126,7 @@ def test_job_warns_of_the_cause_and_keeps_its_work(service, api, disk, fault, co
     with full(disk) if fault == "full" else files_read_only(service, api):
         child.resume()
         wait_until(lambda: get_job(api, job)["progress"]["stage"] == "saving", "the training")
+        wait_until(lambda: get_job(api, job)["warnings"], "the warning")
         time.sleep(LEASE_SECONDS + 1)
         waiting = get_job(api, job)
 

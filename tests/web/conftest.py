@@ -80,6 +80,8 @@ def _visits(browser, **usual_options):
         page.on("console", on_console)
         page.on("request", on_request)
         page.on("pageerror", lambda error: faults.append(error.stack or error.message))
+        # The first listener turns interception on without waiting for it, so a key could beat it.
+        page.on("filechooser", lambda chooser: None)
         page.goto(f"{url}/#/{path}")
         return page
 
