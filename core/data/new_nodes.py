@@ -9,6 +9,7 @@ import numpy as np
 from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.data.columns import EdgeColumn
 from graphlabel.core.data.dataset import View
+from graphlabel.core.data.labelling import Labelling
 from graphlabel.core.data.related import NewRelatedRows
 from graphlabel.core.data.view_rows import stacked
 from graphlabel.core.errors import Notice
@@ -42,11 +43,9 @@ class NewNodes:
 
 
 @dataclass(frozen=True, eq=False)
-class Prediction:
+class Prediction(Labelling):
     """Arrays have a row for each new node, and then for each one that was rescored."""
 
-    classes: tuple[str, ...]
-    targets: Ints
     confidence: Floats
     probabilities: Floats
     warnings: tuple[Notice, ...]

@@ -40,12 +40,9 @@ class SavedMember(Record):
     """For its scores as they come, not standardised."""
 
 
-class SavedEnsemble(SavedMethod):
-    """softmax(Σ weight × scores + bias)."""
+class SavedInputs(SavedMethod):
+    """How a job described its nodes, and so how new ones are to be described."""
 
-    kind: Literal["ensemble"] = "ensemble"
-    members: Sequence[SavedMember]
-    bias: Array
     edge_unit: float
     axes: Array | None
     positions: Array | None
@@ -55,22 +52,32 @@ class SavedEnsemble(SavedMethod):
     similar_nodes: SimilarNodes | None = None
     profile_layout: ProfileLayout | None = None
 
+
+class SavedEnsemble(SavedInputs):
+    """softmax(Σ weight × scores + bias)."""
+
+    kind: Literal["ensemble"] = "ensemble"
+    members: Sequence[SavedMember]
+    bias: Array
+
     def restore(self, data: TrainingData) -> Answerer:
-        return _RestoredEnsemble(self, data).probabilities
+        finder = VicinityFinder(self, data)
+
+        def probabilities(new: Arrivals) -> Floats:
+            vicinity = finder.of(new)
+            scores = (member.weight * member.candidate.scores(vicinity) for member in self.members)
+            return softmax(self.bias + sum(scores)).astype(np.float32)
+
+        return probabilities
 
 
-class _RestoredEnsemble:
-    def __init__(self, saved: SavedEnsemble, data: TrainingData) -> None:
+class VicinityFinder:
+    def __init__(self, saved: SavedInputs, data: TrainingData) -> None:
         self._saved, self._data = saved, data
         self._encoder = FeatureEncoder(data.scalers, saved.text)
         self._features = self._encoder.apply(data.task.views) if data.task.views else None
 
-    def probabilities(self, new: Arrivals) -> Floats:
-        saved, vicinity = self._saved, self._vicinity(new)
-        scores = (member.weight * member.candidate.scores(vicinity) for member in saved.members)
-        return softmax(saved.bias + sum(scores)).astype(np.float32)
-
-    def _vicinity(self, new: Arrivals) -> Vicinity:
+    def of(self, new: Arrivals) -> Vicinity:
         saved, data = self._saved, self._data
         features = None if self._features is None else self._encoder.apply(new.raw_views)
         grown = self._grown_graph(new, features)

@@ -85,19 +85,12 @@ def _save(
     final: Weighed,
     costs: Floats,
 ) -> TrainedModel:
-    spaces, stack = prepared.spaces, final.stack
+    stack = final.stack
     weighted = [(m, weight / m.spread) for m, weight in zip(members, stack.weights, strict=True)]
     ensemble = SavedEnsemble(
         members=[SavedMember(candidate=member.saved, weight=weight) for member, weight in weighted],
         bias=stack.bias - sum(weight * member.offset for member, weight in weighted),
-        edge_unit=prepared.edge_unit,
-        axes=spaces.axes,
-        positions=spaces.positions_if_used,
-        centers=spaces.centers,
-        geometry=spaces.geometry,
-        text=prepared.text,
-        similar_nodes=prepared.similar_nodes,
-        profile_layout=prepared.profiles.layout,
+        **prepared.saved_inputs(),
     )
     seeded = np.flatnonzero(prepared.task.train != task.train)
     seeds = np.stack([seeded, prepared.task.train[seeded]])

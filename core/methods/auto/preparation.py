@@ -1,7 +1,7 @@
 """From a task to all that the candidates are fitted on."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from numpy.random import Generator
 
@@ -48,10 +48,13 @@ class Prepared:
             scalers = {name: Scaler.fit(view, spec.normalize) for name, view in views.items()}
             features = FeatureEncoder(scalers, text).apply(views)
             axes = principal_axes(features, job.dimensions, random)
+        has_tags = task.separator is not None
+        if features is not None and not has_tags:
             names = ClassNames.of(
                 task, spec.class_descriptions, features, text, context.encode_text
             )
-        require_labels_or_names(task, names)
+        if not has_tags:
+            require_labels_or_names(task, names)
 
         graph: tuple[Sparse, NeighborRule | None]
         if text and not (task.relations and job.is_large):
@@ -84,5 +87,19 @@ class Prepared:
 
         sides = sides_of(task)
         profiles = Profiles(ProfileLayout.fit(views, job.tables, sides, task.nodes), views, sides)
-        warnings = unused_descriptions(task, spec.class_descriptions, names)
+        warnings = [] if has_tags else unused_descriptions(task, spec.class_descriptions, names)
         return cls(task, graph, unit, text, similar, spaces, profiles, warnings)
+
+    def saved_inputs(self) -> dict[str, Any]:
+        """The fields of `SavedInputs`. Ask once all is fitted, as spaces are made on demand."""
+        spaces = self.spaces
+        return {
+            "edge_unit": self.edge_unit,
+            "axes": spaces.axes,
+            "positions": spaces.positions_if_used,
+            "centers": spaces.centers,
+            "geometry": spaces.geometry,
+            "text": self.text,
+            "similar_nodes": self.similar_nodes,
+            "profile_layout": self.profiles.layout,
+        }
