@@ -63,6 +63,7 @@ _FORM_PARTS: dict[str, tuple[dict[str, Any], str]] = {
     "labels": (_FILE, "A table of id, label and optional split."),
     "nodes": (_FILE, "A table of ids, with any labels and feature columns."),
     "graph": (_FILE, "A whole graph or multi-view set in one file, such as GraphML."),
+    "tables": (_FILES, "Related tables: one named by its file, or a SQLite file or a workbook."),
     "files": (_FILES, "Files of any of those kinds. What each holds decides which it is."),
     "name": (_TEXT, "A name for the dataset."),
     "reviewer": (_TEXT, "Whose labels they are. By default the key's name."),

@@ -19,6 +19,7 @@ from graphlabel.api.uploads.bodies import ReceivedUpload, receive_upload
 from graphlabel.api.uploads.preparation import DATASET_PARTS, DryRun, new_dataset, read_dataset
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.store import DatasetRecord, NewDataset
+from graphlabel.store.datasets.catalog import relabeled_shape
 from graphlabel.store.sql.paging import DEFAULT_LIMIT
 
 router = APIRouter(prefix="/v1/datasets", tags=["Datasets"])
@@ -72,7 +73,13 @@ async def preview_dataset(request: Request, service: CurrentService) -> Preview:
         new = new_dataset(read.ingested, name)
         dataset = Dataset.unsaved(new, await run_in_threadpool(new.dataset.shape))
     return Preview(
-        files=read.files, dataset=dataset, problem=read.problem, text_encoders=service.text_encoders
+        files=read.files,
+        dataset=dataset,
+        problem=read.problem,
+        tables=read.tables,
+        links=read.links,
+        target_candidates=read.target_candidates,
+        text_encoders=service.text_encoders,
     )
 
 
@@ -126,8 +133,7 @@ async def change_labels(
         new = await _with_changed_labels(service, parent, received)
     if dry_run:
         response.status_code = 200
-        unloaded = {"views": parent.shape.views, "edge_rows": parent.shape.edge_rows}
-        return Dataset.unsaved(new, new.dataset.shape().model_copy(update=unloaded), parent.id)
+        return Dataset.unsaved(new, relabeled_shape(parent.shape, new.dataset.labels), parent.id)
     record = await run_in_threadpool(
         datasets.relabel,
         parent,
@@ -152,12 +158,13 @@ async def _with_changed_labels(
         parsing.read_label_changes, graph, changes, options, service.limits
     )
     still_true = [each for each in parent.warnings if each.code not in ingest.LABEL_WARNINGS]
-    graph_files = [each for each in Dataset.stored(parent).files if each.part != "labels"]
+    described = Dataset.stored(parent)
+    graph_files = [each for each in described.files if each.part != "labels"]
     return NewDataset(
         replace(graph, labels=merged.labels),
         name,
         still_true + merged.warnings,
-        stored_report(graph_files + merged.report),
+        stored_report(graph_files + merged.report, described.tables, described.links),
     )
 
 

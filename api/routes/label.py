@@ -65,7 +65,7 @@ async def _submit(request: Request, service: Service, repeat_check: CurrentRepea
 
 def _admitted(service: Service, new: NewDataset, spec: Spec) -> DatasetShape:
     shape = new.dataset.shape()
-    service.admit(shape, spec, new.dataset.labels.classes)
+    service.admit(shape, spec, new.dataset.labels.vocabulary())
     return shape
 
 

@@ -8,8 +8,9 @@ from pydantic import BaseModel, Field
 
 from graphlabel.core.data.dataset import DatasetShape
 from graphlabel.core.errors import Notice
-from graphlabel.ingest import FilePreview, FileReport
+from graphlabel.ingest import FilePreview, FileReport, LinkReport, TableReport
 from graphlabel.store import DatasetRecord, NewDataset
+from graphlabel.store.datasets.catalog import tag_report
 from graphlabel.store.projects.summary import LabelCounts
 
 
@@ -39,10 +40,20 @@ class Dataset(BaseModel):
     parent_id: str | None = Field(None, description="The dataset whose labels this one changes.")
     nodes: int
     edges: int = Field(description="Joined pairs of nodes, counted in each relation.")
-    classes: list[str]
+    classes: list[str] = Field(description="Or its tags.")
+    multi_label: bool = Field(False, description="Whether a node has a list of tags.")
+    label_separator: str | None = Field(None, description="What joins the tags in a `label`.")
+    tag_counts: dict[str, int] | None = Field(
+        None,
+        exclude_if=lambda counts: counts is None,
+        description="The labelled nodes that have each tag. Left out unless `multi_label`.",
+    )
     labeled: DatasetLabelCounts
     views: list[View]
     relations: list[Relation]
+    target_table: str | None = Field(None, description="Of `tables`, the one that is labelled.")
+    tables: list[TableReport] = Field([], description="Empty unless the part `tables` was sent.")
+    links: list[LinkReport] = Field([], description="The keys that join those tables.")
     warnings: list[Notice]
     files: list[FileReport] = Field([], description="How each uploaded file was understood.")
     created_at: datetime | None = None
@@ -54,7 +65,7 @@ class Dataset(BaseModel):
     @classmethod
     def unsaved(cls, new: NewDataset, shape: DatasetShape, parent_id: str | None = None) -> Self:
         known = {"name": new.name, "parent_id": parent_id, "warnings": new.warnings}
-        classes = {"classes": new.dataset.labels.classes}
+        classes = {"classes": new.dataset.labels.vocabulary(), **tag_report(new.dataset.labels)}
         return cls.model_validate(known | classes | dict(new.report) | _sizes(shape))
 
 
@@ -62,16 +73,31 @@ class Preview(BaseModel):
     files: list[FilePreview] = Field(description="In the order in which they were sent.")
     dataset: Dataset | None = Field(description="What the files without a `problem` would make.")
     problem: Notice | None = Field(description="Why those files make no dataset together.")
+    tables: list[TableReport] = Field([], description="Given even if `dataset` is null.")
+    links: list[LinkReport] = []
+    target_candidates: list[str] = Field(
+        [], description="The tables to choose from, if it is unclear which one to label."
+    )
     text_encoders: list[str] = Field(description="What a spec may name. The default is first.")
 
 
-def stored_report(files: Sequence[FileReport]) -> dict[str, Any]:
-    return {"files": [file.model_dump(mode="json") for file in files]}
+def stored_report(
+    files: Sequence[FileReport],
+    tables: Sequence[TableReport] = (),
+    links: Sequence[LinkReport] = (),
+) -> dict[str, Any]:
+    parts: dict[str, Sequence[BaseModel]] = {"files": files, "tables": tables, "links": links}
+    return {name: [each.model_dump(mode="json") for each in part] for name, part in parts.items()}
 
 
 def _sizes(shape: DatasetShape) -> dict[str, Any]:
     sizes = shape.model_dump()
-    return sizes | {"labeled": sizes, "relations": describe_relations(shape)}
+    target = shape.related and shape.related.target
+    return sizes | {
+        "labeled": sizes,
+        "relations": describe_relations(shape),
+        "target_table": target,
+    }
 
 
 def describe_relations(shape: DatasetShape) -> list[Relation]:

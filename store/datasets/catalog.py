@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy import Connection, delete, exists, func, insert, select, union
@@ -14,6 +15,7 @@ from sqlalchemy import Connection, delete, exists, func, insert, select, union
 from graphlabel.core.arrays import Ints, Sparse
 from graphlabel.core.data.dataset import Dataset, DatasetShape, RelationShape, View
 from graphlabel.core.data.labels import Labels
+from graphlabel.core.data.related import RelatedTables
 from graphlabel.core.errors import Notice
 from graphlabel.store.attempts.leftovers import Leftovers, delete_jobs
 from graphlabel.store.datasets import layout
@@ -49,9 +51,16 @@ class DatasetRecord(BaseModel):
     graph_id: str
     shape: DatasetShape
     classes: tuple[str, ...]
+    """Or its tags."""
     warnings: tuple[Notice, ...]
     report: dict[str, Any]
     created_at: datetime
+
+    @property
+    def label_separator(self) -> str | None:
+        """None unless its nodes have tags."""
+        separator: str | None = self.report.get("label_separator")
+        return separator
 
 
 class Datasets:
@@ -92,9 +101,9 @@ class Datasets:
     ) -> Iterator[dict[str, Any]]:
         """As `staged`, for the dataset that `relabel` makes."""
         shape = relabeled_shape(parent.shape, labels)
-        row = _new_row(name or parent.name, shape, labels, warnings)
+        report = parent.report if report is None else report
+        row = _new_row(name or parent.name, shape, labels, warnings, report)
         row |= {"parent_id": parent.id, "graph_id": parent.graph_id}
-        row["report"] = dict(parent.report if report is None else report)
         with self._removed_unless_published(row):
             layout.write_labels(self._folder(LABELS, row["id"]), labels)
             yield row
@@ -102,8 +111,8 @@ class Datasets:
     @contextmanager
     def staged(self, new: NewDataset) -> Iterator[dict[str, Any]]:
         """Write the files and yield their row. They are removed unless the caller inserts it."""
-        row = _new_row(new.name, new.dataset.shape(), new.dataset.labels, new.warnings)
-        row |= {"parent_id": None, "graph_id": row["id"], "report": dict(new.report)}
+        row = _new_row(new.name, new.dataset.shape(), new.dataset.labels, new.warnings, new.report)
+        row |= {"parent_id": None, "graph_id": row["id"]}
         with self._removed_unless_published(row):
             layout.write_graph(self._folder(GRAPHS, row["id"]), new)
             layout.write_labels(self._folder(LABELS, row["id"]), new.dataset.labels)
@@ -168,6 +177,12 @@ class Datasets:
 
     def relations(self, record: DatasetRecord) -> dict[str, Sparse]:
         return self._graph(record).relations()
+
+    def related(self, record: DatasetRecord) -> RelatedTables | None:
+        return self._graph(record).related()
+
+    def lookups(self, record: DatasetRecord) -> Sequence[Mapping[str, pa.Table]]:
+        return self._graph(record).lookups()
 
     def encoding(self, record: DatasetRecord) -> dict[str, Any]:
         return self._graph(record).encoding()
@@ -267,18 +282,32 @@ def insert_dataset(connection: Connection, row: dict[str, Any]) -> None:
 
 def relabeled_shape(shape: DatasetShape, labels: Labels) -> DatasetShape:
     counted = Dataset((), {}, {}, labels).shape()
-    counts = counted.model_dump(include={"train_classes", "train", "val", "test", "pseudo"})
-    return shape.model_copy(update=counts)
+    of_labels = {"train_classes", "train", "val", "test", "pseudo", "multi_label"}
+    return shape.model_copy(update=counted.model_dump(include=of_labels))
+
+
+def tag_report(labels: Labels) -> dict[str, Any]:
+    """What a dataset's report says of its tags, so that describing it reads no file."""
+    if not labels.multi_label:
+        return {}
+    tags = labels.vocabulary()
+    counts = np.bincount(labels.tag_matrix(tags).indices, minlength=len(tags)).tolist()
+    return {"label_separator": labels.separator, "tag_counts": dict(zip(tags, counts, strict=True))}
 
 
 def _new_row(
-    name: str | None, shape: DatasetShape, labels: Labels, warnings: Sequence[Notice]
+    name: str | None,
+    shape: DatasetShape,
+    labels: Labels,
+    warnings: Sequence[Notice],
+    report: Mapping[str, Any],
 ) -> dict[str, Any]:
     return {
         "id": new_id(),
         "name": name,
         "nodes": shape.nodes,
         "shape": shape.model_dump(),
-        "classes": labels.classes,
+        "classes": labels.vocabulary(),
+        "report": {**report, **tag_report(labels)},
         "warnings": [warning.model_dump() for warning in warnings],
     }

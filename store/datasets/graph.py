@@ -16,9 +16,17 @@ from graphlabel.core.data.dataset import Dataset, View
 from graphlabel.core.data.edges import EdgeRows
 from graphlabel.core.data.labels import Labels
 from graphlabel.core.data.patches import GraphPatch, ViewPatch
+from graphlabel.core.data.related import RelatedTables
 from graphlabel.store.datasets import layout
 from graphlabel.store.datasets.layout import GRAPHS
 from graphlabel.store.datasets.nodes import AddedNodes, StoredNodes, graph_nodes, patch_nodes
+from graphlabel.store.datasets.related import (
+    read_lookups,
+    read_related,
+    read_related_patch,
+    write_lookups,
+    write_related_patch,
+)
 from graphlabel.store.files.folder import Folder
 from graphlabel.store.files.storage import Files
 
@@ -49,8 +57,8 @@ class StoredGraph:
         return self.patch or self.whole
 
     def load(self, labels: Labels) -> Dataset:
-        views = self.views(with_columns=True)
-        return Dataset(self.node_ids(), views, self.relations(), labels, self.edge_rows())
+        views, relations = self.views(with_columns=True), self.relations()
+        return Dataset(self.node_ids(), views, relations, labels, self.edge_rows(), self.related())
 
     def node_ids(self) -> list[str]:
         added = AddedNodes.read_ids(self.patch).to_pylist() if self.patch else []
@@ -83,6 +91,17 @@ class StoredGraph:
         more = layout.read_edge_rows(self.patch) if self.patch else {}
         return patches.patched_edge_rows(layout.read_edge_rows(self.whole), more)
 
+    def related(self) -> RelatedTables | None:
+        related = read_related(self.whole)
+        if not related or not self.patch:
+            return related
+        new_nodes = len(AddedNodes.read_ids(self.patch))
+        return patches.patched_related(related, read_related_patch(self.patch), new_nodes)
+
+    def lookups(self) -> list[dict[str, pa.Table]]:
+        """Those of the whole graph, and then those of the patch."""
+        return [read_lookups(folder) for folder in (self.whole, self.patch) if folder]
+
     def encoding(self) -> dict[str, Any]:
         return dict(self.own.read_json("encoding"))
 
@@ -93,7 +112,11 @@ class StoredGraph:
 
 
 def write_patch(
-    folder: Folder, patch: GraphPatch, cells: pa.Table, encoding: Mapping[str, Any]
+    folder: Folder,
+    patch: GraphPatch,
+    cells: pa.Table,
+    encoding: Mapping[str, Any],
+    lookups: Mapping[str, pa.Table],
 ) -> None:
     """`cells` are the attributes, as `AddedNodes` holds them."""
     AddedNodes(pa.array(patch.node_ids, pa.large_string()), cells).write(folder)
@@ -104,4 +127,8 @@ def write_patch(
     folder.write_arrays("places", places)
     folder.write_json("encoding", dict(encoding))
     rows = {name: view.rows for name, view in patch.views.items()}
-    folder.write_manifest(**layout.write_parts(folder, rows, patch.relations, patch.edge_rows))
+    parts = layout.write_parts(folder, rows, patch.relations, patch.edge_rows)
+    if encoding.get("related"):
+        parts["related"] = write_related_patch(folder, patch.related)
+        parts["lookups"] = write_lookups(folder, lookups)
+    folder.write_manifest(**parts)

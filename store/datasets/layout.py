@@ -1,6 +1,6 @@
 """A dataset as two folders: its graph, which relabelled datasets share, and its labels.
 
-A manifest that lacks `view_tables` or `edge_rows` describes a graph that has none.
+A manifest that lacks `view_tables`, `edge_rows` or `related` describes a graph that has none.
 """
 
 from collections.abc import Mapping, Sequence
@@ -18,6 +18,7 @@ from graphlabel.core.data.edges import EdgeRows
 from graphlabel.core.data.labels import Labels
 from graphlabel.core.errors import Notice
 from graphlabel.store.datasets.column_tables import to_columns, to_table
+from graphlabel.store.datasets.related import write_lookups, write_related
 from graphlabel.store.files.folder import Folder
 
 GRAPHS = "graphs"
@@ -26,7 +27,7 @@ LABELS = "labels"
 
 @dataclass(frozen=True)
 class NewDataset:
-    """A dataset to store. The store keeps the last three fields without looking inside."""
+    """A dataset to store. The store keeps the last four fields without looking inside."""
 
     dataset: Dataset
     name: str | None = None
@@ -37,6 +38,8 @@ class NewDataset:
     """How raw attributes became features, as JSON."""
     attributes: pa.Table | None = None
     """The raw attributes, a row a node."""
+    lookups: Mapping[str, pa.Table] = field(default_factory=dict)
+    """By related table, a row for each of its own: what finds that row and names it."""
 
 
 def write_graph(folder: Folder, new: NewDataset) -> None:
@@ -44,6 +47,9 @@ def write_graph(folder: Folder, new: NewDataset) -> None:
     ids = pa.array(dataset.node_ids, pa.large_string())
     folder.write_table("nodes", pa.table({"node_id": ids}))
     parts = write_parts(folder, dataset.views, dataset.relations, dataset.edge_rows)
+    if dataset.related:
+        parts["related"] = write_related(folder, dataset.related)
+        parts["lookups"] = write_lookups(folder, new.lookups)
     has_attributes = new.attributes is not None and new.attributes.num_columns > 0
     if has_attributes:
         folder.write_parquet("attributes", new.attributes)
@@ -153,11 +159,18 @@ def write_labels(folder: Folder, labels: Labels) -> None:
         "labels",
         {"targets": labels.targets, "splits": labels.splits, "machine_made": labels.machine_made},
     )
-    folder.write_manifest(classes=labels.classes)
+    folder.write_manifest(classes=labels.classes, separator=labels.separator)
 
 
 def read_labels(folder: Folder) -> Labels:
-    return Labels(tuple(folder.manifest()["classes"]), **folder.read_arrays("labels"))
+    manifest, arrays = folder.manifest(), folder.read_arrays("labels")
+    return Labels(
+        tuple(manifest["classes"]),
+        arrays["targets"],
+        arrays["splits"],
+        arrays["machine_made"],
+        manifest.get("separator"),
+    )
 
 
 def _pack(matrix: Matrix) -> dict[str, Any]:

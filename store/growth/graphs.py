@@ -110,7 +110,7 @@ class GrownGraphs:
         stored = StoredGraph.of(self._files, graph_id)
         try:
             if patch:
-                write_patch(stored.own, patch, added.cells, encoding)
+                write_patch(stored.own, patch, added.cells, encoding, {})
             else:
                 nodes = self.base_of_next(earlier).nodes().with_added([added])
                 attributes = nodes.attributes(np.arange(nodes.count))
