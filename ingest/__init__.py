@@ -32,6 +32,7 @@ from graphlabel.ingest.readers.sent_labels import (
     SentLabels,
     read_sent_labels,
 )
+from graphlabel.ingest.related.keys import node_ids_of
 from graphlabel.ingest.schemas.limits import LimitExceededError, Limits
 from graphlabel.ingest.schemas.options import Options
 from graphlabel.ingest.schemas.preview import FilePreview
@@ -69,6 +70,7 @@ __all__ = [
     "known_ids_in",
     "merge_labels",
     "named_nodes",
+    "node_ids_of",
     "preview_files",
     "read_added_files",
     "read_added_json",

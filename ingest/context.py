@@ -33,3 +33,8 @@ class FileContext:
 
     def warning(self, code: str, detail: str) -> Findings:
         return Findings(warnings=(Notice(code=code, detail=f"{self.file}: {detail}"),))
+
+
+def printable_name(name: str) -> str:
+    """A file's or a table's name, fit for a message."""
+    return "".join(char if char.isprintable() else "_" for char in name)

@@ -221,11 +221,38 @@ class RelationEncoding(BaseModel):
     decimal: str = "."
 
 
+class TableEncoding(ViewEncoding):
+    """One of several related tables. Its encoders type the columns, and are not fitted.
+
+    The target table has none here, as its columns are a view.
+    """
+
+    key: list[str] = []
+
+
+class LinkEncoding(BaseModel):
+    source: str
+    columns: list[str]
+    target: str
+    to_columns: list[str]
+    """Empty if the target is implied, and has the distinct values for its rows."""
+
+
+class RelatedEncoding(BaseModel):
+    target: str
+    tables: dict[str, TableEncoding]
+    """Those that were sent. An implied table has no entry."""
+    links: list[LinkEncoding]
+    ignored_tables: list[str] = []
+    """Left out by the option, or because no link leads to them."""
+
+
 class Encoding(BaseModel):
     version: Literal[1] = 1
     views: dict[str, ViewEncoding] = {}
     """A view that came as a matrix has no entry."""
     relations: dict[str, RelationEncoding] = {}
+    related: RelatedEncoding | None = Field(None, exclude_if=lambda related: related is None)
 
 
 def folded_text(cells: Cells) -> pa.Array:

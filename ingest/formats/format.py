@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Generic, Self, TypeVar, get_args
 
 from graphlabel.ingest.content.kinds import Content
+from graphlabel.ingest.content.tables import Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings
 from graphlabel.ingest.schemas.report import Part
@@ -20,6 +21,30 @@ class ParsedFile:
     def with_findings(self, later: Findings) -> Self:
         return replace(self, findings=self.findings + later)
 
+
+@dataclass(frozen=True)
+class ForeignKey:
+    columns: tuple[str, ...]
+    table: str
+    to_columns: tuple[str, ...]
+    """Empty for that table's primary key."""
+
+
+@dataclass(frozen=True, eq=False)
+class ParsedTable:
+    """One of a file's tables, with the keys that the file declares for it."""
+
+    name: str | None
+    """None if the file's own name is all that it has."""
+    format: str
+    table: Table
+    findings: Findings = NO_FINDINGS
+    primary_key: tuple[str, ...] = ()
+    foreign_keys: tuple[ForeignKey, ...] = ()
+
+
+TableFilter = Callable[[str], bool]
+"""Whether the table of this name is to be read."""
 
 Clue = TypeVar("Clue")
 Data = TypeVar("Data")

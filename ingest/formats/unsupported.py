@@ -15,7 +15,7 @@ _ADVICE_BY_SIGNATURE = {
     rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "not plain or gzip. Unpack it",
     rb"(?s).{257}ustar": "a tar archive. Unpack it, and send each file as its own part",
     GZIP: "compressed twice. Unpack it once",
-    rb"SQLite format 3\0": "a SQLite database. Export each table as CSV or Parquet",
+    rb"SQLite format 3\0": "a SQLite database. Send it as the part tables",
     rb"(?s).{8}DUCK.\0": "a DuckDB database. Export each table as CSV or Parquet",
     rb"\0\x01\0\0Standard (Jet|ACE)": "an Access database. Export each table as CSV",
     rb"PGDMP|\s*(--\s+)*-- (MySQL|MariaDB|PostgreSQL database) dump|PRAGMA foreign_keys=": (

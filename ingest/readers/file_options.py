@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.ingest.context import FileContext
+from graphlabel.ingest.context import FileContext, printable_name
 from graphlabel.ingest.findings import Findings
 from graphlabel.ingest.interpretation.file_record import FileRecord
 from graphlabel.ingest.messages import examples, quote
@@ -22,7 +22,7 @@ def file_contexts(uploads: Sequence[Upload], options: Options, limits: Limits) -
     chosen = [options.for_file(name).label_column for name in filenames]
     return [
         FileContext(
-            "".join(char if char.isprintable() else "_" for char in upload.filename) or upload.part,
+            printable_name(upload.filename) or upload.part,
             # Until a file's content has decided, it is read as the part that takes the most.
             "graph" if upload.part == ANY_PART else upload.part,
             options.for_file(upload.filename),

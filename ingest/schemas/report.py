@@ -49,6 +49,7 @@ class TableReport(BaseModel):
     id_column: str | None = Field(
         description="`first,second` for a key of several columns. Null if its rows have no id."
     )
+    key_columns: list[str] = Field([], description="The same as a list. Node ids join them by `|`.")
     target: bool = Field(False, description="Whether its rows are the ones that get labels.")
 
 
@@ -61,6 +62,7 @@ class LinkReport(BaseModel):
     to: str | None = Field(description="Null for a key that has no table behind it.")
     declared: bool = Field(description="False if it was inferred from names and values.")
     matched: float = Field(description="The share of its filled cells that are found in `to`.")
+    used: bool = Field(True, description="False if it leaks, or does not lead to the target table.")
 
 
 ColumnRoles = dict[str, ColumnReport]

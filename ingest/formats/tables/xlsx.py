@@ -20,7 +20,7 @@ from graphlabel.ingest.content.records import text_length
 from graphlabel.ingest.content.tables import Table, by_position
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings
-from graphlabel.ingest.formats.format import ParsedFile
+from graphlabel.ingest.formats.format import ParsedFile, ParsedTable, TableFilter
 from graphlabel.ingest.formats.tables.sheets import SAMPLE_ROWS, find_start, without_empty_margins
 from graphlabel.ingest.messages import examples, library_errors, quote
 
@@ -48,11 +48,47 @@ def is_xlsx(members: list[str]) -> bool:
 
 def read_xlsx(file: IO[bytes], context: FileContext) -> ParsedFile:
     with library_errors(context.file, "an Excel workbook"):
-        reader = _EscapeKeepingReader(file, read_only=True, data_only=True, keep_links=False)
-        reader.read()
-        sheet, choice = _choose_sheet(reader.wb, context)
-        choice += Findings(sheets=tuple(each.title for each in reader.wb.worksheets))
+        book = _open_workbook(file, context)
+        sheet, choice = _choose_sheet(book, context)
+        choice += Findings(sheets=tuple(each.title for each in book.worksheets))
         values = _read_sheet(sheet, context)
+    table, titles = _to_table(values, context)
+    return ParsedFile("xlsx", table, choice + titles)
+
+
+def read_every_sheet(
+    file: IO[bytes], context: FileContext, is_wanted: TableFilter
+) -> list[ParsedTable]:
+    """Each sheet that is not empty, or only the one that the option `sheet` names."""
+    tables, cells = [], 0
+    with library_errors(context.file, "an Excel workbook"):
+        book = _open_workbook(file, context)
+    for sheet in [_choose_sheet(book, context)[0]] if context.options.sheet else book.worksheets:
+        is_alone = len(book.worksheets) == 1
+        if not is_alone and not is_wanted(sheet.title):
+            continue
+        with library_errors(context.file, "an Excel workbook"):
+            values = _read_sheet(sheet, context)
+        cells += len(values) * max(map(len, values), default=0)
+        context.limits.check("document_cells", cells, context.file)
+        if values:
+            table, titles = _to_table(values, context)
+            tables.append(ParsedTable(None if is_alone else sheet.title, "xlsx", table, titles))
+    return tables
+
+
+def _open_workbook(file: IO[bytes], context: FileContext) -> Any:
+    reader = _EscapeKeepingReader(file, read_only=True, data_only=True, keep_links=False)
+    reader.read()
+    sheets = reader.wb.worksheets
+    context.limits.check("files", len(sheets), f"The number of sheets in {context.file}")
+    for sheet in sheets:
+        # The size that a sheet declares is often wrong.
+        sheet.reset_dimensions()
+    return reader.wb
+
+
+def _to_table(values: list[list[object]], context: FileContext) -> tuple[Table, Findings]:
     # Numbers that were typed as text may have a decimal comma. The others are spelled to match.
     texts = [cell for row in values[:200] for cell in row[:50] if isinstance(cell, str)]
     decimal = context.options.decimal or decimal_mark(pa.array(texts, pa.string())) or "."
@@ -63,7 +99,7 @@ def read_xlsx(file: IO[bytes], context: FileContext) -> ParsedFile:
     columns = (pa.array([row[at] for row in rows[start:]], pa.string()) for at in range(width))
     numbers = np.arange(start, len(rows)) + 1
     table = Table(context.file, by_position(columns), None, numbers, decimal=decimal, is_sheet=True)
-    return ParsedFile("xlsx", without_empty_margins(table), choice + titles)
+    return without_empty_margins(table), titles
 
 
 def _spell(cell: object, decimal: str) -> str:
@@ -80,11 +116,8 @@ def _spell(cell: object, decimal: str) -> str:
 
 def _choose_sheet(book: Any, context: FileContext) -> tuple[Any, Findings]:
     """The one that the options name, else the one named after the part, else the likeliest."""
-    context.limits.check("files", len(book.worksheets), f"The number of sheets in {context.file}")
     wanted = context.options.sheet or context.part
     for sheet in book.worksheets:
-        # The size that a sheet declares is often wrong.
-        sheet.reset_dimensions()
         if sheet.title.casefold() == wanted.casefold():
             return sheet, NO_FINDINGS
     sheets = examples(book.sheetnames)

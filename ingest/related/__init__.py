@@ -1,0 +1,1 @@
+"""Several tables of one database, to a dataset whose nodes are the rows of one of them."""
