@@ -8,6 +8,10 @@ from graphlabel.api.schemas.rows import SourceName
 from graphlabel.store import LabelFilter, LabelQuery
 
 _ANY_OF = Query(description="Repeat it to keep the rows that have any of several values.")
+_LABEL = Query(
+    description="Repeat it to keep the rows that have any of several. With tags, `a` keeps the "
+    "rows that have that tag, `a|b` those that have both, and `[]` those that have none."
+)
 
 
 def _described(description: str, **limits: Any) -> Any:
@@ -16,7 +20,7 @@ def _described(description: str, **limits: Any) -> Any:
 
 async def _label_query(
     node_id: Annotated[list[str] | None, _ANY_OF] = None,
-    label: Annotated[list[str] | None, _ANY_OF] = None,
+    label: Annotated[list[str] | None, _LABEL] = None,
     source: Annotated[list[SourceName] | None, _ANY_OF] = None,
     min_confidence: Annotated[
         float | None, _described("Keep labels at least this probable.", ge=0, le=1)

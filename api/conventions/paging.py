@@ -1,6 +1,6 @@
 """Lists a page at a time, and rows either as a page or as a whole file."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -40,10 +40,14 @@ class PageOrFile:
         return json_page(page, rows.count() if self.count else None)
 
     def answer_pages(
-        self, read: Callable[..., store.Page[Any]], row: type[BaseModel], file_name: str
+        self,
+        read: Callable[..., store.Page[Any]],
+        row: type[BaseModel],
+        file_name: str,
+        hidden: Collection[str] = (),
     ) -> Response:
-        """For rows from SQL. `read` takes a `limit` and a `cursor`."""
-        schema = schema_of(row)
+        """For rows from SQL. `read` takes a `limit` and a `cursor`. Files lack `hidden` fields."""
+        schema = schema_of(row, hidden)
         if self.format != "json":
             return _file(file_name, self.format, schema, every_page(read, schema))
         total = sum(map(len, every_page(read, schema))) if self.count else None

@@ -40,5 +40,5 @@ def get_expanded_set(
 
 @router.get("/metrics")
 def get_job_metrics(job: AwaitedJob, service: CurrentService) -> Metrics:
-    """Accuracy and F1 by stage, split and class, confusion matrices and training curves."""
+    """Accuracy and F1 by stage, split and class or tag, confusion matrices and training curves."""
     return service.store.results.metrics(job)

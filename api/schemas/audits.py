@@ -5,6 +5,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from graphlabel.core.results.audits import MAX_SIZE
+from graphlabel.store.files.tag_lists import NullableTags, left_out
 
 
 class AuditRequest(BaseModel):
@@ -34,4 +35,6 @@ class SampleRow(BaseModel):
     label: str | None = Field(description="The answer. Null until there is one.")
     reviewer: str | None
     model_label: str | None = Field(description="Null until the node is answered.")
+    labels: NullableTags = left_out()
+    model_labels: NullableTags = left_out()
     attributes: dict[str, Any] = Field(description="Its raw values by column, as uploaded.")

@@ -12,6 +12,7 @@ from graphlabel.ingest import Reviewer
 from graphlabel.ingest.content.cells import value_as_text
 from graphlabel.ingest.readers.json_schemas import Name
 from graphlabel.ingest.schemas.collections import Items
+from graphlabel.store.files.tag_lists import NullableTags, left_out
 
 MAX_QUEUE_ITEMS = 1000
 
@@ -102,6 +103,8 @@ class ProjectLabelRow(BaseModel):
     given_label: str | None = Field(description="The real label that stands, in any split.")
     given_split: SplitName | None
     reviewer: str | None = Field(description="Who gave it. Null for a starting label.")
+    labels: NullableTags = left_out()
+    given_labels: NullableTags = left_out()
     attributes: Attributes = None
 
 

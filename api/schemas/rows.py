@@ -5,6 +5,8 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
+from graphlabel.store.files.tag_lists import NullableTags, left_out
+
 Item = TypeVar("Item")
 SourceName = Literal["given", "pseudo", "predicted"]
 SplitName = Literal["train", "val", "test"]
@@ -16,7 +18,11 @@ def _is_none(value: object) -> bool:
 
 Probabilities = Annotated[
     dict[str, float] | None,
-    Field(description="By class, with `probabilities=true`.", exclude_if=operator.not_),
+    Field(description="By class or tag, with `probabilities=true`.", exclude_if=operator.not_),
+]
+Tags = Annotated[
+    list[str] | None,
+    Field(description="Only where nodes have tags: that label as a list.", exclude_if=_is_none),
 ]
 Attributes = Annotated[
     dict[str, Any] | None,
@@ -39,11 +45,14 @@ class RowsPage(Page[Item], Generic[Item]):
 
 class _Labeled(BaseModel):
     node_id: str
-    label: str
+    label: str = Field(description="A class, or a node's tags joined by the dataset's separator.")
+    labels: Tags = None
 
 
 class _Answered(_Labeled):
-    confidence: float = Field(description="The probability of that label.")
+    confidence: float = Field(
+        description="The probability of that label. With tags, that the whole list is right."
+    )
     source: SourceName = Field(
         description="`given`: a train label, or with `keep_given` any real one. "
         "`pseudo`: a node of the expanded set. `predicted`: any other."
@@ -56,6 +65,7 @@ class LabelRow(_Answered):
         description="The real label that was uploaded, in any split. Never a pseudo-label."
     )
     given_split: SplitName | None
+    given_labels: NullableTags = left_out()
     attributes: Attributes = None
 
 
@@ -69,6 +79,7 @@ class ExpandedRow(_Labeled):
 
 class SuspectRow(_Labeled):
     suggested_label: str
+    suggested_labels: Tags = None
     score: float = Field(description="Higher is more doubtful.")
 
 
@@ -89,6 +100,7 @@ class Pending(BaseModel):
 
 class NodeLabels(_Answered):
     given_label: str | None = Field(description="The label that the dataset holds, in any split.")
+    given_labels: NullableTags = left_out()
     split: SplitName | None
 
 

@@ -1,6 +1,7 @@
 """Rows as a CSV, JSON Lines, Parquet or Excel file, written a batch at a time.
 
 All but JSON Lines spread an object such as `probabilities` over columns: `probabilities.cat`.
+CSV and Excel have no lists, so there a node's tags are JSON text.
 """
 
 import io
@@ -15,6 +16,7 @@ from fastapi.responses import StreamingResponse
 from pydantic_core import to_json
 
 from graphlabel.api.serving.workbooks import write_xlsx
+from graphlabel.store.files.tag_lists import TAG_LIST, as_json
 
 FileFormat = Literal["csv", "jsonl", "parquet", "xlsx"]
 
@@ -90,7 +92,7 @@ def _csv_lines(columns: list[pa.Array]) -> bytes:
 def _csv_cells(column: pa.Array) -> pa.Array:
     if pa.types.is_timestamp(column.type):
         return pc.strftime(column, "%Y-%m-%dT%H:%M:%SZ")
-    text = column.cast(pa.string())
+    text = as_json(column) if column.type == TAG_LIST else column.cast(pa.string())
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return text
     is_formula = pc.and_not(

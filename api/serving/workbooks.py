@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from pydantic_core import to_json
 
 from graphlabel.core.errors import InvalidInputError
+from graphlabel.store.files.tag_lists import TAG_LIST, as_json
 
 MAX_ROWS = 2**20 - 1
 """Below the row of titles."""
@@ -60,6 +61,8 @@ def fitting_a_sheet(
         for title, column in zip(titles, pa.table(batch).flatten().columns, strict=True):
             if pa.types.is_string(column.type):
                 _check_lengths(title, column, rows)
+            elif column.type == TAG_LIST:
+                _check_lengths(title, pa.chunked_array([as_json(column)]), rows)
         rows += len(batch)
         yield batch
 

@@ -58,6 +58,7 @@ class Audits:
         is_open = self._without_real_label(job, as_round)
         row, sample = draw(labels["confidence"].to_numpy(), is_open, terms)
         row |= {"id": new_id(), "job_id": job.id, "created_at": now()}
+        row["label_separator"] = self._results.separator(job)
         if as_round is None:
             row |= {"lone_job_id": job.id, "renames_seen": 0}
         else:
@@ -162,7 +163,7 @@ def _record_answers(
     answers: Sequence[SentLabel],
     reviewer: str,
 ) -> None:
-    """Labels are compared under the names that the project has for its classes now."""
+    """Labels are compared under their classes' present names, and lists of tags as a whole."""
     renamed: Callable[[str, int], str] = project.renamed if project else lambda label, _: label
     labels, sample = {each.node_id: each.label for each in answers}, sample_of(connection, audit.id)
     verdicts = {node.draw: node.correct for node in sample if node.label is not None}

@@ -29,7 +29,10 @@ class Audit(BaseModel):
     target_precision: float | None
     allowed_errors: int | None = Field(description="The most with which the target is proven.")
     answered: int
-    errors: int = Field(description="The answers that differ from the model's label.")
+    errors: int = Field(
+        description="The answers that differ from the model's label. With tags, a list that lacks "
+        "a tag or has one too many is an error."
+    )
     changed_answers: int = Field(description="How often an answer was replaced by another label.")
     precision: float | None = Field(description="The share of the answers so far that agree.")
     low: float | None = Field(
@@ -40,6 +43,9 @@ class Audit(BaseModel):
     warnings: list[Notice]
     created_at: datetime
     finished_at: datetime | None = Field(description="When the last open node was answered.")
+    label_separator: str | None = Field(
+        description="Set if nodes have tags. Every figure is then about whole lists."
+    )
 
 
 def find_audit(connection: Connection, audit_id: str, *, locked: bool = False) -> Row[Any]:

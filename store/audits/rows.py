@@ -11,6 +11,7 @@ from pyarrow import compute
 from sqlalchemy import Row, select
 
 from graphlabel.core.arrays import Ints
+from graphlabel.core.data.tags import tags_in
 from graphlabel.store.audits.drawing import positions_of
 from graphlabel.store.audits.records import find_audit, sample_of
 from graphlabel.store.errors import ConflictError, NotFoundError
@@ -23,12 +24,12 @@ from graphlabel.store.files.row_sources import (
     with_columns,
 )
 from graphlabel.store.files.rows import Rows
-from graphlabel.store.projects.answers import by_present_class
+from graphlabel.store.projects.answers import by_present_class, with_present_labels
 from graphlabel.store.projects.catalog import Projects
 from graphlabel.store.projects.records import ProjectRecord, project_with_id
 from graphlabel.store.queue.jobs import find_job
 from graphlabel.store.results.catalog import Results
-from graphlabel.store.results.node_rows import LabelQuery, NodeRows
+from graphlabel.store.results.node_rows import LabelQuery, NodeRows, Tagging
 from graphlabel.store.sql.audit_tables import audits
 from graphlabel.store.sql.database import Database
 
@@ -60,7 +61,11 @@ class AuditRows:
             nodes = self._projects.nodes.of(sample.project)
             every = None if nodes.attributes([]) is None else Fetched(nodes.attributes, nodes.count)
         attributes = every and Picked(every, sample.positions)
-        return Rows(HeldTable(sample.table), objects={"attributes": attributes})
+        return Rows(
+            HeldTable(sample.table),
+            objects={"attributes": attributes},
+            separator=sample.audit.label_separator,
+        )
 
     def proven(self, audit_id: str, query: LabelQuery) -> Rows:
         """The population, in which people's answers stand as given labels."""
@@ -78,12 +83,13 @@ class AuditRows:
         population: Callable[[RowSource], RowSource] = partial(
             Picked, positions=positions_of(members or b"")
         )
-        merged = partial(by_present_class, sample.renamed)
+        merged = partial(by_present_class, sample.renamed, audit.label_separator)
         return NodeRows(
             population(Changed(job_rows.labels, partial(_with_answers, sample))),
             lambda: population(Changed(job_rows.probabilities(), merged)),
             lambda: (every := job_rows.attributes()) and population(every),
             hidden=("given_split",),
+            tagging=job_rows.tagging and _with_answered_tags(job_rows.tagging, sample),
         ).select(replace(query, keep_given=True))
 
     def _job_rows(self, audit: Row[Any]) -> NodeRows:
@@ -114,7 +120,13 @@ class AuditRows:
 
 def _with_answers(sample: _Sample, rows: pa.RecordBatch, positions: Ints) -> pa.RecordBatch:
     places = compute.index_in(pa.array(positions, pa.int64()), pa.array(sample.positions))
-    labels = rows["label"].dictionary_encode()
-    names = pa.array(map(sample.renamed, labels.dictionary.to_pylist()), pa.string())
     answers = sample.table["label"].combine_chunks().take(places)
-    return with_columns(rows, label=names.take(labels.indices), given_label=answers)
+    return with_columns(with_present_labels(sample.renamed, rows, positions), given_label=answers)
+
+
+def _with_answered_tags(of_job: Tagging, sample: _Sample) -> Tagging:
+    def tags() -> list[str]:
+        answers = sample.table["label"].drop_null().to_pylist()
+        return tags_in([*map(sample.renamed, of_job.tags()), *answers], of_job.separator)
+
+    return replace(of_job, tags=tags)

@@ -23,6 +23,7 @@ from graphlabel.store.files.row_sources import (
     read_in_any_order,
     with_columns,
 )
+from graphlabel.store.files.tag_lists import TAG_LIST, as_lists, list_columns
 from graphlabel.store.sql.paging import DEFAULT_LIMIT, Page, invalid_cursor, parse_cursor
 
 Condition = Callable[[pa.RecordBatch], pa.BooleanArray]
@@ -59,13 +60,21 @@ class Rows:
     """Columns that only the conditions and the order see."""
     leading: Sequence[str] = ()
     """Columns that go before all others, if there are such."""
+    separator: str | None = None
+    """Set if labels are joined tags. Each column of them is then also shown as lists."""
 
     @cached_property
     def schema(self) -> pa.Schema:
         own = [each for each in _plain_fields(self.source) if each.name not in self.hidden]
+        own += [(name, TAG_LIST) for name in self._list_columns.values()]
         objects = [(name, pa.struct(_plain_fields(each))) for name, each in self.objects.items()]
         types = {each.name: each.type for each in pa.schema(own + objects)}
         return pa.schema({name: types[name] for name in self.leading if name in types} | types)
+
+    @cached_property
+    def _list_columns(self) -> dict[str, str]:
+        shown = (name for name in self.source.schema.names if name not in self.hidden)
+        return list_columns(shown) if self.separator else {}
 
     @cached_property
     def width(self) -> int:
@@ -172,7 +181,11 @@ class Rows:
                 else read_object(positions).to_struct_array()
                 for name, read_object in readers.items()
             }
-            rows = with_columns(read(positions), **objects)
+            rows = read(positions)
+            if separator := self.separator:
+                for joined, name in self._list_columns.items():
+                    objects[name] = as_lists(rows[joined], separator)
+            rows = with_columns(rows, **objects)
             return rows.select(self.schema.names).cast(self.schema)
 
         with ExitStack() as opened:

@@ -15,6 +15,7 @@ from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.store.errors import ConflictError
 from graphlabel.store.files.folder import Folder
+from graphlabel.store.files.row_sources import with_columns
 from graphlabel.store.projects.records import ProjectRecord, project_with_id
 from graphlabel.store.queue.jobs import JobRecord, find_job
 from graphlabel.store.sql.project_tables import project_rounds
@@ -50,14 +51,18 @@ class RoundJob:
 
 
 def by_present_class(
-    renamed: Callable[[str], str], rows: pa.RecordBatch, _: Ints
+    renamed: Callable[[str], str], separator: str | None, rows: pa.RecordBatch, _: Ints
 ) -> pa.RecordBatch:
-    """A job's probabilities, where classes that now have one name share theirs."""
+    """A job's probabilities, where classes that now have one name share theirs.
+
+    Tags do not exclude each other, so their sum could pass 1. Merged ones have the greatest.
+    """
+    combine = compute.add if separator is None else compute.max_element_wise
     merged = defaultdict(list)
     for name, column in zip(rows.schema.names, rows.columns, strict=True):
         merged[renamed(name)].append(column)
     return pa.record_batch(
-        {name: compute.round(reduce(compute.add, merged[name]), 8) for name in sorted(merged)}
+        {name: compute.round(reduce(combine, merged[name]), 8) for name in sorted(merged)}
     )
 
 
@@ -90,6 +95,14 @@ def current_round(connection: Connection, project: ProjectRecord) -> RoundJob | 
     return None if job_id is None else find_round(connection, project, job_id)
 
 
+def with_present_labels(
+    renamed: Callable[[str], str], rows: pa.RecordBatch, _: Ints
+) -> pa.RecordBatch:
+    labels = rows["label"].dictionary_encode()
+    names = pa.array(map(renamed, labels.dictionary.to_pylist()), pa.string())
+    return with_columns(rows, label=names.take(labels.indices))
+
+
 @dataclass(frozen=True)
 class Answers:
     """A label for each of the first nodes."""
@@ -100,7 +113,7 @@ class Answers:
 
     @classmethod
     def read(cls, folder: Folder, round_job: RoundJob) -> Self:
-        labels: pa.DictionaryArray = folder.read_table("labels")["label"].combine_chunks()
+        labels = folder.read_table("labels")["label"].combine_chunks().dictionary_encode()
         names = [round_job.renamed(label) for label in labels.dictionary.to_pylist()]
         return cls(names, labels.indices.to_numpy())
 

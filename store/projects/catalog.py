@@ -3,12 +3,9 @@
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-from sqlalchemy import Connection, delete, exists, insert, select, update
+from sqlalchemy import delete, exists, insert, select
 
-from graphlabel.core.data.labels import Labels, Split
-from graphlabel.core.errors import InvalidInputError, list_names
-from graphlabel.core.specs.methods import Spec, parse_spec
+from graphlabel.core.specs.methods import Spec
 from graphlabel.store.datasets.catalog import DatasetRecord, Datasets, find_dataset
 from graphlabel.store.errors import ConflictError, UnavailableError
 from graphlabel.store.files.folder import new_id
@@ -23,14 +20,13 @@ from graphlabel.store.projects.log import CheckedLabels, LabelLog, append_labels
 from graphlabel.store.projects.memo import Memo
 from graphlabel.store.projects.nodes import ProjectNodes
 from graphlabel.store.projects.records import (
-    SPLIT_NAMES,
     ProjectRecord,
-    Rename,
     change_project,
     find_project,
     lock_project,
     project_with_id,
 )
+from graphlabel.store.projects.renames import rename_class
 from graphlabel.store.projects.rounds import (
     NO_REFUSAL,
     Rounds,
@@ -38,21 +34,16 @@ from graphlabel.store.projects.rounds import (
     insert_round,
     make_current,
 )
-from graphlabel.store.projects.standing import disputed_node_ids, update_standing, verdicts
-from graphlabel.store.projects.summary import Project, describe_project
+from graphlabel.store.projects.summary import Project, counts_of, describe_project
 from graphlabel.store.queue.jobs import JobRecord, Jobs, find_job
 from graphlabel.store.results.catalog import Results
 from graphlabel.store.sql.database import Database
 from graphlabel.store.sql.paging import DEFAULT_LIMIT, Page, fetch_page, matching
 from graphlabel.store.sql.project_tables import (
-    project_old_names,
     project_rounds,
-    project_standing,
     projects,
 )
 from graphlabel.store.sql.types import now
-
-_SPEC_FIELDS_BY_CLASS = ("class_descriptions", "class_costs")
 
 
 class Projects:
@@ -97,7 +88,8 @@ class Projects:
             name=name,
             dataset_id=dataset.id,
             nodes=dataset.shape.nodes,
-            starting_counts=_counted(labels),
+            starting_counts=[(*key, count) for key, count in counts_of(labels).items()],
+            label_separator=labels.separator,
             spec=spec.model_dump(mode="json"),
             retrain_after=retrain_after,
             created_at=now(),
@@ -171,25 +163,7 @@ class Projects:
             project = lock_project(connection, project.id)
             if recall(connection, idempotency):
                 return
-            self._check_class(connection, project, old)
-            moment = connection.execute(select(now())).scalar_one()
-            rename = Rename(old=old, new=new, reviewer=reviewer, created_at=moment)
-            _note_old_name(connection, project, old, new)
-            change_project(
-                connection,
-                project.id,
-                renames=[each.model_dump(mode="json") for each in (*project.renames, rename)],
-                spec=_with_class_renamed(project.spec, old, new).model_dump(mode="json"),
-                **NO_REFUSAL,
-            )
-            standing = project_standing.c
-            its_own = standing.project_id == project.id
-            connection.execute(
-                update(project_standing).where(its_own, standing.label == old).values(label=new)
-            )
-            # Reviewers who chose one each of two merged classes now agree.
-            project = project_with_id(connection, project.id)
-            update_standing(connection, project, disputed_node_ids(connection, project))
+            rename_class(connection, project, old, new, reviewer)
             remember(connection, idempotency, project_id=project.id)
 
     def delete(self, project: ProjectRecord) -> None:
@@ -230,41 +204,3 @@ class Projects:
             return Page(
                 [describe_project(connection, each) for each in page.items], page.next_cursor
             )
-
-    def _check_class(self, connection: Connection, project: ProjectRecord, label: str) -> None:
-        classes = describe_project(connection, project).classes
-        if label in classes:
-            return
-        # A misspelt class may live on in conflicts alone, under labels that came later.
-        found = verdicts(connection, project, disputed_node_ids(connection, project))
-        if not any(label in verdict.labels for verdict in found.values()):
-            raise InvalidInputError(
-                "unknown_class",
-                f"The project has no class {label!r}. Its classes are {list_names(classes)}.",
-            )
-
-
-def _counted(labels: Labels) -> list[tuple[str, str, int]]:
-    return [
-        (labels.classes[target], SPLIT_NAMES[split], int(count))
-        for split in Split
-        for target, count in enumerate(np.bincount(labels.targets[labels.in_split(split)]))
-        if count
-    ]
-
-
-def _note_old_name(connection: Connection, project: ProjectRecord, old: str, new: str) -> None:
-    names = project_old_names.c
-    earlier = update(project_old_names).where(names.project_id == project.id, names.label == old)
-    connection.execute(earlier.values(label=new))
-    row = {"project_id": project.id, "renames_seen": len(project.renames), "name": old}
-    connection.execute(insert(project_old_names).values(**row, label=new))
-
-
-def _with_class_renamed(spec: Spec, old: str, new: str) -> Spec:
-    """In a merge, the class that remains keeps its own description and cost."""
-    fields = spec.model_dump(mode="json")
-    for by_class in (fields.get(name, {}) for name in _SPEC_FIELDS_BY_CLASS):
-        if old in by_class:
-            by_class.setdefault(new, by_class.pop(old))
-    return parse_spec(fields)

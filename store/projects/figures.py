@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-import numpy as np
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, Row, delete, insert, select, update
 
-from graphlabel.core.data.labels import Labels, Split
+from graphlabel.core.data.labels import Labels
 from graphlabel.core.results.auto_metrics import ClassPrecision, Estimate
 from graphlabel.core.results.metrics import Metrics
 from graphlabel.store.projects.records import in_statements
-from graphlabel.store.projects.summary import LabelCounts
+from graphlabel.store.projects.summary import LabelCounts, train_counts
 from graphlabel.store.sql.project_tables import project_round_classes, project_rounds
 from graphlabel.store.sql.tables import Status
 
@@ -57,6 +56,7 @@ class Figures:
         estimate, expansion = self.metrics.estimate, self.metrics.expansion
         values = {"changed": self.changed, "compared_with": self.compared_with}
         values |= _fields(estimate, "accuracy", "low", "high", "checked") | _expanded(expansion)
+        values |= _fields(estimate, "micro_f1", "micro_f1_low", "micro_f1_high")
         connection.execute(
             update(project_rounds).where(project_rounds.c.seq == round_seq).values(values)
         )
@@ -66,16 +66,13 @@ class Figures:
             connection.execute(insert(classes).values(round_seq=round_seq), rows)
 
     def _class_rows(self) -> list[dict[str, Any]]:
-        estimate, expansion, labels = self.metrics.estimate, self.metrics.expansion, self.labels
+        estimate, expansion = self.metrics.estimate, self.metrics.expansion
         estimates = {each.label: each for each in estimate.per_class} if estimate else {}
         expanded = {each.label: each for each in expansion.per_class} if expansion else {}
-        targets, counts = np.unique(
-            labels.targets[labels.in_split(Split.TRAIN)], return_counts=True
-        )
-        train = {labels.classes[at]: int(count) for at, count in zip(targets, counts, strict=True)}
+        train = train_counts(self.labels)
         return [
             {"label": label, "train": train.get(label, 0)}
-            | _fields(estimates.get(label), "nodes", "accuracy", "low", "high")
+            | _fields(estimates.get(label), "nodes", "accuracy", "low", "high", "recall", "f1")
             | _expanded(expanded.get(label))
             for label in {*train, *estimates, *expanded}
         ]

@@ -31,6 +31,7 @@ from graphlabel.store.projects.answers import (
     current_round,
     find_round,
     no_model_yet,
+    with_present_labels,
 )
 from graphlabel.store.projects.memo import Memo
 from graphlabel.store.projects.nodes import ProjectNodes
@@ -39,7 +40,7 @@ from graphlabel.store.projects.rounds import projects_of_job
 from graphlabel.store.projects.snapshot import Snapshot, take_snapshot
 from graphlabel.store.queue.jobs import find_job
 from graphlabel.store.results.catalog import Results
-from graphlabel.store.results.node_rows import LabelQuery, NodeRows
+from graphlabel.store.results.node_rows import LabelQuery, NodeRows, Tagging
 from graphlabel.store.sql.database import Database
 
 _ANSWER = pa.schema(
@@ -82,9 +83,13 @@ class LabelRows:
         nodes = self._nodes.of(project)
         probabilities = partial(self._probabilities, project, current, added, nodes)
         labels = self._answers(current, added, nodes)
+        separator, snapshot = project.label_separator, self._snapshot(project, nodes.count)
         if current is not None and current.present_names():
-            labels = Changed(labels, partial(_with_present_names, current, probabilities()))
-        labels = Changed(labels, partial(_with_people, self._snapshot(project, nodes.count)))
+            if separator is None:
+                labels = Changed(labels, partial(_with_present_names, current, probabilities()))
+            else:
+                labels = Changed(labels, partial(with_present_labels, current.renamed))
+        labels = Changed(labels, partial(_with_people, snapshot))
         if changed_since is not None:
             labels = Changed(labels, partial(_with_earlier, self._earlier(project, changed_since)))
         return NodeRows(
@@ -94,7 +99,17 @@ class LabelRows:
                 None if nodes.attributes([]) is None else Fetched(nodes.attributes, nodes.count)
             ),
             hidden=() if changed_since is None else (_EARLIER,),
+            tagging=Tagging(separator, partial(self._tags, project, snapshot, current))
+            if separator
+            else None,
         ).select(query, *([] if changed_since is None else [_has_changed]))
+
+    def _tags(
+        self, project: ProjectRecord, snapshot: Snapshot, current: RoundJob | None
+    ) -> set[str]:
+        """The model may still answer with a tag that no label has any more."""
+        learned = map(current.renamed, self._results.classes(current.job)) if current else ()
+        return {*snapshot.labels.vocabulary(), *project.spec.described_classes, *learned}
 
     def _snapshot(self, project: ProjectRecord, nodes: int) -> Snapshot:
         def take() -> Snapshot:
@@ -133,8 +148,9 @@ class LabelRows:
         if source.size < nodes.count:
             unanswered = pa.table({classes[0]: pa.nulls(nodes.count - source.size, pa.float64())})
             source = Appended(source, HeldTable(unanswered))
-        is_renamed = bool(current.present_names())
-        return Changed(source, partial(by_present_class, current.renamed)) if is_renamed else source
+        if not current.present_names():
+            return source
+        return Changed(source, partial(by_present_class, current.renamed, project.label_separator))
 
     def _earlier(self, project: ProjectRecord, job_id: str) -> Answers:
         """A round's answers, or those of any other job on the graph that the project began with."""
@@ -207,8 +223,8 @@ def _with_earlier(earlier: Answers, rows: pa.RecordBatch, positions: Ints) -> pa
 
 
 def _has_changed(rows: pa.RecordBatch) -> pa.BooleanArray:
-    """No class is named by the empty text."""
-    return compute.not_equal(rows["label"].fill_null(""), rows[_EARLIER].fill_null(""))
+    now, earlier = rows["label"], rows[_EARLIER]
+    return compute.not_equal(now, earlier).fill_null(compute.xor(now.is_null(), earlier.is_null()))
 
 
 def _named(places: Ints, names: Sequence[str]) -> pa.Array:

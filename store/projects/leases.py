@@ -14,6 +14,7 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select, union_
 from graphlabel.core.arrays import Ints
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.errors import InvalidInputError, list_names
+from graphlabel.store.files.tag_lists import NullableTags, left_out, list_field
 from graphlabel.store.projects.answers import AddedAnswers, RoundJob, current_round
 from graphlabel.store.projects.memo import Memo
 from graphlabel.store.projects.nodes import ProjectNodes
@@ -35,6 +36,7 @@ class QueueItem(BaseModel):
     confidence: float | None
     attributes: dict[str, Any] = Field(description="Its raw values by column, as uploaded.")
     expires_at: datetime = Field(description="After this, another reviewer may be handed it.")
+    labels: NullableTags = left_out()
 
 
 @dataclass(frozen=True)
@@ -154,14 +156,15 @@ class Leases:
         table = self._nodes.of(project).attributes(positions)
         attributes = [{} for _ in held] if table is None else table.to_pylist()
         answers = self._answers(current, added, positions) if current else {}
+        shown = [answers.get(each, {"label": None, "confidence": None}) for each in positions]
         return [
             QueueItem(
                 node_id=lease.node_id,
                 attributes=its_attributes,
                 expires_at=lease.expires_at,
-                **answers.get(lease.position, {"label": None, "confidence": None}),
+                **answer | list_field(answer["label"], project.label_separator),
             )
-            for lease, its_attributes in zip(held, attributes, strict=True)
+            for lease, its_attributes, answer in zip(held, attributes, shown, strict=True)
         ]
 
     def _answers(

@@ -11,6 +11,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from graphlabel.core.data.labels import UNLABELED, Labels
 from graphlabel.core.errors import InvalidInputError, list_names
+from graphlabel.store.files.tag_lists import NullableTags, left_out, list_field
 from graphlabel.store.idempotency import Idempotency, recall, remember
 from graphlabel.store.projects.nodes import ProjectNodes
 from graphlabel.store.projects.records import (
@@ -32,7 +33,7 @@ from graphlabel.store.sql.types import now
 class SentLabel:
     node_id: str
     label: str | None
-    """None withdraws what the reviewer said of this node."""
+    """None withdraws what the reviewer said of this node. Tags are as `join_tags` writes them."""
     split: str | None = None
     resolves: bool = False
 
@@ -54,11 +55,14 @@ class HistoryRow(BaseModel):
     created_at: datetime
     split: SplitName | None
     resolves: bool
+    labels: NullableTags = left_out()
 
 
 class Conflict(BaseModel):
     node_id: str
-    labels: list[str] = Field(description="The labels that reviewers have given, sorted.")
+    labels: list[str] = Field(
+        description="The labels that reviewers gave, sorted. With tags, each is a joined list."
+    )
     opinions: list[Opinion] = Field(description="Who gave which, the one that stands last.")
 
 
@@ -133,7 +137,9 @@ class LabelLog:
             self._database,
             query,
             log.seq,
-            HistoryRow.model_validate,
+            lambda row: HistoryRow.model_validate(
+                row._asdict() | list_field(row.label, project.label_separator)
+            ),
             limit=limit,
             cursor=cursor,
             newest_first=newest_first,

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import ColumnElement, Connection, Select, select, update
 
+from graphlabel.core.data.tags import join_tags, split_tags
 from graphlabel.core.errors import Notice
 from graphlabel.core.specs.methods import Spec
 from graphlabel.store.errors import NotFoundError
@@ -37,7 +38,9 @@ class ProjectRecord(BaseModel):
     dataset_id: str
     nodes: int
     starting_counts: tuple[tuple[str, SplitName, int], ...]
-    """The starting dataset's labels, by class and split."""
+    """The starting dataset's labels, by class and split. With tags, as `count_keys` has them."""
+    label_separator: str | None
+    """Set if nodes have tags. A label is then a joined list, and a class is one tag."""
     spec: Spec
     renames: tuple[Rename, ...]
     current_job_id: str | None
@@ -50,11 +53,18 @@ class ProjectRecord(BaseModel):
     created_at: datetime
 
     def renamed(self, label: str, renames_seen: int = 0) -> str:
-        """Today's name for a class that was called `label` after that many renames."""
-        for rename in self.renames[renames_seen:]:
-            if label == rename.old:
-                label = rename.new
-        return label
+        """Today's name for a class, or a list of tags, that was `label` after that many renames."""
+        later, separator = self.renames[renames_seen:], self.label_separator
+        if separator is None or not later:
+            return _after(later, label)
+        return join_tags((_after(later, tag) for tag in split_tags(label, separator)), separator)
+
+
+def _after(renames: Sequence[Rename], name: str) -> str:
+    for rename in renames:
+        if name == rename.old:
+            name = rename.new
+    return name
 
 
 def find_project(connection: Connection, name: str) -> ProjectRecord:

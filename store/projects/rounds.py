@@ -92,7 +92,7 @@ class Rounds:
         with self._database.read() as connection:
             labels = take_snapshot(connection, project, starting, parent.shape.nodes).labels
         shape = relabeled_shape(parent.shape, labels)
-        admit(shape, spec, labels.classes)
+        admit(shape, spec, labels.vocabulary())
         name = f"{project.name}, round {project.rounds + 1}"
         with (
             self._datasets.staged_labels(parent, labels, name=name) as dataset,

@@ -47,7 +47,8 @@ def take_snapshot(
     is_used = np.bincount(targets + 1, minlength=len(classes) + 1)[1:] > 0
     targets = np.append(np.cumsum(is_used) - 1, UNLABELED).astype(np.int32)[targets]
     used = tuple(name for name, place in classes.items() if is_used[place])
-    return Snapshot(Labels(used, targets, splits, machine_made), list(reviewers), reviewed_by)
+    labels = Labels(used, targets, splits, machine_made, starting.separator)
+    return Snapshot(labels, list(reviewers), reviewed_by)
 
 
 def _numbered(names: set[str]) -> dict[str, int]:

@@ -6,19 +6,21 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from pydantic import BaseModel
 from sqlalchemy import Connection, Row, bindparam, func, select, update
 
+from graphlabel.store.files.tag_lists import NullableTags, left_out, list_field
 from graphlabel.store.projects.records import ProjectRecord, in_statements
 from graphlabel.store.sql.project_tables import project_labels, project_standing
 
 
-@dataclass(frozen=True)
-class Opinion:
+class Opinion(BaseModel):
     """A reviewer's latest label for a node, under its class's present name."""
 
     reviewer: str
     label: str
     created_at: datetime
+    labels: NullableTags = left_out()
 
 
 @dataclass(frozen=True)
@@ -88,8 +90,14 @@ def _verdict(project: ProjectRecord, log: Iterable[Row[Any]]) -> Verdict:
     rows = sorted((row for own in said.values() for row in own), key=lambda row: row.seq)
     settled_at = max((row.seq for row in rows if row.resolves), default=0)
     opinions = [
-        Opinion(row.reviewer, project.renamed(row.label, row.renames_seen), row.created_at)
+        _opinion(project, row)
         for row in rows
         if row.seq >= settled_at and row is said[row.reviewer][-1]
     ]
     return Verdict(opinions, next((row.split for row in reversed(rows) if row.split), None))
+
+
+def _opinion(project: ProjectRecord, row: Row[Any]) -> Opinion:
+    label = project.renamed(row.label, row.renames_seen)
+    tags = list_field(label, project.label_separator)
+    return Opinion(reviewer=row.reviewer, label=label, created_at=row.created_at, **tags)

@@ -61,9 +61,9 @@ class Analyses:
         folder.write_manifest()
 
     def _rows(self, job: JobRecord, kind: str, name: str) -> Rows | None:
-        job_folder = self._results.folder(job)
+        job_folder, separator = self._results.folder(job), self._results.separator(job)
         if kind == REVIEW and job.has_review:
-            return Rows(StoredTable(job_folder, name))
+            return Rows(StoredTable(job_folder, name), separator=separator)
         analysis = self._request(job.id, kind)
         if analysis.status == Status.FAILED:
             raise ConflictError(
@@ -74,7 +74,7 @@ class Analyses:
         if analysis.status != Status.SUCCEEDED:
             return None
         attempt = Attempt(analyses.name, analysis.id, analysis.seq, analysis.attempt)
-        return Rows(StoredTable(attempt.folder(self._files), name))
+        return Rows(StoredTable(attempt.folder(self._files), name), separator=separator)
 
     def _request(self, job_id: str, kind: str) -> Row[Any]:
         which = (analyses.c.job_id == job_id) & (analyses.c.kind == kind)

@@ -54,6 +54,10 @@ def expanded_table(node_ids: pa.Array, result: Result) -> pa.Table:
     is_given = ranks < 1
     nodes = np.r_[given, expansion.nodes].astype(np.int64)
     targets = np.r_[result.targets[given], expansion.targets].astype(np.int64)
+    # A list of tags has no column of probabilities, and no second stage overrules it.
+    confidence = (
+        result.confidence[nodes] if result.separator else result.probabilities[nodes, targets]
+    )
     return pa.table(
         {
             "node_id": node_ids.take(nodes),
@@ -61,7 +65,7 @@ def expanded_table(node_ids: pa.Array, result: Result) -> pa.Table:
             "source": _named(np.where(is_given, Source.GIVEN, Source.PSEUDO), _SOURCES),
             "rank": pa.array(ranks, mask=is_given),
             "score": pa.array(np.r_[np.zeros(len(given)), expansion.scores], mask=is_given),
-            "confidence": rounded(np.where(is_given, 1, result.probabilities[nodes, targets])),
+            "confidence": rounded(np.where(is_given, 1, confidence)),
         }
     )
 
@@ -92,6 +96,16 @@ def review_tables(dataset: Dataset, classes: Sequence[str], review: Review) -> d
         "score": review.suggestion_scores.astype(np.float64),
     }
     return {"suspects": pa.table(suspects), "suggestions": pa.table(suggestions)}
+
+
+def without_dictionaries(table: pa.Table) -> pa.Table:
+    """Reading any row of a file reads its dictionaries, and each node may have its own list."""
+    return table.cast(
+        pa.schema(
+            each.with_type(pa.string()) if pa.types.is_dictionary(each.type) else each
+            for each in table.schema
+        )
+    )
 
 
 def _named(

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from cachetools import LRUCache, cached
 from pyarrow import compute
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import select
 
 from graphlabel.core.arrays import Floats, Ints
@@ -31,11 +31,12 @@ from graphlabel.store.files.row_sources import (
 )
 from graphlabel.store.files.rows import Rows
 from graphlabel.store.files.storage import Files
+from graphlabel.store.files.tag_lists import list_field
 from graphlabel.store.queue.claims import Publication
 from graphlabel.store.queue.jobs import JobRecord
 from graphlabel.store.results import arrow_tables
 from graphlabel.store.results.label_rows import write_label_rows
-from graphlabel.store.results.node_rows import LabelFilter, LabelQuery, NodeRows
+from graphlabel.store.results.node_rows import LabelFilter, LabelQuery, NodeRows, Tagging
 from graphlabel.store.results.probabilities import StoredProbabilities
 from graphlabel.store.results.score_rows import score_rows
 from graphlabel.store.sql.database import Database
@@ -69,6 +70,7 @@ class MetricRow(BaseModel):
     macro_f1: float | None
     low: float | None
     high: float | None
+    micro_f1: float | None = Field(description="Null unless nodes have tags.")
 
 
 class Results:
@@ -88,13 +90,20 @@ class Results:
         if result.review is not None:
             tables |= arrow_tables.review_tables(dataset, result.classes, result.review)
         for name, table in tables.items():
-            folder.write_table(name, table)
+            stored = arrow_tables.without_dictionaries(table) if result.separator else table
+            folder.write_table(name, stored)
         folder.write_matrix("probabilities", result.probabilities)
-        folder.write_matrix("first_stage_probabilities", result.first_stage_probabilities)
+        has_one_stage = result.first_stage_probabilities is result.probabilities
+        if not has_one_stage:
+            folder.write_matrix("first_stage_probabilities", result.first_stage_probabilities)
         folder.write_json("metrics", result.metrics.model_dump(mode="json"))
         if result.model is not None:
             _write_model(folder, result.model)
-        folder.write_manifest(classes=result.classes)
+        folder.write_manifest(
+            classes=result.probability_names,
+            separator=result.separator,
+            has_one_stage=has_one_stage,
+        )
         write_label_rows(self._database, attempt, arrow_tables.with_pseudo_labels(labels, result))
         columns = {
             "device": result.device,
@@ -119,14 +128,13 @@ class Results:
             Beside(answers, HeldTable(self._given_labels(job.dataset_id))),
             lambda: StoredProbabilities(folder, self.classes(job), answers.size),
             lambda: self._attributes(job.dataset_id),
+            tagging=self._tagging(job),
         )
 
     def labels_at(self, job: JobRecord, positions: Sequence[int] | Ints) -> list[dict[str, Any]]:
         """The label rows of some nodes, in the order asked for."""
-        rows: list[dict[str, Any]] = (
-            self.folder(job).read_table_rows("labels", positions).to_pylist()
-        )
-        return rows
+        rows, separator = self.folder(job).read_table_rows("labels", positions), self.separator(job)
+        return [row | list_field(row["label"], separator) for row in rows.to_pylist()]
 
     def expanded(self, job: JobRecord, query: LabelQuery | None = None) -> Rows:
         """A pseudo-label's confidence is its final probability, so an overruled one's is low."""
@@ -152,15 +160,21 @@ class Results:
             lambda: Picked(self.node_rows(job).probabilities(), positions()),
             attributes,
             hidden=("confidence", "given_label", "given_split"),
+            tagging=self._tagging(job),
         ).select(query)
 
     def classes(self, job: JobRecord) -> tuple[str, ...]:
-        """The classes that the job learned, in the order of the probabilities' columns."""
+        """The classes or tags that the job learned, in the order of the probabilities' columns."""
         return tuple(self.folder(job).manifest()["classes"])
 
+    def separator(self, job: JobRecord) -> str | None:
+        """What joins the tags in the job's labels. None if a node has one class."""
+        return self.folder(job).manifest().get("separator")
+
     def probabilities(self, job: JobRecord, stage: Literal["first", "final"] = "final") -> Floats:
-        name = "probabilities" if stage == "final" else "first_stage_probabilities"
-        return self.folder(job).read_matrix(name)
+        folder = self.folder(job)
+        is_final = stage == "final" or folder.manifest().get("has_one_stage")
+        return folder.read_matrix("probabilities" if is_final else "first_stage_probabilities")
 
     def metrics(self, job: JobRecord) -> Metrics:
         return Metrics.model_validate(self.folder(job).read_json("metrics"))
@@ -209,6 +223,14 @@ class Results:
 
     def folder(self, job: JobRecord) -> Folder:
         return job.published().folder(self._files)
+
+    def _tagging(self, job: JobRecord) -> Tagging | None:
+        if (separator := self.separator(job)) is None:
+            return None
+        # With `keep_given`, a row may show a tag that only val or test labels have.
+        return Tagging(
+            separator, lambda: {*self.classes(job), *self._datasets.get(job.dataset_id).classes}
+        )
 
     def _read_given_labels(self, dataset_id: str) -> pa.Table:
         return arrow_tables.given_table(self._datasets.labels(self._datasets.get(dataset_id)))

@@ -8,6 +8,7 @@ import pyarrow as pa
 from pyarrow import compute
 
 from graphlabel.core.arrays import Ints
+from graphlabel.core.data.tags import split_tags
 from graphlabel.core.errors import InvalidInputError, list_names
 from graphlabel.store.files.row_sources import Beside, Changed, RowSource, with_columns
 from graphlabel.store.files.rows import (
@@ -20,6 +21,7 @@ from graphlabel.store.files.rows import (
     is_at_most,
     is_null,
 )
+from graphlabel.store.files.tag_lists import has_tags
 
 _BY_PROBABILITY = "probabilities."
 _SORTED_PROBABILITY = "sorted_probability"
@@ -27,6 +29,28 @@ _SORTED_PROBABILITY = "sorted_probability"
 _LEADING = ("node_id", "label", "confidence", "source", "rank", "score", "probabilities")
 # What else a row says once a real label stands in it.
 _WHEN_GIVEN = {"confidence": 1.0, "source": "given", "rank": None, "score": None}
+
+
+@dataclass(frozen=True)
+class Tagging:
+    """What filters need to know of rows whose labels are joined tags."""
+
+    separator: str
+    tags: Callable[[], Collection[str]]
+    """Every tag that a row could have."""
+
+    def has_any_of(self, labels: Sequence[str]) -> Condition:
+        """A joined list asks for all of its tags, and an empty one for the rows that have none."""
+        wanted = [[] if each == "[]" else split_tags(each, self.separator) for each in labels]
+        known = set(self.tags())
+        if unknown := [tag for tags in wanted for tag in tags if tag not in known]:
+            raise InvalidInputError(
+                "unknown_class",
+                f"`label` names the tag {unknown[0]!r:.100}, which no node has. The nearest tags: "
+                f"{_nearest(unknown[0], known)}. Join tags by {self.separator!r} to ask for all "
+                "of them, or repeat `label` to ask for any.",
+            )
+        return lambda rows: has_tags(rows["label"], self.separator, wanted)
 
 
 @dataclass(frozen=True)
@@ -43,9 +67,13 @@ class LabelFilter:
     unlabeled: bool = False
     """Only the nodes that have no real label."""
 
-    def conditions(self) -> list[Condition]:
-        wanted = {"node_id": self.node_ids, "label": self.labels, "source": self.sources}
+    def conditions(self, tagging: Tagging | None = None) -> list[Condition]:
+        wanted = {"node_id": self.node_ids, "source": self.sources}
         conditions = [is_any_of(column, values) for column, values in wanted.items() if values]
+        if self.labels:
+            conditions.append(
+                tagging.has_any_of(self.labels) if tagging else is_any_of("label", self.labels)
+            )
         if self.min_confidence is not None:
             conditions.append(is_at_least("confidence", self.min_confidence))
         if self.max_confidence is not None:
@@ -76,10 +104,11 @@ class NodeRows:
     labels: RowSource
     """`node_id`, `label`, `confidence`, `source`, `given_label`, and any other columns."""
     probabilities: Callable[[], RowSource]
-    """A column for each class. Like `attributes`, it is made only if a query needs it."""
+    """A column for each class or tag. Like `attributes`, it is made only if a query needs it."""
     attributes: Callable[[], RowSource | None]
     hidden: Collection[str] = ()
     """Columns of `labels` that are not shown."""
+    tagging: Tagging | None = None
 
     def select(self, query: LabelQuery, *conditions: Condition) -> Rows:
         """Filters and sorting see the rows as they are shown, after `keep_given`."""
@@ -90,12 +119,13 @@ class NodeRows:
         if query.attributes:
             objects["attributes"] = self.attributes()
         order = self._order(query.sort) if query.sort else None
-        tests, hidden = [*query.only.conditions(), *conditions], [*self.hidden]
+        tests, hidden = [*query.only.conditions(self.tagging), *conditions], [*self.hidden]
         if query.min_probability is not None:
             labels = Beside(labels, _sorted_probability(order))
             tests.append(is_at_least(_SORTED_PROBABILITY, query.min_probability))
             hidden.append(_SORTED_PROBABILITY)
-        return Rows(labels, tests, order, objects, hidden, _LEADING)
+        separator = self.tagging.separator if self.tagging else None
+        return Rows(labels, tests, order, objects, hidden, _LEADING, separator)
 
     def _order(self, sort: str) -> Order:
         column, descending = sort.removeprefix("-"), sort.startswith("-")
@@ -116,12 +146,15 @@ def check_sort(sort: str, classes: Sequence[str]) -> None:
             f"`sort` takes confidence, -confidence or -probabilities.CLASS, not {sort!r:.100}.",
         )
     if (name := column.removeprefix(_BY_PROBABILITY)) not in classes:
-        nearest = get_close_matches(name[:100], classes, cutoff=0)
         raise InvalidInputError(
             "unknown_class",
             f"`sort` names the class {name!r:.100}, which the model does not have. "
-            f"The nearest that it has: {list_names(nearest)}.",
+            f"The nearest that it has: {_nearest(name, classes)}.",
         )
+
+
+def _nearest(name: str, names: Collection[str]) -> str:
+    return list_names(get_close_matches(name[:100], names, cutoff=0))
 
 
 def _sorted_probability(order: Order | None) -> RowSource:

@@ -5,10 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from graphlabel.core.data.tags import tag_matrix
 from graphlabel.core.results.auto_metrics import ClassPrecision, ExpansionEstimate
 from graphlabel.core.results.metrics import Metrics
 from graphlabel.core.results.result import Result, Source
-from graphlabel.store.sql.tables import class_estimates, class_scores, job_estimates, stage_scores
+from graphlabel.store.sql.tables import (
+    class_estimates,
+    class_scores,
+    job_estimates,
+    stage_scores,
+    tag_counts,
+)
 
 Row = dict[str, Any]
 
@@ -21,6 +28,7 @@ def score_rows(job_id: str, result: Result, method: str) -> dict[str, list[Row]]
         (class_scores, [score.model_dump() for score in metrics.per_class]),
         (job_estimates, _job_estimates(metrics)),
         (class_estimates, _class_estimates(metrics)),
+        (tag_counts, _tag_counts(result)),
     )
     return {
         table.name: [
@@ -41,6 +49,22 @@ def _class_estimates(metrics: Metrics) -> list[Row]:
     for ranking in metrics.ranking:
         rows[ranking.label]["average_precision"] = ranking.average_precision
     return [row | {"label": label} for label, row in rows.items()]
+
+
+def _tag_counts(result: Result) -> list[Row]:
+    """How many of the delivered labels have each tag, by their source."""
+    if result.separator is None:
+        return []
+    lists = tag_matrix(result.classes, result.tags, result.separator).astype(np.int64)
+    by_source = {
+        source.name.lower(): lists.T
+        @ np.bincount(result.targets[result.sources == source], minlength=len(result.classes))
+        for source in Source
+    }
+    return [
+        {"tag": tag} | {source: int(counts[column]) for source, counts in by_source.items()}
+        for column, tag in enumerate(result.tags)
+    ]
 
 
 def _stage_scores(result: Result, method: str) -> list[Row]:

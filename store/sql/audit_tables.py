@@ -27,6 +27,7 @@ audits = ordered_table(
     Column("warnings", JSON, nullable=False),
     Column("created_at", Moment, nullable=False),
     Column("finished_at", Moment),
+    Column("label_separator", AnyText),
 )
 
 audit_samples = Table(

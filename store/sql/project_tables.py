@@ -4,7 +4,14 @@ from typing import Any
 
 from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, Table, Text
 
-from graphlabel.store.sql.tables import Status, estimate_columns, metadata, ordered_table
+from graphlabel.store.sql.tables import (
+    Status,
+    estimate_columns,
+    metadata,
+    micro_f1_columns,
+    ordered_table,
+    tag_estimate_columns,
+)
 from graphlabel.store.sql.types import AnyText, Moment
 
 
@@ -35,6 +42,7 @@ projects = ordered_table(
     Column("retrain_after", Integer),
     Column("retrain_refusal", JSON(none_as_null=True)),
     Column("labels_at_refusal", Integer),
+    Column("label_separator", AnyText),
     Column("created_at", Moment, nullable=False),
 )
 
@@ -62,6 +70,14 @@ project_old_names = Table(
     of_project(primary_key=True),
     Column("renames_seen", Integer, primary_key=True),
     Column("name", AnyText, nullable=False),
+    Column("label", AnyText, nullable=False),
+)
+
+# The same for tags: what a row of the log says now, if one of its tags was renamed since.
+project_renamed_lists = Table(
+    "project_renamed_lists",
+    metadata,
+    Column("seq", ForeignKey("project_labels.seq", ondelete="CASCADE"), primary_key=True),
     Column("label", AnyText, nullable=False),
 )
 
@@ -107,6 +123,7 @@ project_rounds = ordered_table(
     Column("renames_seen", Integer, nullable=False),
     *(Column(name, Integer, nullable=False) for name in ("nodes", "train", "val", "test")),
     *estimate_columns(),
+    *micro_f1_columns(),
     Column("checked", Integer),
     Column("changed", Integer),
     Column("compared_with", AnyText),
@@ -123,4 +140,5 @@ project_round_classes = Table(
     Column("train", Integer, nullable=False),
     Column("nodes", Integer),
     *estimate_columns(),
+    *tag_estimate_columns(),
 )

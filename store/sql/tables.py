@@ -99,6 +99,15 @@ def estimate_columns() -> list[Any]:
     ]
 
 
+def micro_f1_columns() -> list[Any]:
+    """An estimate for tags, with its interval."""
+    return [Column(name, Double) for name in ("micro_f1", "micro_f1_low", "micro_f1_high")]
+
+
+def tag_estimate_columns() -> list[Any]:
+    return [Column(name, Double) for name in ("recall", "f1")]
+
+
 datasets = ordered_table(
     "datasets",
     Column("id", AnyText, nullable=False, unique=True),
@@ -179,6 +188,7 @@ stage_scores = ordered_table(
     Column("macro_f1", Double),
     Column("low", Double),
     Column("high", Double),
+    Column("micro_f1", Double),
 )
 
 class_scores = ordered_table(
@@ -197,6 +207,7 @@ job_estimates = ordered_table(
     Column("checked", Integer),
     Column("baseline", Double),
     Column("expanded_coverage", Double),
+    *micro_f1_columns(),
 )
 
 class_estimates = ordered_table(
@@ -206,6 +217,14 @@ class_estimates = ordered_table(
     Column("nodes", Integer),
     *estimate_columns(),
     Column("average_precision", Double),
+    *tag_estimate_columns(),
+)
+
+tag_counts = ordered_table(
+    "tag_counts",
+    _owner("job_id", "jobs.id"),
+    Column("tag", AnyText, nullable=False),
+    *(Column(source, Integer, nullable=False) for source in ("given", "pseudo", "predicted")),
 )
 
 webhooks = ordered_table(

@@ -25,15 +25,15 @@ def test_every_setting_is_documented():
 
 def test_the_views_and_example_queries_are_as_documented(store):
     succeeded_job(store)
-    by_method, overruled, progress = re.findall(
+    by_method, overruled, progress, with_tag = re.findall(
         r"```sql\n(.*?)```", (DOCS / "interfaces/sql.md").read_text(), re.DOTALL
     )
 
     assert query(store, by_method) == [("ring", "label_propagation", 1, 0.75)]
     assert [row[:3] for row in query(store, overruled)] == [("n4", CLASSES[1], CLASSES[0])]
-    assert query(store, progress) == []
+    assert query(store, progress) == query(store, with_tag) == []
     schema = inspect(store.database.engine)
-    assert len(schema.get_view_names()) == 12
+    assert len(schema.get_view_names()) == 13
     for view in schema.get_view_names():
         columns = {column["name"] for column in schema.get_columns(view)}
         assert columns == names_in_table("interfaces/sql.md", view)

@@ -71,7 +71,8 @@ def get_history(
         reviewers=reviewer or (),
         newest_first=sort == "-created_at",
     )
-    return page_or_file.answer_pages(history, HistoryRow, f"history-{project.name}")
+    hidden = () if project.label_separator else ("labels",)
+    return page_or_file.answer_pages(history, HistoryRow, f"history-{project.name}", hidden)
 
 
 @router.get("/conflicts", responses=documented_rows(Conflict))

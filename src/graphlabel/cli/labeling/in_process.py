@@ -27,7 +27,7 @@ from graphlabel.store.files.folder import Folder
 from graphlabel.store.files.row_sources import Beside, HeldTable
 from graphlabel.store.files.storage import Files
 from graphlabel.store.results import arrow_tables
-from graphlabel.store.results.node_rows import NodeRows, check_sort
+from graphlabel.store.results.node_rows import NodeRows, Tagging, check_sort
 from graphlabel.store.results.probabilities import StoredProbabilities
 
 
@@ -50,7 +50,7 @@ def label_in_process(
             ingest.Limits(**settings.upload_limits),
         )
     shape = read.dataset.shape()
-    check_job(shape, parsed, read.dataset.labels.classes)
+    check_job(shape, parsed, read.dataset.labels.vocabulary())
     available = settings.memory_limit_bytes or usable_memory()
     check_memory(shape, parsed, available, on_gpu=settings.names_a_gpu)
     if query.sort:  # Before the job, which may take hours.
@@ -79,11 +79,13 @@ def _write(
 
         def probabilities() -> StoredProbabilities:
             folder.write_matrix("probabilities", result.probabilities)
-            return StoredProbabilities(folder, result.classes, len(labels))
+            return StoredProbabilities(folder, result.probability_names, len(labels))
 
+        tags = {*result.tags, *read.dataset.labels.vocabulary()}
         rows = NodeRows(
             Beside(HeldTable(labels), HeldTable(arrow_tables.given_table(read.dataset.labels))),
             probabilities,
             lambda: HeldTable(read.attributes) if read.attributes else None,
+            tagging=Tagging(result.separator, lambda: tags) if result.separator else None,
         ).select(query)
         file.writelines(FORMATS[format_of(name)].write(rows.schema, rows.batches()))
