@@ -9,9 +9,9 @@ from tests.support.stored import SPEC, result_for, ring, upload
 class Driven:
     """A project on a ring: n0 is a cat, n1 a dog, and n2 a cat in the test split."""
 
-    def __init__(self, store, nodes=8, spec=SPEC, **settings):
+    def __init__(self, store, nodes=8, spec=SPEC, dataset=None, **settings):
         self.store, self.projects = store, store.projects
-        self.dataset = store.datasets.create(upload(ring(nodes, classes=("cat", "dog"))))
+        self.dataset = store.datasets.create(upload(dataset or ring(nodes, classes=("cat", "dog"))))
         store.projects.create("ring", self.dataset, spec, **settings)
 
     @property
