@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy import sparse
 
-from graphlabel.core.arrays import Sparse
+from graphlabel.core.arrays import Matrix, Sparse
 from graphlabel.core.errors import InvalidInputError
 
 DEFAULT_SEPARATOR = "|"
@@ -18,12 +18,12 @@ DEFAULT_SEPARATOR = "|"
 
 def split_tags(label: str, separator: str) -> list[str]:
     """The distinct tags in a text, sorted, without the spaces around them."""
-    return _tidy(label.split(separator))
+    return tidy_tags(label.split(separator))
 
 
 def join_tags(tags: Iterable[str], separator: str) -> str:
     """The one text of a list, whatever its order and repeats. `split_tags` undoes it."""
-    tidy = _tidy(tags)
+    tidy = tidy_tags(tags)
     label = separator.join(tidy)
     if tidy and label.split(separator) != tidy:
         holder = next((tag for tag in tidy if separator in tag), label)
@@ -37,7 +37,7 @@ def join_tags(tags: Iterable[str], separator: str) -> str:
 
 def tags_in(labels: Iterable[str], separator: str) -> list[str]:
     """Every tag of these lists, sorted."""
-    return _tidy(tag for label in labels for tag in label.split(separator))
+    return tidy_tags(tag for label in labels for tag in label.split(separator))
 
 
 def tag_matrix(labels: Sequence[str | None], tags: Sequence[str], separator: str) -> Sparse:
@@ -53,5 +53,23 @@ def tag_matrix(labels: Sequence[str | None], tags: Sequence[str], separator: str
     return sparse.csr_array((ones, columns, starts), shape=(len(labels), len(tags)))
 
 
-def _tidy(tags: Iterable[str]) -> list[str]:
+def marked_columns(matrix: Matrix) -> list[list[int] | None] | None:
+    """The columns in which each row has a 1, or None for a row of NaN, which is not labelled.
+
+    None for a matrix that has anything else.
+    """
+    marks = sparse.csr_array(matrix.astype(np.float32))
+    marks.sum_duplicates()
+    marks.eliminate_zeros()
+    lengths = np.diff(marks.indptr)
+    rows = np.repeat(np.arange(len(lengths)), lengths)
+    is_blank = np.bincount(rows[np.isnan(marks.data)], minlength=len(lengths)) == marks.shape[1]
+    if not ((marks.data == 1) | is_blank[rows]).all():
+        return None
+    columns = np.split(marks.indices, marks.indptr[1:-1])
+    return [None if blank else row.tolist() for row, blank in zip(columns, is_blank, strict=False)]
+
+
+def tidy_tags(tags: Iterable[str]) -> list[str]:
+    """Sorted, without repeats, empty tags or the spaces around a tag."""
     return sorted({tag.strip() for tag in tags} - {""})

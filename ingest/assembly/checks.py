@@ -8,11 +8,12 @@ import pyarrow.compute as pc
 from scipy.sparse.csgraph import connected_components
 
 from graphlabel.core.data.dataset import Dataset
-from graphlabel.core.data.labels import Split
+from graphlabel.core.data.labels import UNLABELED, Labels, Split
 from graphlabel.core.errors import Notice
 from graphlabel.ingest.content.cells import CodedCells, matches
 from graphlabel.ingest.content.numerals import MISSING
 from graphlabel.ingest.messages import count, examples
+from graphlabel.ingest.roles.tag_columns import advice_if_tags
 
 LABEL_WARNINGS = frozenset(
     {
@@ -22,6 +23,8 @@ LABEL_WARNINGS = frozenset(
         "similar_labels",
         "placeholder_labels",
         "unreachable_nodes",
+        "labels_look_like_tags",
+        "mostly_untagged",
     }
 )
 """The codes of the warnings that depend on the labels, and so go stale when those change."""
@@ -34,8 +37,25 @@ _PLACEHOLDER = (
 )
 
 
-def label_warnings(dataset: Dataset) -> list[Notice]:
-    return [Notice(code=code, detail=detail) for code, detail in _label_faults(dataset)]
+def label_warnings(dataset: Dataset, *, are_classes: bool = False) -> list[Notice]:
+    """`are_classes` if the user has said that the labels are not tags."""
+    faults = [*_tag_faults(dataset.labels, are_classes), *_label_faults(dataset)]
+    return [Notice(code=code, detail=detail) for code, detail in faults]
+
+
+def _tag_faults(labels: Labels, are_classes: bool) -> Iterator[tuple[str, str]]:
+    if not labels.multi_label:
+        if not are_classes and (advice := advice_if_tags(labels.classes)):
+            yield "labels_look_like_tags", advice
+    elif labels.classes[:1] == ("",):
+        untagged, labeled = int((labels.targets == 0).sum()), (labels.targets != UNLABELED).sum()
+        if 2 * untagged > labeled:
+            yield (
+                "mostly_untagged",
+                f"Most labelled nodes ({untagged:,} of {labeled:,}) have no tags, and the model "
+                "will learn that from them. If nobody has looked at them yet, leave their labels "
+                "empty or null, in place of an empty list or a row of zeros.",
+            )
 
 
 def _label_faults(dataset: Dataset) -> Iterator[tuple[str, str]]:
@@ -48,24 +68,30 @@ def _label_faults(dataset: Dataset) -> Iterator[tuple[str, str]]:
             "label_column. If the nodes have text, a job's class_descriptions can stand in.",
         )
         return
-    sizes = np.bincount(labels.targets[train], minlength=len(labels.classes))
+    names = labels.vocabulary()
+    one, many = ("tag", "tags") if labels.multi_label else ("class", "classes")
+    if labels.multi_label:
+        sizes = labels.tag_matrix(names, train).sum(0)
+    else:
+        sizes = np.bincount(labels.targets[train], minlength=len(names))
     for size, code, has in (
         (1, "single_label_classes", "only one train label"),
         (0, "untrained_classes", "no train label, so they cannot be predicted unless described"),
     ):
-        if small := [labels.classes[index] for index in np.flatnonzero(sizes == size)]:
-            yield code, f"Some classes have {has}: {examples(small)}. Label more of their nodes."
-    if alike := _look_alikes(pa.array(labels.classes, pa.string())):
+        if small := [names[index] for index in np.flatnonzero(sizes == size)]:
+            yield code, f"Some {many} have {has}: {examples(small)}. Label more of their nodes."
+    if alike := _look_alikes(pa.array(names, pa.string())):
         yield (
             "similar_labels",
             f"The labels {examples(alike)} differ only in case, spaces or the like, and are "
-            "separate classes. Spell them alike if they are one.",
+            f"separate {many}. Spell them alike if they are one.",
         )
-    if odd := _placeholders(labels.classes):
+    if odd := _placeholders(names):
+        no_tags = " If it means that a node has no tags, write []." if labels.multi_label else ""
         yield (
             "placeholder_labels",
-            f"{examples(odd)} counts as a class. If it means that a node has no label, add it "
-            "to the option missing_labels.",
+            f"{examples(odd)} counts as a {one}. If it means that a node has no label, add it "
+            f"to the option missing_labels.{no_tags}",
         )
     graphs = [relation for relation in dataset.relations.values() if relation.nnz]
     if graphs:
@@ -83,7 +109,7 @@ def _label_faults(dataset: Dataset) -> Iterator[tuple[str, str]]:
             )
 
 
-def _placeholders(classes: tuple[str, ...]) -> list[str]:
+def _placeholders(classes: list[str]) -> list[str]:
     names = pa.array(classes, pa.string())
     found: list[str] = names.filter(matches(names, _PLACEHOLDER)).to_pylist()
     # -1 beside 1 alone, and - beside +, are the two sides of a yes or no.

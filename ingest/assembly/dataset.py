@@ -34,6 +34,7 @@ from graphlabel.ingest.findings import NO_FINDINGS, Findings
 from graphlabel.ingest.interpretation.combined_labels import combine_labels
 from graphlabel.ingest.interpretation.draft import DatasetDraft, ViewRows
 from graphlabel.ingest.interpretation.file_record import FileRecord
+from graphlabel.ingest.interpretation.tags import separator_of
 from graphlabel.ingest.messages import count, examples
 from graphlabel.ingest.schemas.limits import Limits
 from graphlabel.ingest.schemas.upload import Ingested
@@ -62,12 +63,15 @@ def assemble(draft: DatasetDraft, files: Sequence[FileRecord], limits: Limits) -
     for name, rows in draft.views.items():
         views[name], findings = _to_view(rows, ids, in_edges)
         by_file[rows.context] += unmatched_view_ids(rows, draft, in_edges) + findings
-    labels = combine_labels(ids, draft.labels)
+    options = [file.context.options for file in files]
+    labels = combine_labels(ids, draft.labels, separator=separator_of(draft.labels, options))
     dataset = Dataset(ids.to_pylist(), views, relations, labels, edge_rows)
     warnings = [warning for findings in by_file.values() for warning in findings.warnings]
     warnings += unmatched_edge_ids(draft, in_edges) + similar_ids(ids) + rounded_ids(ids)
     warnings += placeholder_ids(ids_without(in_edges, union_of_ids(draft.listed_ids)))
-    warnings += label_warnings(dataset) + copies_of_labels(draft.attributes, ids, dataset.labels)
+    are_classes = any(each.multi_label is False for each in options)
+    warnings += label_warnings(dataset, are_classes=are_classes)
+    warnings += copies_of_labels(draft.attributes, ids, dataset.labels)
     encoding = Encoding(
         views={name: each.encoding for name, each in draft.views.items() if each.encoding},
         relations={name: each.encoding for name, each in draft.relations.items() if each.encoding},

@@ -17,6 +17,8 @@ TARGET = (
 WEIGHT = ("weight",)
 ID = ("nodeid", "id", "node", "vertexid", "vertex")
 LABEL = ("label", "class", "labels", "classlabel")
+TAGS = ("tags", "tag")
+"""Labels only if the options ask for tags."""
 SPLIT: tuple[str, ...] = ("split",)
 SPLIT_WORDS = ("train|training", "val|valid|validation|dev", "test|testing")
 """A pattern for each split."""
@@ -27,7 +29,7 @@ TEXT = (
     *("utterance", "question", "query", "tweet", "abstract", "summary", "feedback"),
 )
 GIVEN_SPLIT = ("givensplit",)
-RESULT = ("rank", "score", "confidence", "probabilities", "givenlabel")
+RESULT = ("rank", "score", "confidence", "probabilities", "givenlabel", "givenlabels")
 ROW_INDEX = ("", "unnamed0", "index", "indexlevel0", "rownames", "rowid", "row")
 
 _USUAL = frozenset(SOURCE + TARGET + WEIGHT + ID + LABEL + SPLIT)

@@ -5,6 +5,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.data.tags import marked_columns
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.content.kinds import AnyMatrix, Array
 from graphlabel.ingest.content.numerals import FLOAT32_MAX
@@ -65,21 +66,24 @@ def edge_table_from(array: Array) -> Table:
     )
 
 
-def label_cells_from(array: Array) -> pa.Array:
-    """From a vector of classes, or from one-hot rows."""
+def label_cells_from(array: Array, *, are_tags: bool = False) -> pa.Array:
+    """From a vector of classes, from one-hot rows, or from rows of 0 and 1 that mark tags."""
     values = array.values
     if isinstance(values, np.ndarray) and values.size == max(values.shape, default=0) > 0:
         return _cells(values.ravel(), array.file)
     if values.ndim == 2 and all(values.shape) and values.dtype.kind in "biuf":
         rows, classes = values.nonzero()
-        if len(np.unique(rows)) == len(rows) and values.sum() == len(rows):
+        if not are_tags and len(np.unique(rows)) == len(rows) and values.sum() == len(rows):
             labels = np.full(values.shape[0], -1)
             labels[rows] = classes
             return pa.array(labels, mask=labels < 0)
+        marked = marked_columns(values)
+        if marked is not None and (are_tags or any(len(row or ()) > 1 for row in marked)):
+            return pa.array(marked, pa.list_(pa.int32()))
     raise InvalidInputError(
         "invalid_matrix",
         f"{array.file} has the shape {values.shape}, and does not give one class for each node. "
-        "Send a vector of labels, or a table of id and label.",
+        "Send a vector of labels, rows of 0 and 1 for tags, or a table of id and label.",
     )
 
 

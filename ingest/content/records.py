@@ -66,7 +66,14 @@ def to_table(
         cells = _scattered_cells(records, keys)
     else:
         cells = {key: to_cells([record.get(key) for record in records]) for key in keys}
-    return Table(context.file, cells, row_noun=row_noun, decimal=context.options.decimal or ".")
+    listed = {key for record in records for key, value in record.items() if type(value) is list}
+    return Table(
+        context.file,
+        cells,
+        row_noun=row_noun,
+        decimal=context.options.decimal or ".",
+        partly_lists=frozenset(key for key in listed if pa.types.is_string(cells[key].type)),
+    )
 
 
 def _scattered_cells(records: Sequence[Record], keys: Iterable[str]) -> dict[str, pa.Array]:

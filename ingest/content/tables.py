@@ -38,6 +38,10 @@ class Table:
     """Whether an apostrophe guards text that a spreadsheet would take for a formula."""
     has_feature_lists: bool = False
     """Whether lists of whole numbers name features, rather than give their values."""
+    partly_lists: frozenset[str] = frozenset()
+    """The columns that mix lists with single values, and so hold each list as JSON text."""
+    has_tag_lists: bool = False
+    """Whether `labels` holds the labels that were sent as lists, and `label` the others."""
     directed: bool | None = None
     """What the file declares of its edges, if these rows are edges."""
     is_sheet: bool = False

@@ -23,6 +23,7 @@ from graphlabel.ingest.roles.graph_ids import (
 )
 from graphlabel.ingest.roles.node_columns import assign_node_roles
 from graphlabel.ingest.roles.other_ids import OtherIds
+from graphlabel.ingest.roles.tag_columns import separator_asked_for
 from graphlabel.ingest.schemas.report import column_report
 
 
@@ -45,7 +46,8 @@ def with_content(
         case Array(), "features":
             draft, findings = _with_matrix(draft, context.stem, content, context)
         case Array(), "labels":
-            table = Table(context.file, {"label": label_cells_from(content)})
+            are_tags = separator_asked_for(context.options) is not None
+            table = Table(context.file, {"label": label_cells_from(content, are_tags=are_tags)})
             draft, findings = _with_table(draft, "", table, context, others)
         case Array(), _:
             raise _wrong_part(context, "a matrix", "features")

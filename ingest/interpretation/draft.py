@@ -15,6 +15,7 @@ from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.columns.encoders import RelationEncoding, ViewEncoding
 from graphlabel.ingest.content.cells import CodedCells, as_text
 from graphlabel.ingest.content.tables import Cells, Column, to_mask
+from graphlabel.ingest.content.tag_cells import TagCells
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.messages import quote
 from graphlabel.ingest.schemas.limits import Limits
@@ -59,8 +60,8 @@ class LabelRows:
     context: FileContext
     id_column: Column
     ids: CodedCells
-    labels: CodedCells | None
-    """The empty text is no label. None if the rows give splits alone."""
+    labels: CodedCells | TagCells | None
+    """Among classes, the empty text is no label. None if the rows give splits alone."""
     splits: Ints
     machine_made: Bools
 
@@ -68,7 +69,13 @@ class LabelRows:
     def is_labeled(self) -> Bools:
         if self.labels is None:
             return np.zeros(len(self.splits), bool)
-        return to_mask(pc.not_equal(self.labels.distinct, ""))[self.labels.codes]
+        return rows_with_label(self.labels)
+
+
+def rows_with_label(labels: CodedCells | TagCells) -> Bools:
+    if isinstance(labels, TagCells):
+        return labels.lengths >= 0
+    return to_mask(pc.not_equal(labels.distinct, ""))[labels.codes]
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,21 +6,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphlabel.core.arrays import Ints
+from graphlabel.core.arrays import Bools, Ints
 from graphlabel.core.data.labels import Split
 from graphlabel.ingest.content import column_names
 from graphlabel.ingest.content.cells import CodedCells, matches
 from graphlabel.ingest.content.numerals import parse_booleans
 from graphlabel.ingest.content.tables import Column
+from graphlabel.ingest.content.tag_cells import TagCells
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings
-from graphlabel.ingest.interpretation.draft import LabelRows
-from graphlabel.ingest.messages import count
+from graphlabel.ingest.interpretation.draft import LabelRows, rows_with_label
+from graphlabel.ingest.messages import count, quote
 from graphlabel.ingest.roles.label_columns import (
     MACHINE_MADE,
     NO_SPLIT_WORDS,
-    read_labels,
 )
+from graphlabel.ingest.roles.tag_columns import read_labels
 from graphlabel.ingest.schemas.report import ColumnRoles
 
 UNSTATED = -1
@@ -30,7 +31,7 @@ UNSTATED = -1
 def read_label_rows(
     id_column: Column, ids: CodedCells, roles: ColumnRoles, context: FileContext
 ) -> tuple[LabelRows, Findings]:
-    table, findings = id_column.table, NO_FINDINGS
+    table = id_column.table
     label, split, source = (
         [table[name] for name, column in roles.items() if column.role == role]
         for role in ("label", "split", "label_source")
@@ -39,6 +40,7 @@ def read_label_rows(
         # A download of a job's rows leaves a missing label empty, so NULL in it is a class.
         label = [replace(table, is_sheet=False)[label[0].name]]
     labels = read_labels(label[0], context) if label else None
+    findings = _single_item_warning(label[0], labels, context) if label else NO_FINDINGS
     splits: Ints = np.full(len(table), UNSTATED, np.int8)
     for column in split:
         column.refuse_if_unusable()
@@ -51,8 +53,8 @@ def read_label_rows(
         if labels is not None and (splits == UNSTATED).any() and not trains_on_the_rest:
             left_out = count(int((splits == UNSTATED).sum()), "node")
             detail = f"{left_out} in no split count as unlabelled."
-            findings = context.warning("labels_outside_splits", detail)
-            labels = CodedCells.of(pc.if_else(pa.array(splits == UNSTATED), "", labels.cells()))
+            findings += context.warning("labels_outside_splits", detail)
+            labels = _without(labels, splits == UNSTATED)
     elif split:
         splits = _read_splits(split[0], labels)
     machine_made = np.zeros(len(table), bool)
@@ -65,11 +67,31 @@ def read_label_rows(
     return LabelRows(context, id_column, ids, labels, splits, machine_made), findings
 
 
-def _read_splits(column: Column, labels: CodedCells | None) -> Ints:
+def _single_item_warning(
+    column: Column, labels: CodedCells | TagCells | None, context: FileContext
+) -> Findings:
+    """Graph databases export one class as a list, so lists are tags only if one has several."""
+    if not column.is_list or isinstance(labels, TagCells) or context.options.multi_label is False:
+        return NO_FINDINGS
+    return context.warning(
+        "labels_look_like_tags",
+        f"no list in column {quote(column.name)} has several items, so they were read as classes, "
+        "and an empty list as no label. For tags, set the option multi_label to true. To silence "
+        "this, set it to false.",
+    )
+
+
+def _without(labels: CodedCells | TagCells, rows: Bools) -> CodedCells | TagCells:
+    if isinstance(labels, TagCells):
+        return labels.without(rows)
+    return CodedCells.of(pc.if_else(pa.array(rows), "", labels.cells()))
+
+
+def _read_splits(column: Column, labels: CodedCells | TagCells | None) -> Ints:
     coded = CodedCells.of(column.cells)
     found = [matches(coded.distinct, rf"^\s*({words})\s*$") for words in column_names.SPLIT_WORDS]
     splits = np.select(found, list(Split), UNSTATED).astype(np.int8)[coded.codes]
-    has_label = True if labels is None else ~matches(labels.distinct, "^$")[labels.codes]
+    has_label = True if labels is None else rows_with_label(labels)
     is_blank = matches(
         coded.distinct, rf"^\s*({NO_SPLIT_WORDS if labels is None else '|null'})\s*$"
     )

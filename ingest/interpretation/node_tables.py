@@ -16,6 +16,7 @@ from graphlabel.ingest.interpretation.attributes import readable_columns
 from graphlabel.ingest.interpretation.combined_labels import combine_labels
 from graphlabel.ingest.interpretation.draft import DatasetDraft, RowOrder, ViewRows
 from graphlabel.ingest.interpretation.labels import read_label_rows
+from graphlabel.ingest.interpretation.tags import one_row_for_each_node
 from graphlabel.ingest.messages import examples
 from graphlabel.ingest.roles.chosen_columns import columns_named_by
 from graphlabel.ingest.schemas.report import ColumnRoles, column_with_role
@@ -40,7 +41,9 @@ def with_node_table(
     if context.part == "labels":
         otherwise = "Features belong in nodes or features."
         return draft, findings + roles_of_columns(table.cells, roles, otherwise)
-    if len(ids.distinct) < len(table):
+    if len(ids.distinct) < len(table) and labels and context.options.multi_label:
+        id_column = one_row_for_each_node(id_column, ids, roles, context)
+    elif len(ids.distinct) < len(table):
         # One of these refuses the repeated id. Two different labels are the likelier cause to name.
         combine_labels(ids.distinct, labels)
         unique_ids(id_column, context.limits)

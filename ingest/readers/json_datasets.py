@@ -18,7 +18,7 @@ from graphlabel.ingest.interpretation.draft import DatasetDraft, ViewRows
 from graphlabel.ingest.interpretation.edges import with_edges
 from graphlabel.ingest.interpretation.file_record import FileRecord
 from graphlabel.ingest.interpretation.node_tables import with_node_table
-from graphlabel.ingest.messages import examples
+from graphlabel.ingest.messages import examples, quote
 from graphlabel.ingest.readers.file_options import check_options_matched
 from graphlabel.ingest.readers.json_schemas import DatasetBody, Node
 from graphlabel.ingest.readers.json_to_tables import (
@@ -44,8 +44,9 @@ def read_json(body: DatasetBody, limits: Limits | None = None) -> Ingested:
         context = FileContext("nodes", "nodes", options, limits)
         table = label_table(body.nodes, context.file)
         draft, labels = with_node_table(draft, "", table, label_roles(), context)
-        draft, features = _with_feature_lists(draft, body.nodes, context)
-        draft, attributes = _with_raw_columns(draft, body.nodes, context)
+        nodes = _each_node_once(body.nodes) if options.multi_label else body.nodes
+        draft, features = _with_feature_lists(draft, nodes, context)
+        draft, attributes = _with_raw_columns(draft, nodes, context)
         findings = Findings(rows=len(table)) + labels + features + attributes
         files.append(FileRecord(context, "json", findings))
     edges_context = FileContext("edges", "edges", options, limits)
@@ -57,6 +58,21 @@ def read_json(body: DatasetBody, limits: Limits | None = None) -> Ingested:
         files.append(FileRecord(context, "json", Findings(rows=len(table)) + findings))
     check_options_matched(options, files)
     return assemble(draft, files, limits)
+
+
+def _each_node_once(rows: Sequence[Node]) -> list[Node]:
+    """A node that has a row for each of its tags is described by the first."""
+    nodes: dict[str | None, Node] = {}
+    for number, row in enumerate(rows, 1):
+        first = nodes.setdefault(value_as_text(row.id), row)
+        pairs = (row.features, first.features), (row.attributes, first.attributes)
+        if any(own not in (None, earlier) for own, earlier in pairs):
+            raise InvalidInputError(
+                "repeated_id",
+                f"nodes, row {number}: node {quote(row.id)} is described otherwise than in its "
+                "first row. A node's rows may differ only in their tags.",
+            )
+    return list(nodes.values())
 
 
 def _declared_directions(body: DatasetBody) -> Mapping[str, bool | None]:

@@ -48,14 +48,32 @@ Edges = Annotated[
     Field(description="A list of edges, or an object with one such list for each relation."),
 ]
 
+TableRows = Annotated[
+    Entries[Items[dict[str, Any]]],
+    Field(description="For related tables: each table's new rows, with their keys, by its name."),
+]
+
 
 class LabelRow(_Body):
     id: Name
-    label: Name | None = Field(None, description="Empty or null means unlabelled.")
+    label: Name | Items[Name] | None = Field(
+        None, description="A class, or a list of tags. Null or the empty text means unlabelled."
+    )
+    labels: Items[Name] | None = Field(None, description="The tags, as a job's rows list them.")
     split: Literal["train", "val", "test"] | None = None
     source: Literal["given", "pseudo", "predicted"] | None = Field(
         None, description="`pseudo` and `predicted` mark a label that a model made."
     )
+
+    @property
+    def states_label(self) -> bool:
+        return bool(self.model_fields_set & {"label", "labels"})
+
+    @model_validator(mode="after")
+    def _has_one_list(self) -> Self:
+        if isinstance(self.label, list) and self.labels not in (None, self.label):
+            raise ValueError("`label` and `labels` are different lists; give one of them")
+        return self
 
 
 class _Described(_Body):
@@ -98,7 +116,8 @@ class LabelChange(LabelRow):
     @classmethod
     def _without_results(cls, row: Any) -> Any:
         if isinstance(row, dict) and "source" in row:
-            return {name: value for name, value in row.items() if name not in column_names.RESULT}
+            results = column_names.find(row, column_names.RESULT + column_names.GIVEN_SPLIT)
+            return {name: value for name, value in row.items() if name not in results}
         return row
 
 
@@ -120,6 +139,7 @@ class NewNodesBody(_Body):
 
     nodes: Items[NewNode] = []
     edges: Edges = []
+    tables: TableRows = {}
     rescore: Items[Name] = Field(
         [],
         description="Ids of the dataset to answer for again, with the new edges beside their own.",
@@ -127,6 +147,6 @@ class NewNodesBody(_Body):
 
     @model_validator(mode="after")
     def _asks_for_something(self) -> Self:
-        if not self.nodes and not self.rescore:
+        if not self.nodes and not self.rescore and not any(self.tables.values()):
             raise ValueError("give at least one new node in `nodes`, or a known id in `rescore`")
         return self

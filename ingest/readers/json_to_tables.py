@@ -34,15 +34,25 @@ def name_cells(values: Sequence[object]) -> pa.Array:
 
 
 def label_table(rows: Sequence[LabelRow], file: str) -> Table:
-    fields = ("id", "label", "split", "source")
-    cells = {name: name_cells([getattr(row, name) for row in rows]) for name in fields}
-    return Table(file, cells)
+    """Lists of tags go to the column `labels`, which is there only if some row has one."""
+    values = {
+        "id": [row.id for row in rows],
+        "label": [None if isinstance(row.label, list) else row.label for row in rows],
+        "split": [row.split for row in rows],
+        "source": [row.source for row in rows],
+    }
+    cells = {name: name_cells(column) for name, column in values.items()}
+    lists = [row.label if isinstance(row.label, list) else row.labels for row in rows]
+    if any(tags is not None for tags in lists):
+        cells["labels"] = to_cells([tags and list(map(value_as_text, tags)) for tags in lists])
+    return Table(file, cells, has_tag_lists="labels" in cells)
 
 
 def label_roles() -> ColumnRoles:
     return {
         "id": column_report("id", "id"),
         "label": column_report("label", "label"),
+        "labels": column_report("labels", "ignored", "It was read together with `label`."),
         "split": column_report("split", "split"),
         "source": column_report("source", "label_source"),
     }

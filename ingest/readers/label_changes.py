@@ -15,6 +15,7 @@ from graphlabel.ingest.interpretation.combined_labels import combine_labels
 from graphlabel.ingest.interpretation.draft import DatasetDraft, RowOrder
 from graphlabel.ingest.interpretation.file_record import FileRecord
 from graphlabel.ingest.interpretation.node_tables import with_node_table
+from graphlabel.ingest.interpretation.tags import options_for_labels_like
 from graphlabel.ingest.interpretation.uploads import interpret_lone_file
 from graphlabel.ingest.readers.file_options import check_options_matched, file_contexts
 from graphlabel.ingest.readers.json_schemas import LabelsBody
@@ -33,6 +34,9 @@ def merge_labels(
 ) -> Relabeled:
     """Rows merge by id. An empty label removes one, and what a row leaves out is kept."""
     options, limits = options or Options(), limits or Limits()
+    # A dataset without labels may still get either classes or tags.
+    if dataset.labels.classes or dataset.labels.multi_label:
+        options = options_for_labels_like(options, dataset.labels.separator)
     ids = pa.array(dataset.node_ids, pa.string())
     draft, file = interpret_changes(ids, changes, options, limits)
     for rows in draft.labels:
@@ -67,7 +71,7 @@ def _with_label_rows(
 ) -> tuple[DatasetDraft, FileRecord]:
     """A row without the field `label` changes the split alone, while a null removes the label."""
     table, roles = label_table(body.labels, context.file), label_roles()
-    has_label = np.array(["label" in row.model_fields_set for row in body.labels], bool)
+    has_label = np.array([row.states_label for row in body.labels], bool)
     draft, findings = with_node_table(draft, "", table.only_rows(has_label), roles, context)
     if not has_label.all():
         del roles["label"]

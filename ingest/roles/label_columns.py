@@ -3,19 +3,23 @@
 import re
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.content import column_names
-from graphlabel.ingest.content.cells import CodedCells, as_text, is_among, matches
-from graphlabel.ingest.content.ids import read_names
-from graphlabel.ingest.content.numerals import is_number, parse_booleans
+from graphlabel.ingest.content.cells import CodedCells, as_text, matches
+from graphlabel.ingest.content.numerals import parse_booleans
 from graphlabel.ingest.content.tables import Column, Table
+from graphlabel.ingest.content.tag_cells import TagCells
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings
 from graphlabel.ingest.messages import examples, quote
 from graphlabel.ingest.roles.other_ids import OtherIds
+from graphlabel.ingest.roles.tag_columns import (
+    advice_if_tags,
+    lists_several,
+    read_labels,
+    separator_asked_for,
+)
 from graphlabel.ingest.schemas.report import ColumnRoles, column_report
 
 NO_SPLIT_WORDS = r"|null|\\N|none|nan|na|unlabell?ed"
@@ -27,6 +31,9 @@ def find_label_column(
     table: Table, free: list[str], usual: list[str], context: FileContext, others: OtherIds
 ) -> tuple[str | None, Findings]:
     """`usual` are those of the `free` columns that are named as labels usually are."""
+    wants_tags = separator_asked_for(context.options) is not None
+    if wants_tags and not usual and not (context.has_labels_file and context.part != "labels"):
+        usual = column_names.find(free, column_names.TAGS)[:1]
     if context.part == "labels" and not usual:
         unknown = [
             name for name in free if not (column_names.is_row_index(name) or _is_score(table, name))
@@ -40,35 +47,33 @@ def find_label_column(
             )
     findings = NO_FINDINGS
     # A graph database's own labels say what kind of thing a node is.
-    for name in sorted(usual, key=column_names.is_reserved):
+    for name in sorted(usual, key=lambda n: (column_names.is_reserved(n), _has_several(table, n))):
         if context.has_labels_file and (column_names.is_reserved(name) or context.part == "graph"):
             continue
-        if table[name].is_list and context.part != "labels" and _has_several(table, name):
+        is_spare = context.has_labels_file or context.options.multi_label is False
+        is_spare |= column_names.is_reserved(name) and not wants_tags
+        if is_spare and context.part != "labels" and _has_several(table, name):
             continue
         labels = read_labels(table[name], context)
-        distinct = int(np.count_nonzero(~matches(labels.distinct, "^$")))
+        distinct = _count_names(labels)
         if _is_display_name(distinct, table, context, others):
             findings += context.warning(
                 "unique_label_column",
                 f"column {quote(name)} is unique to each node, as a display name is, so it was "
                 "not used for labels. Name the column of classes in the option label_column.",
             )
+            findings += _tags_warning(labels, context)
         elif distinct or context.part == "labels" or name == usual[-1]:
             return name, findings
     return None, findings
 
 
-def read_labels(column: Column, context: FileContext) -> CodedCells:
-    labels = read_names(column, context.limits)
-    values = labels.distinct
-    is_chosen = "missing_labels" in context.options.model_fields_set
-    spellings = context.options.missing_labels if is_chosen or column.table.is_sheet else []
-    missing = is_among(values, pa.array(spellings, pa.string()))
-    missing |= matches(values, r"^\s*$")
-    is_nan = matches(values, "^nan$")
-    if column.table.escaped and is_nan.any() and (is_nan | missing | is_number(values)).all():
-        missing |= is_nan
-    return labels.recoded(pc.if_else(pa.array(missing), "", values))
+def _tags_warning(labels: CodedCells | TagCells, context: FileContext) -> Findings:
+    """Lists of many tags differ from node to node as names do."""
+    if isinstance(labels, TagCells) or context.options.multi_label is False:
+        return NO_FINDINGS
+    advice = advice_if_tags(labels.distinct[:10_000].to_pylist(), marks="|;")
+    return context.warning("labels_look_like_tags", advice) if advice else NO_FINDINGS
 
 
 def _is_score(table: Table, name: str) -> bool:
@@ -77,8 +82,16 @@ def _is_score(table: Table, name: str) -> bool:
     return is_named and bool(matches(as_text(table.cells[name]), r"\.\d{3}|\de-").any())
 
 
+def _count_names(labels: CodedCells | TagCells) -> int:
+    """How many different things the cells name. Lists of several tags are nobody's names."""
+    if isinstance(labels, CodedCells):
+        return int(np.count_nonzero(~matches(labels.distinct, "^$")))
+    lengths = labels.lengths
+    return 1 if (np.abs(lengths) != 1).any() else len(np.unique(labels.codes[lengths == 1]))
+
+
 def _has_several(table: Table, name: str) -> bool:
-    return (pc.max(pc.list_value_length(table.cells[name])).as_py() or 0) > 1
+    return bool(lists_several(table[name]).any())
 
 
 def _is_display_name(distinct: int, table: Table, context: FileContext, others: OtherIds) -> bool:

@@ -135,7 +135,7 @@ def test_warnings(labels, code, named):
         ({"labels": "id,label,split\na,cat,holdout\n"}, "invalid_split", "'holdout'"),
         ({"labels": "id,label\nx,cat\ny,dog\n"}, "labels_match_nothing", "id_column"),
         ({"labels": "id,kind,size\na,cat,1\n"}, "unknown_columns", "label_column"),
-        ({"labels": '[{"id": "a", "label": ["x", "y"]}]'}, "several_values", "row 1"),
+        ({"labels": '[{"id": ["a", "b"], "label": "x"}]'}, "several_values", "row 1"),
         ({"labels": '[{"id": "a", "label": "x\\u0000"}]'}, "nul_character", "'label'"),
         ({"labels": "label\nx\n\ny\n"}, "missing_id", "empty rows"),
     ],

@@ -18,6 +18,7 @@ from graphlabel.core.data.from_python.doubts import (
     with_their_type,
 )
 from graphlabel.core.data.from_python.edge_attributes import edge_columns, edge_columns_like
+from graphlabel.core.data.from_python.label_values import label_names, lists_if_matrix
 from graphlabel.core.data.from_python.pyg import as_array, edge_arguments
 from graphlabel.core.data.labels import Labels, Split
 from graphlabel.core.data.new_nodes import NewEdges, NewNodes
@@ -37,14 +38,17 @@ def from_arrays(
     node_ids: Sequence[Any] | None = None,
     directed: bool = False,
     edge_attributes: Mapping[str, Any] | None = None,
+    label_separator: str | None = None,
 ) -> Dataset:
     """Make a dataset whose nodes are the rows 0 to n - 1.
 
     Parameters
     ----------
-    labels : sequence or mapping
+    labels : sequence, mapping or matrix
         A class for each node, or a mapping from row to class. None, NaN and "" mean unlabelled,
-        and -1 is a class like any other. Classes become text.
+        and -1 is a class like any other. Classes become text. For tags, give each labelled node
+        a list or a set, which may be empty. Or give a matrix or data frame of 0 and 1 with a column
+        for each tag, in which a row of NaN is unlabelled.
     edges : array of shape [m, 2] or scipy sparse matrix, optional
         Pairs of rows, or an adjacency matrix. Without any, a job builds a graph from the
         features.
@@ -63,6 +67,9 @@ def from_arrays(
     edge_attributes : mapping or data frame, optional
         By name, a value for each pair in `edges`: numbers, booleans, dates, or texts that name
         categories. None and NaN are missing. Only `auto` uses them.
+    label_separator : str, optional
+        Makes the labels tags, and splits a text such as "red;round". It joins a node's tags in
+        results, where the default is "|". A matrix with at most one 1 in each row needs it.
 
     Returns
     -------
@@ -78,8 +85,11 @@ def from_arrays(
     ... )
     >>> dataset.nodes, list(dataset.views), dataset.labels.classes
     (3, ['size', 'sound'], ('cat', 'dog'))
+    >>> core.from_arrays(edges=[[0, 1], [1, 2]], labels=[["pet", "cat"], [], None]).labels.names()
+    ['cat|pet', '', None]
     """
-    views = _views(features)
+    views, indexed_labels = _views(features), labels
+    labels = lists_if_matrix(labels, are_tags=label_separator is not None)
     sizes = {f"the view {name!r}": view.values.shape[0] for name, view in views.items()}
     for name, values in {"labels": labels, "splits": splits, "node_ids": node_ids}.items():
         if values is not None and not isinstance(values, Mapping):
@@ -96,8 +106,9 @@ def from_arrays(
     pairs = _pairs(edges)
     nodes = _agreed_size(sizes, default=int(pairs.max(initial=-1)) + 1)
     ids = _ids(range(nodes) if node_ids is None else node_ids)
-    _check_row_order({"labels": labels, "splits": splits}, features, ids)
+    _check_row_order({"labels": indexed_labels, "splits": splits}, features, ids)
     columns = edge_columns(edge_attributes, len(pairs))
+    names, separator = label_names(_by_node(labels, nodes), label_separator)
     relations, edge_rows = {}, {}
     if len(pairs):
         relations["edges"] = _adjacency(pairs, weights, nodes)
@@ -109,8 +120,9 @@ def from_arrays(
         relations=relations,
         edge_rows=edge_rows,
         labels=Labels.from_names(
-            [_class_name(value) for value in _by_node(labels, nodes)],
+            names,
             np.array([_split(name) for name in _by_node({} if splits is None else splits, nodes)]),
+            separator=separator,
         ),
     )
 
@@ -126,6 +138,7 @@ def from_pyg(data: Any) -> Dataset:
         come from `edge_index`, `adj_t` or `adj`, and their weights from `edge_weight`, `weight` or
         that matrix. The graph is directed unless every edge has its reverse. Whatever else has a
         value for each edge is a column. Those of `edge_attr` are `edge_attr_0`, `edge_attr_1`, ….
+        A `y` of 0 and 1 in which some row has several 1s marks tags.
 
     Returns
     -------
@@ -154,10 +167,15 @@ def from_pyg(data: Any) -> Dataset:
     names = [name for name in ("train", "val", "test") if f"{name}_mask" in data]
     # In this order, a node that is in several masks is kept out of training.
     splits = {int(row): name for name in names for row in np.flatnonzero(column(f"{name}_mask"))}
-    targets = column("y") if "y" in data else np.empty(0)
-    labeled = (row for row in np.flatnonzero(targets >= 0) if row in splits or not names)
+    y = as_array(getattr(data, "y", None))
+    is_wide = getattr(y, "ndim", 0) == 2 and y.shape[0] == data.num_nodes and y.shape[1] > 1
+    if is_wide and ((y == 1).sum(1) > 1).any():
+        labels = dict(enumerate(lists_if_matrix(y, are_tags=True)))
+    else:
+        targets = column("y") if "y" in data else np.empty(0)
+        labels = {int(row): targets[row] for row in np.flatnonzero(targets >= 0)}
     return from_arrays(
-        labels={int(row): targets[row] for row in labeled},
+        labels={row: label for row, label in labels.items() if row in splits or not names},
         features=as_array(getattr(data, "x", None)),
         splits=splits,
         node_ids=range(data.num_nodes),
@@ -365,20 +383,6 @@ def _by_node(values: ByNode, nodes: int) -> list[Any]:
         raise InvalidInputError("unknown_id", "A mapping's keys must be row numbers.")
     _check_rows("A label or split", np.array(list(values)), nodes)
     return [values.get(row) for row in range(nodes)]
-
-
-def _class_name(value: Any) -> str | None:
-    if isinstance(value, list | tuple | set) or getattr(value, "shape", None):
-        detail = "`labels` must hold one class a node. From one-hot rows, take `argmax(1)`."
-        raise InvalidInputError("invalid_labels", detail)
-    if hasattr(value, "item") and not isinstance(value, np.generic):  # An entry of a tensor.
-        value = value.item()
-    if isinstance(value, bool | np.bool_):
-        return "true" if value else "false"
-    if isinstance(value, float | np.floating):
-        number = float(value)
-        return None if np.isnan(number) else str(int(value) if number.is_integer() else value)
-    return None if value is None or value == "" else str(value)
 
 
 def _split(name: Any) -> Split:

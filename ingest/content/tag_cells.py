@@ -1,0 +1,111 @@
+"""Cells that list a node's tags."""
+
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphlabel.core.arrays import Bools, Ints
+from graphlabel.core.data.tags import tidy_tags
+from graphlabel.ingest.content.cells import CodedCells, value_as_text
+from graphlabel.ingest.content.ids import read_names
+from graphlabel.ingest.content.tables import Column, to_mask
+from graphlabel.ingest.schemas.limits import Limits
+
+Tags: TypeAlias = tuple[str, ...]
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_ITEM = rf"{_QUOTED}|-?\d+(?:\.\d+)?(?![\d.])"
+_PRINTED_LIST = re.compile(rf"(?:\[|\{{|c?\()\s*((?:(?:{_ITEM})\s*(?:,\s*)?)*)[\])}}]", re.DOTALL)
+_SQL_ITEM = r'"(?:[^"\\]|\\.)*"|[^{}",]+'
+_SQL_ARRAY = re.compile(rf"\{{((?:{_SQL_ITEM})(?:,(?:{_SQL_ITEM}))*)\}}", re.DOTALL)
+
+
+@dataclass(frozen=True, eq=False)
+class TagCells:
+    """Row i has the tags `distinct[codes[i]]`. None is no label, and () a label of no tags."""
+
+    distinct: list[Tags | None]
+    codes: Ints
+    separator: str | None = None
+    """The one that the file itself shows, as a download does."""
+
+    @classmethod
+    def of(cls, lists: Iterable[Iterable[str] | None], codes: Ints) -> Self:
+        return cls([None if tags is None else tuple(tidy_tags(tags)) for tags in lists], codes)
+
+    @property
+    def lengths(self) -> Ints:
+        """How many tags each row has, or -1 for no label."""
+        lengths = [-1 if tags is None else len(tags) for tags in self.distinct]
+        return np.array(lengths, np.int32)[self.codes]
+
+    def without(self, rows: Bools) -> "TagCells":
+        """With no label in these rows."""
+        codes = np.where(rows, len(self.distinct), self.codes)
+        return TagCells([*self.distinct, None], codes, self.separator)
+
+
+def tags_from_lists(column: Column, limits: Limits) -> TagCells:
+    """From a column whose type is a list."""
+    lists = column.cells
+    lists = lists.combine_chunks() if isinstance(lists, pa.ChunkedArray) else lists
+    lengths = np.asarray(pc.list_value_length(lists).fill_null(0))
+    rows = np.repeat(np.arange(len(lists)), lengths)
+    items = Column(column.table.of_items(rows), column.name, lists.flatten())
+    items.refuse(
+        np.full(len(rows), pa.types.is_nested(items.cells.type)),
+        "invalid_tag",
+        "{} is not a tag. Give a list of texts or numbers.",
+    )
+    names = read_names(items, limits).cells()
+    offsets = np.cumsum([0, *lengths], dtype=np.int32)
+    # No name holds a NUL, so equal texts are equal lists.
+    joined = CodedCells.of(pc.binary_join(pa.ListArray.from_arrays(offsets, names), "\0"))
+    tags = TagCells.of((text.split("\0") for text in joined.distinct.to_pylist()), joined.codes)
+    return tags.without(to_mask(pc.is_null(lists)))
+
+
+def tags_from_texts(texts: CodedCells, separator: str | None) -> TagCells:
+    """Each text is a list written out, tags with the separator between them, or one tag."""
+
+    def split(text: str) -> list[str]:
+        listed = written_list(text)
+        return listed if listed is not None else text.split(separator) if separator else [text]
+
+    lists = (split(text) if text else None for text in texts.distinct.to_pylist())
+    return TagCells.of(lists, texts.codes)
+
+
+def written_list(text: str) -> list[str] | None:
+    """The items of a list as JSON, Python, numpy, R or Postgres write it. `[bug]` is no list."""
+    text = text.strip()
+    if not text.endswith(("]", ")", "}")):
+        return None
+    if text in ("set()", "character(0)"):
+        return []
+    with suppress(ValueError, RecursionError):
+        items = json.loads(text)
+        if isinstance(items, list) and not any(isinstance(item, list | dict) for item in items):
+            return [_storable(value_as_text(item) or "") for item in items]
+    if found := _PRINTED_LIST.fullmatch(text):
+        return [_unquoted(item) for item in re.findall(_ITEM, found[1], re.DOTALL)]
+    if found := _SQL_ARRAY.fullmatch(text):
+        return [_unquoted(item) for item in re.findall(_SQL_ITEM, found[1], re.DOTALL)]
+    return None
+
+
+def _unquoted(item: str) -> str:
+    is_quoted = len(item) > 1 and item[0] == item[-1] and item[0] in "'\""
+    return re.sub(r"""\\(['"\\])""", r"\1", item[1:-1]) if is_quoted else item
+
+
+def _storable(text: str) -> str:
+    """JSON's escapes can spell half of a character."""
+    return text.encode(errors="replace").decode()
