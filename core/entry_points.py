@@ -11,11 +11,12 @@ from graphlabel.core.admission.checks import check_job
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.from_python.conversion import from_arrays
 from graphlabel.core.data.task import Task
+from graphlabel.core.errors import Notice
 from graphlabel.core.features.neighbors.recall import recall_warnings
 from graphlabel.core.parts import Board, Sharing
 from graphlabel.core.resources import usable_cores
 from graphlabel.core.results.result import Progress, Result, Review
-from graphlabel.core.specs.methods import Spec, parse_spec
+from graphlabel.core.specs.methods import Auto, Spec, parse_spec
 from graphlabel.core.text.choice import encoder_name
 from graphlabel.core.text.stage import encode_dataset
 from graphlabel.core.text.vectors import VectorCache
@@ -91,9 +92,10 @@ def label_with_board(
 
     parsed = parse_spec(spec)
     task = Task.of(dataset, parsed.described_classes)
-    check_job(dataset.shape(), parsed, dataset.labels.classes)
+    check_job(dataset.shape(), parsed, dataset.labels.vocabulary())
     cores, report = threads or usable_cores(), progress or _unheard
     encoder = encoder_name(task.shape, parsed)
+    unread = [_unread_tables(parsed)] if dataset.related and not isinstance(parsed, Auto) else []
 
     def run(ops: Ops) -> Result:
         sharing = Sharing(board, ops.device.type) if board else None
@@ -105,13 +107,21 @@ def label_with_board(
         context.progress("preparing", 0)
         with recall_warnings() as of_graphs:
             outcome = run_method(ready, parsed, context)
-        outcome = replace(outcome, warnings=(*outcome.warnings, *of_graphs))
+        outcome = replace(outcome, warnings=(*outcome.warnings, *of_graphs, *unread))
         context.progress("scoring", 1)
         return encoded.record_in(deliver(outcome, ready, dataset.labels, ops.device.type))
 
     with threadpool_limits(cores):
         result, of_device = run_on(device, run)
     return replace(result, warnings=(*result.warnings, *of_device))
+
+
+def _unread_tables(spec: Spec) -> Notice:
+    detail = (
+        f"`{spec.method}` does not read related tables, so it had only the nodes' own columns and "
+        "edges. The method `auto` reads them."
+    )
+    return Notice(code="related_tables_unused", detail=detail)
 
 
 def _unheard(stage: str, fraction: float) -> None:

@@ -6,11 +6,14 @@ from graphlabel.core.methods.auto.method import label_automatically
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.label_propagation import label_propagation
 from graphlabel.core.methods.outcome import Outcome
+from graphlabel.core.methods.tags.method import tag_automatically
 from graphlabel.core.specs import methods as specs
 
 
 def run_method(task: Task, spec: specs.Spec, context: Context) -> Outcome:
     match spec:
+        case specs.Auto() if task.separator is not None:
+            return tag_automatically(task, spec, context)
         case specs.Auto():
             return label_automatically(task, spec, context)
         case specs.Supervised():

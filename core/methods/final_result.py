@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphlabel.core.arrays import Ints
+from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.data.labels import UNLABELED, Labels
 from graphlabel.core.data.task import Task
 from graphlabel.core.errors import Notice, list_names
@@ -12,8 +12,7 @@ from graphlabel.core.results.scoring import Answers, score
 
 
 def deliver(outcome: Outcome, task: Task, labels: Labels, device: str) -> Result:
-    answers = outcome.probabilities.argmax(1) if outcome.targets is None else outcome.targets
-    targets = np.where(task.given, task.train, answers).astype(np.int32)
+    classes, targets, confidence = _final_answers(outcome, task)
     expansion = outcome.expansion
     if "expansion" not in outcome.figures:  # Figures that describe the set would no longer hold.
         expansion = _with_earlier_pseudo_labels(expansion, task, targets)
@@ -21,11 +20,13 @@ def deliver(outcome: Outcome, task: Task, labels: Labels, device: str) -> Result
     sources[expansion.nodes] = Source.PSEUDO
     sources[task.given] = Source.GIVEN
     final = Answers("final", outcome.model, targets[None])
-    metrics = score([*outcome.answers, final], task.classes, labels)
+    metrics = score([*outcome.answers, final], classes, labels)
     return Result(
-        classes=task.classes,
+        classes=classes,
+        tags=task.classes if outcome.lists else (),
+        separator=task.separator,
         targets=targets,
-        confidence=np.minimum(outcome.probabilities[np.arange(task.nodes), targets], 1),
+        confidence=confidence,
         sources=sources,
         probabilities=outcome.probabilities,
         first_stage_probabilities=outcome.first_stage_probabilities,
@@ -36,6 +37,15 @@ def deliver(outcome: Outcome, task: Task, labels: Labels, device: str) -> Result
         model=outcome.trained_model,
         review=outcome.review,
     )
+
+
+def _final_answers(outcome: Outcome, task: Task) -> tuple[tuple[str, ...], Ints, Floats]:
+    if lists := outcome.lists:
+        return lists.texts, lists.targets, lists.confidence
+    answers = outcome.probabilities.argmax(1) if outcome.targets is None else outcome.targets
+    targets = np.where(task.given, task.train, answers).astype(np.int32)
+    confidence = np.minimum(outcome.probabilities[np.arange(task.nodes), targets], 1)
+    return task.classes, targets, confidence
 
 
 def _with_earlier_pseudo_labels(expansion: Expansion, task: Task, answers: Ints) -> Expansion:
@@ -49,8 +59,9 @@ def _with_earlier_pseudo_labels(expansion: Expansion, task: Task, answers: Ints)
 
 
 def _untrained_classes(task: Task, labels: Labels) -> list[Notice]:
-    missing = sorted(set(labels.classes) - set(task.classes))
+    missing = sorted(set(labels.vocabulary()) - set(task.classes))
     if not missing:
         return []
-    detail = f"No train label has the class {list_names(missing)}, so no node gets it. Add one."
+    kind = "tag" if labels.multi_label else "class"
+    detail = f"No train label has the {kind} {list_names(missing)}, so no node gets it. Add one."
     return [Notice(code="class_without_train_labels", detail=detail)]

@@ -17,6 +17,16 @@ _MOST_CURVE_POINTS = 2500
 
 
 @dataclass(frozen=True, eq=False)
+class TagLists:
+    """The final answers of a job on tags, with the given lists restored."""
+
+    texts: tuple[str, ...]
+    """Every list that was given, answered or suggested. All targets are positions in it."""
+    targets: Ints
+    confidence: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Outcome:
     model: str
     """What the `final` stage is called in the metrics."""
@@ -32,6 +42,7 @@ class Outcome:
     review: Review | None = None
     targets: Ints | None = None
     """The answers, if they are not simply the likeliest classes."""
+    lists: TagLists | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,14 +8,19 @@ from scipy import sparse
 
 from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.data.dataset import Dataset, View
+from graphlabel.core.data.labelling import Labelling
 from graphlabel.core.data.new_nodes import NewNodes, Prediction
 from graphlabel.core.data.task import Task
 from graphlabel.core.data.view_rows import rows_of, stack_views
 from graphlabel.core.engine.inference import on_cores
 from graphlabel.core.errors import Notice, list_names
 from graphlabel.core.features.normalization import unit_rows
-from graphlabel.core.methods.auto.ensemble import SavedEnsemble
+from graphlabel.core.methods.auto.ensemble import SavedEnsemble, SavedInputs
 from graphlabel.core.methods.auto.inputs.features import FeatureEncoder
+from graphlabel.core.methods.auto.scores import decide
+from graphlabel.core.methods.tags.answers import TagAnswers
+from graphlabel.core.methods.tags.lists import distinct_lists
+from graphlabel.core.methods.tags.saved import SavedTags
 from graphlabel.core.prediction.novelty import Novelty
 from graphlabel.core.results.result import TrainedModel
 from graphlabel.core.saved import format_1
@@ -28,7 +33,7 @@ from graphlabel.core.saved.stand_ins import StandIns
 from graphlabel.core.text.encoder import EncoderUnavailableError, TextEncoder
 from graphlabel.core.text.vectors import VectorCache, with_vectors
 
-SAVED_METHODS = (SavedNetwork, SavedViews, SavedPropagation, SavedEnsemble)
+SAVED_METHODS = (SavedNetwork, SavedViews, SavedPropagation, SavedEnsemble, SavedTags)
 
 _WARNINGS = {
     "unlike_training_data": "features far outside the dataset's. Check their units and order",
@@ -61,7 +66,7 @@ class RestoredModel:
         self._probabilities = saved.method.restore(self.data)
         # Rows are compared on the scale that `auto` would choose, whatever the job's was.
         comparable = {name: each.scaler.restore() for name, each in self.envelopes.items()}
-        text = saved.method.text if isinstance(saved.method, SavedEnsemble) else None
+        text = saved.method.text if isinstance(saved.method, SavedInputs) else None
         self.encode = FeatureEncoder(comparable, text).apply
         self._novelty = Novelty(self.data, self.encode, saved.novelty)
 
@@ -91,26 +96,36 @@ class RestoredModel:
             unlike |= outside
         arrivals = self.data.admit(replace(new, views=views), StandIns(new.rescore))
         probabilities = on_cores(1, lambda: self._probabilities(arrivals))
-        is_auto = isinstance(self._saved.method, SavedEnsemble)
+        is_auto = isinstance(self._saved.method, SavedInputs)
         informed = self.data.informed(arrivals, is_auto and bool(self.data.task.edge_rows))
         unknown = ~(informed & probabilities.any(1)) & ~unlike
-        doubtful, classes = unlike | unknown, tuple(self._saved.classes)
-        # A blind guess, tilted just enough to name the model's own choice.
-        guess = 1 / len(classes) if self._saved.blind_guess is None else self._saved.blind_guess
-        probabilities[doubtful] = unit_rows(probabilities[doubtful] + 99 * guess, order=1)
         found = zip(_WARNINGS, (unlike, unknown), strict=True)
-        costs = self._saved.costs
-        targets = (probabilities if costs is None else probabilities * costs).argmax(1)
+        answers, confidence = self.decide(probabilities, doubtful=unlike | unknown)
         return Prediction(
-            classes=classes,
-            targets=targets,
-            confidence=np.minimum(probabilities[np.arange(len(targets)), targets], 1),
+            **vars(answers),
+            confidence=confidence,
             probabilities=probabilities,
             warnings=tuple(_warn(code, node_ids, rows) for code, rows in found if rows.any()),
             novelty=np.where(unlike, 1, self._novelty.of(arrivals))
             if novelty
-            else np.full(len(targets), np.nan),
+            else np.full(len(confidence), np.nan),
         )
+
+    def decide(self, probabilities: Floats, doubtful: Bools) -> tuple[Labelling, Floats]:
+        """The answers and their confidence. The `doubtful` rows are first made blind guesses."""
+        saved, names = self._saved, tuple(self._saved.classes)
+        guess = 1 / len(names) if saved.blind_guess is None else saved.blind_guess
+        if isinstance(saved.method, SavedTags):
+            separator = self.data.task.separator
+            assert separator is not None
+            probabilities[doubtful] = guess
+            tagged = TagAnswers.of(probabilities, saved.method.rule)
+            lists, targets = distinct_lists(tagged.chosen, names, separator)
+            return Labelling(lists, targets, tags=names, separator=separator), tagged.confidence
+        # Tilted just enough to name the model's own choice.
+        probabilities[doubtful] = unit_rows(probabilities[doubtful] + 99 * guess, order=1)
+        targets, confidence = decide(probabilities, saved.costs)
+        return Labelling(names, targets), np.minimum(confidence, 1)
 
 
 def _load_encoder(saved: SavedEncoder) -> TextEncoder:

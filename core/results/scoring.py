@@ -1,13 +1,14 @@
 """Answers against labels. The only step that sees test labels, and it runs after training."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.data.labels import Labels, Split
+from graphlabel.core.data.tags import tag_matrix, tags_in
 from graphlabel.core.results.metrics import ClassScore, Confusion, Metrics, Stage, StageScore
 
 MOST_CONFUSION_CLASSES = 1000
@@ -24,6 +25,8 @@ class Answers:
 
 def score(all_answers: Iterable[Answers], classes: tuple[str, ...], labels: Labels) -> Metrics:
     """`classes` names the answers. The labels may hold more, which are then always missed."""
+    if labels.multi_label:
+        return _score_tags(all_answers, classes, labels)
     # A class that only the spec names comes last, so that the labels keep their numbers.
     only_answered = sorted(set(classes) - set(labels.classes))
     labels = replace(labels, classes=(*labels.classes, *only_answered))
@@ -31,15 +34,7 @@ def score(all_answers: Iterable[Answers], classes: tuple[str, ...], labels: Labe
     renumbered = np.array([position[name] for name in classes])
     stages, per_class, confusion = [], [], []
     for answers in all_answers:
-        for split in Split:
-            scored = labels.trusted(split)
-            if not scored.any():
-                continue
-            key: dict[str, Any] = {
-                "stage": answers.stage,
-                "model": answers.model,
-                "split": split.name.lower(),
-            }
+        for key, scored in _scored_splits(answers, labels):
             truth, guesses = labels.targets[scored], renumbered[answers.targets[:, scored]]
             tally = _Tally(truth, guesses, len(labels.classes))
             stages.append(tally.overall(key))
@@ -50,31 +45,54 @@ def score(all_answers: Iterable[Answers], classes: tuple[str, ...], labels: Labe
     return Metrics(stages=stages, per_class=per_class, confusion=confusion)
 
 
+def _scored_splits(answers: Answers, labels: Labels) -> Iterator[tuple[dict[str, Any], Bools]]:
+    for split in Split:
+        if (scored := labels.trusted(split)).any():
+            key = {"stage": answers.stage, "model": answers.model, "split": split.name.lower()}
+            yield key, scored
+
+
+def _score_tags(all_answers: Iterable[Answers], lists: tuple[str, ...], labels: Labels) -> Metrics:
+    assert labels.separator is not None
+    tags = tuple(tags_in([*lists, *labels.classes], labels.separator))
+    of_lists, of_nodes = tag_matrix(lists, tags, labels.separator), labels.tag_matrix(tags)
+    stages, per_class = [], []
+    for answers in all_answers:
+        for key, scored in _scored_splits(answers, labels):
+            truth, guesses = of_nodes[scored], of_lists[answers.targets[0, scored]]
+            support, guessed, right = (
+                each.sum(0, np.int64) for each in (truth, guesses, truth.multiply(guesses))
+            )
+            by_tag = _ByClass(support, guessed[None], right[None])
+            stages.append(
+                StageScore(
+                    **key,
+                    support=truth.shape[0],
+                    accuracy=np.mean((truth != guesses).sum(1) == 0),
+                    accuracy_std=0,
+                    macro_f1=by_tag.macro_f1(),
+                    micro_f1=2 * right.sum() / max(1, support.sum() + guessed.sum()),
+                )
+            )
+            per_class.extend(by_tag.by_class(key, tags))
+    return Metrics(stages=stages, per_class=per_class)
+
+
 def _ratio(counts: Ints, totals: Ints) -> Floats:
     return counts / np.maximum(totals, 1)
 
 
-class _Tally:
-    """Counts of [runs, classes]."""
+class _ByClass:
+    """Counts of [runs, classes]. `support` is the same for every run."""
 
-    def __init__(self, truth: Ints, guesses: Ints, classes: int) -> None:
-        self._truth, self._guesses, self._classes = truth, guesses, classes
-        self._support = np.bincount(truth, minlength=classes)
-        self._guessed = np.array([np.bincount(run, minlength=classes) for run in guesses])
-        self._right = np.array([np.bincount(r[r == truth], minlength=classes) for r in guesses])
-        self._f1 = _ratio(2 * self._right, self._support + self._guessed)
+    def __init__(self, support: Ints, guessed: Ints, right: Ints) -> None:
+        self._support, self._guessed, self._right = support, guessed, right
+        self._f1 = _ratio(2 * right, support + guessed)
 
-    def overall(self, key: dict[str, Any]) -> StageScore:
-        accuracies = self._right.sum(1) / len(self._truth)
+    def macro_f1(self) -> float:
         # As in scikit-learn, a class that is neither true nor answered does not count.
         counted = np.count_nonzero(self._support + self._guessed, axis=1)
-        return StageScore(
-            **key,
-            support=len(self._truth),
-            accuracy=accuracies.mean(),
-            accuracy_std=accuracies.std(),
-            macro_f1=(self._f1.sum(1) / counted).mean(),
-        )
+        return float((self._f1.sum(1) / np.maximum(counted, 1)).mean())
 
     def by_class(self, key: dict[str, Any], names: tuple[str, ...]) -> list[ClassScore]:
         precision = _ratio(self._right, self._guessed).mean(0)
@@ -90,6 +108,26 @@ class _Tally:
             )
             for index, name in enumerate(names)
         ]
+
+
+class _Tally(_ByClass):
+    def __init__(self, truth: Ints, guesses: Ints, classes: int) -> None:
+        self._truth, self._guesses, self._classes = truth, guesses, classes
+        super().__init__(
+            np.bincount(truth, minlength=classes),
+            np.array([np.bincount(run, minlength=classes) for run in guesses]),
+            np.array([np.bincount(run[run == truth], minlength=classes) for run in guesses]),
+        )
+
+    def overall(self, key: dict[str, Any]) -> StageScore:
+        accuracies = self._right.sum(1) / len(self._truth)
+        return StageScore(
+            **key,
+            support=len(self._truth),
+            accuracy=accuracies.mean(),
+            accuracy_std=accuracies.std(),
+            macro_f1=self.macro_f1(),
+        )
 
     def confusion(self) -> Floats:
         cells = (self._truth.astype(np.int64) * self._classes + self._guesses).ravel()

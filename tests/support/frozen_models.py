@@ -1,17 +1,19 @@
 """Small stored models of each kind, with their data and the answers that they once gave.
 
 When the format gains a version or a kind, add a file beside the old ones, which never change:
-python -m tests.support.frozen_models tests/core/prediction/frozen/NAME.json.xz
+python -m tests.support.frozen_models tests/core/prediction/frozen/NAME.json.xz [GRAPH...]
 """
 
 import json
 import lzma
 import sys
+from dataclasses import replace
 
 import numpy as np
 
 from benchmarks.data.held_back import hold_back
 from graphlabel.core import Predictor, from_arrays, label
+from graphlabel.core.data.labels import Labels
 from graphlabel.core.results.result import TrainedModel
 
 NODES, LATE = 21, np.arange(18, 21)
@@ -31,6 +33,7 @@ CASES = [
     ("views", {"method": "label_propagation", "neighbors": 3}),
     ("views", {"neighbors": 3}),
     ("directed", {"effort": "fast", "class_costs": {"1": 2}}),
+    *((f"tagged_{name}", {"class_costs": {"1": 2}}) for name in ("words", "edges", "directed")),
 ]
 
 
@@ -49,7 +52,11 @@ def _graphs():
         "views": {"edges": [], "features": {"a": first.tolist(), "b": second.tolist()}},
     }
     labels = [*truth[:9].tolist(), *[None] * (NODES - 9)]
-    return {name: graph | {"labels": labels} for name, graph in graphs.items()}
+    lists = ["0", "1", "2", "0|1", "1", "1|2", "0", "", "2", *[None] * (NODES - 9)]
+    tagged = {"labels": lists, "separator": "|"}
+    return {name: graph | {"labels": labels} for name, graph in graphs.items()} | {
+        f"tagged_{name}": graph | tagged for name, graph in graphs.items()
+    }
 
 
 def _split(graph, late):
@@ -61,6 +68,8 @@ def _split(graph, late):
         labels=graph["labels"],
         directed=graph.get("directed", False),
     )
+    if separator := graph.get("separator"):
+        dataset = replace(dataset, labels=Labels.from_names(graph["labels"], separator=separator))
     return hold_back(dataset, np.array(late))
 
 
@@ -94,6 +103,7 @@ def read(path):
 
 if __name__ == "__main__":
     graphs = _graphs()
-    cases = [_freeze(graphs[name], spec) for name, spec in CASES]
+    wanted = sys.argv[2:] or graphs
+    cases = [_freeze(graphs[name], spec) for name, spec in CASES if name in wanted]
     with lzma.open(sys.argv[1], "xt") as file:
         json.dump(cases, file)

@@ -19,11 +19,14 @@ from graphlabel.core.results.auto_metrics import (
     PrecisionPoint,
 )
 from graphlabel.core.results.result import Expansion
+from graphlabel.core.specs.methods import Auto
 
 _CURVE_POINTS = 50
 
 
 class Assessment:
+    kind_of_label = "class"
+
     def __init__(
         self, task: Task, answers: Ints, confidence: Floats, known: Bools, evidence: Evidence
     ) -> None:
@@ -54,14 +57,25 @@ class Assessment:
         for target, label in enumerate(self._task.classes):
             nodes = unlabeled[self._answers[unlabeled] == target]
             if len(nodes):
-                figures = _figures(self._rate(nodes, evidence.answers == target))
+                figures = interval_of(self._rate(nodes, evidence.answers == target))
                 per_class.append(ClassEstimate(label=label, nodes=len(nodes), **figures))
+        overall = interval_of(self._overall_rate())
+        return Estimate(checked=len(evidence.right), per_class=per_class, **overall)
+
+    def _overall_rate(self) -> Rate:
+        evidence, unlabeled = self._evidence, np.flatnonzero(self._task.train == UNLABELED)
         if len(unlabeled):
-            rate = self._rate(unlabeled, np.ones_like(evidence.right))
-        else:  # With no node left to label, it says how a new one would fare.
-            accuracy = evidence.accuracy()
-            rate = Rate(0.5 if accuracy is None else accuracy, len(evidence.right))
-        return Estimate(checked=len(evidence.right), per_class=per_class, **_figures(rate))
+            return self._rate(unlabeled, np.ones_like(evidence.right))
+        # With no node left to label, it says how a new one would fare.
+        accuracy = evidence.accuracy()
+        return Rate(0.5 if accuracy is None else accuracy, len(evidence.right))
+
+    def expand(self, spec: Auto) -> tuple[Expansion, ExpansionEstimate]:
+        if spec.target_precision is None:
+            expansion = self.expand_by_share(spec.alpha or 0)
+        else:
+            expansion = self.expand_to_precision(spec.target_precision)
+        return expansion, self.describe(expansion, one_threshold=spec.target_precision is not None)
 
     def expand_by_share(self, alpha: float) -> Expansion:
         given = np.where(self._task.given, self._task.train, UNLABELED)
@@ -75,33 +89,36 @@ class Assessment:
     def describe(self, expansion: Expansion, *, one_threshold: bool) -> ExpansionEstimate:
         evidence, size = self._evidence, len(expansion.nodes)
         # A held-out answer is like the set's if it is as sure as the set's least sure.
-        thresholds = np.full(len(self._task.classes), np.inf)
+        # With tags, the last entry is for the answers that have none.
+        thresholds = np.full(len(self._task.classes) + 1, np.inf)
         np.minimum.at(thresholds, expansion.targets, expansion.scores)
         if one_threshold:
             thresholds[:] = thresholds.min()
         alike = evidence.confidence >= thresholds[evidence.answers]
-
-        def precision(nodes: Ints, like: Bools) -> tuple[float | None, float | None]:
-            if not len(nodes):
-                return None, None
-            rate = self._rate(nodes, like)
-            return rate.value, rate.lower_bound()
-
-        per_class = []
-        for target, label in enumerate(self._task.classes):
-            nodes = expansion.nodes[expansion.targets == target]
-            value, low = precision(nodes, alike & (evidence.answers == target))
-            figures = ClassPrecision(label=label, nodes=len(nodes), precision=value, low=low)
-            per_class.append(figures)
-        value, low = precision(expansion.nodes, alike)
+        value, low = self._precision(expansion.nodes, alike)
         return ExpansionEstimate(
             nodes=size,
             coverage=self._coverage(size),
             precision=value,
             low=low,
-            per_class=per_class,
+            per_class=self._class_precisions(expansion, alike),
             curve=self._curve(),
         )
+
+    def _precision(self, nodes: Ints, alike: Bools) -> tuple[float | None, float | None]:
+        if not len(nodes):
+            return None, None
+        rate = self._rate(nodes, alike)
+        return rate.value, rate.lower_bound()
+
+    def _class_precisions(self, expansion: Expansion, alike: Bools) -> list[ClassPrecision]:
+        per_class = []
+        for target, label in enumerate(self._task.classes):
+            nodes = expansion.nodes[expansion.targets == target]
+            value, low = self._precision(nodes, alike & (self._evidence.answers == target))
+            figures = ClassPrecision(label=label, nodes=len(nodes), precision=value, low=low)
+            per_class.append(figures)
+        return per_class
 
     def _curve(self) -> list[PrecisionPoint]:
         return [
@@ -116,7 +133,7 @@ class Assessment:
 
     def warnings(self, expansion: ExpansionEstimate, target: float | None) -> list[Notice]:
         if expansion.nodes:
-            return _class_warnings(expansion.per_class, target)
+            return _class_warnings(expansion.per_class, target, self.kind_of_label)
         return [self._too_little_evidence(target)] if target and self._rates else []
 
     def _too_little_evidence(self, target: float) -> Notice:
@@ -140,22 +157,24 @@ def _audit_advice(plan: AuditPlan) -> str:
     )
 
 
-def _figures(rate: Rate) -> dict[str, float]:
+def interval_of(rate: Rate) -> dict[str, float]:
     low, high = rate.interval()
     return {"accuracy": rate.value, "low": low, "high": high}
 
 
-def _class_warnings(classes: Sequence[ClassPrecision], target: float | None) -> list[Notice]:
+def _class_warnings(
+    classes: Sequence[ClassPrecision], target: float | None, kind: str
+) -> list[Notice]:
     absent = [each.label for each in classes if each.precision is None]
     missing = [c.label for c in classes if c.precision is not None and c.precision < (target or 0)]
     warnings = []
     if absent:
-        detail = f"The expanded set has no pseudo-label of the class {list_names(absent)}."
+        detail = f"The expanded set has no pseudo-label of the {kind} {list_names(absent)}."
         warnings.append(Notice(code="class_not_expanded", detail=f"{detail} Label more of it."))
     if missing:
         detail = (
-            f"The expanded set as a whole meets the target, but its class {list_names(missing)} "
-            "is estimated to miss it. Label more of that class."
+            f"The expanded set as a whole meets the target, but its {kind} {list_names(missing)} "
+            f"is estimated to miss it. Label more of that {kind}."
         )
         warnings.append(Notice(code="class_misses_target_precision", detail=detail))
     return warnings

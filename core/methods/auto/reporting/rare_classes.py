@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.errors import Notice
-from graphlabel.core.methods.auto.reporting.evidence import Evidence
 from graphlabel.core.results.auto_metrics import ClassRanking, RankingPoint
 
 # Where the curve has its points, in multiples of the class's estimated size.
@@ -25,7 +24,9 @@ class Rankings:
     probabilities: Floats
     """Of the nodes without a train label."""
     held_out: Floats
-    evidence: Evidence
+    truth: Bools
+    """[checked nodes, classes], as `held_out` is."""
+    weights: Floats
 
     def baseline(self) -> float:
         return float(self.probabilities.mean(0, np.float64).max())
@@ -60,10 +61,9 @@ class Rankings:
         It is the sum of their probabilities, scaled by how the held-out ones above it fared.
         """
         chances = self.held_out[:, target]
-        truth, weights = self.evidence.truth[: len(chances)], self.evidence.weights[: len(chances)]
         order = np.argsort(-chances)
-        weights = weights[order] * len(weights) / max(weights.sum(), 1e-30)
-        own = truth[order] == target
+        weights = self.weights[order] * len(order) / max(self.weights.sum(), 1e-30)
+        own = self.truth[order, target]
         trusted = _TRUSTED_HITS * (weights[own].mean() if own.any() else 1)
         found = trusted + np.r_[0, np.cumsum(weights * own)]
         claimed = trusted + np.r_[0, np.cumsum(weights * chances[order])]

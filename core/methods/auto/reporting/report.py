@@ -52,11 +52,7 @@ def make_report(
         evidence = evidence.with_misses(misses, int((task.val != UNLABELED).sum()), costs)
     answers, confidence = decide(final.probabilities, costs)
     assessment = Assessment(task, answers, confidence, known, evidence)
-    if spec.target_precision is None:
-        expansion = assessment.expand_by_share(spec.alpha or 0)
-    else:
-        expansion = assessment.expand_to_precision(spec.target_precision)
-    described = assessment.describe(expansion, one_threshold=spec.target_precision is not None)
+    expansion, described = assessment.expand(spec)
 
     figures = _comparison(members, first, final, folds, shares) | {"expansion": None}
     warnings = _warnings(task, known, folds) + assessment.warnings(described, spec.target_precision)
@@ -67,7 +63,11 @@ def make_report(
         figures |= {"estimate": assessment.estimate(), "expansion": described}
     if is_checked:
         judged = unlabeled if unlabeled.any() else ~unlabeled
-        rankings = Rankings(task.classes, final.probabilities[judged], final.held_out, evidence)
+        truth = folds.truth[:, None] == np.arange(len(task.classes))
+        weights = evidence.weights[: len(truth)]
+        rankings = Rankings(
+            task.classes, final.probabilities[judged], final.held_out, truth, weights
+        )
         figures |= {"baseline": rankings.baseline(), "ranking": rankings.describe()}
         warnings += rankings.warnings(answers[judged]) if unlabeled.any() else []
     return Report(answers, expansion, figures, warnings)

@@ -15,7 +15,8 @@ def review(
     task: Task, folds: Folds, held_out: Floats, probabilities: Floats, points: Floats
 ) -> Review:
     """`held_out` has the probabilities of `folds.nodes`; `points` place alike nodes close."""
-    return Review(*_suspects(task, folds, held_out), *_suggestions(task, probabilities, points))
+    wanted = suggestions(task, probabilities.max(1), points)
+    return Review(*_suspects(task, folds, held_out), *wanted)
 
 
 def _suspects(task: Task, folds: Folds, held_out: Floats) -> tuple[Ints, Ints, Floats]:
@@ -28,7 +29,7 @@ def _suspects(task: Task, folds: Folds, held_out: Floats) -> tuple[Ints, Ints, F
     return ranked, suggested[ranked], doubt[ranked]
 
 
-def _suggestions(task: Task, probabilities: Floats, points: Floats) -> tuple[Ints, Floats]:
+def suggestions(task: Task, confidence: Floats, points: Floats) -> tuple[Ints, Floats]:
     """One at a time, the node whose label would tell a linear model most about doubtful nodes.
 
     With Σ the covariance of the model's weights, a label at x lowers the variance at y by
@@ -36,7 +37,7 @@ def _suggestions(task: Task, probabilities: Floats, points: Floats) -> tuple[Int
     labelled at once, which steers the next one elsewhere.
     """
     # The floor lets the spread decide where the model is sure of everything.
-    doubt = np.maximum(1 - probabilities.max(1), 1e-3)
+    doubt = np.maximum(1 - confidence, 1e-3)
     pool, audience = _sample(task.askable), _sample(~task.given)
     rows, labeled = points[pool], points[task.given].astype(np.float64)
     covariance = np.linalg.inv(labeled.T @ labeled + np.eye(points.shape[1])).astype(np.float32)

@@ -50,7 +50,7 @@ def test_the_updates_pick_what_solving_afresh_would():
     points = random.normal(size=(20, 6)).astype(np.float32)
     probabilities = random.dirichlet([1, 1], 20).astype(np.float32)
     task = Task.of(cliques(2, dict(zip(labeled, "ab", strict=True))))
-    picks, scores = rules._suggestions(task, probabilities, points)
+    picks, scores = rules.suggestions(task, probabilities.max(1), points)
     doubt = 1 - probabilities.max(1)
 
     def variance(nodes):

@@ -1,0 +1,1 @@
+"""`auto` for nodes that have several labels. See docs/methods/tags.md."""

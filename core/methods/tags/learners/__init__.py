@@ -1,0 +1,1 @@
+"""Models of all tags at once, from rows of numbers."""
