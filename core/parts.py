@@ -65,6 +65,7 @@ class Parts:
 
     `costs` has them in the order of taking, with their shares of the progress. A part may ask for
     the `result` of an earlier one. `at_once` is how many `compute` should be given together.
+    `stow` gives the form in which a result waits for the others, which can take less memory.
     """
 
     def __init__(
@@ -74,12 +75,14 @@ class Parts:
         compute: Compute,
         progress: Callable[[str, float], None],
         at_once: int = 1,
+        stow: Callable[[PartResult], PartResult] = dict,
     ) -> None:
         sharing.offer(costs)
         self._board, self._listed = sharing.board, sharing.listed
         self._names = {sharing.listed(name): name for name in costs}
         self._costs = {sharing.listed(name): cost for name, cost in costs.items()}
         self._compute, self._progress, self._at_once = compute, progress, at_once
+        self._stow = stow
         self._results: dict[str, PartResult] = {}
         self._finished: Collection[str] = ()
         self._reported = 0.0
@@ -123,15 +126,15 @@ class Parts:
             if (result := self._board.fetch(part)) is None:
                 self._do([part])
             else:
-                self._results[part] = result
+                self._results[part] = self._stow(result)
 
     def _do(self, taken: Sequence[str]) -> None:
         self._report(taken, 0)
         names = [self._names[part] for part in taken]
         results = self._compute(names, lambda done: self._report(taken, done))
         for part, result in zip(taken, results, strict=True):
-            self._results[part] = result
             self._board.keep(part, result)
+            self._results[part] = self._stow(result)
 
     def _report(self, current: Sequence[str], share_done: float) -> None:
         shares = dict.fromkeys(current, share_done)

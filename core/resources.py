@@ -5,6 +5,9 @@ from pathlib import Path
 import joblib
 import psutil
 
+NODES_BEYOND_CACHES = 500_000
+"""From this size on, the CPU diffuses without a normalised copy of the graph."""
+
 _CGROUP_MEMORY_LIMITS = (
     Path("/sys/fs/cgroup/memory.max"),
     Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"),

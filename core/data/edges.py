@@ -5,12 +5,15 @@ from typing import Literal
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
-from graphlabel.core.arrays import Floats, Ints, Sparse
+from graphlabel.core.arrays import Bools, Floats, Ints, Sparse
 from graphlabel.core.data.columns import EdgeColumn
 from graphlabel.core.errors import InvalidInputError
 
 RepeatedEdges = Literal["sum", "max"]
+
+_MOST_SWEEPS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,14 +79,18 @@ def build_adjacency(
     repeated: RepeatedEdges = "sum",
 ) -> Adjacency:
     """Merge repeats in each direction, then keep the heavier direction of each pair."""
-    weights = np.ones(len(sources), np.float32) if weights is None else _checked(weights)
     is_loop = sources == targets
-    kept = ~is_loop & (weights > 0)
-    ends = sources[kept].astype(np.int32), targets[kept].astype(np.int32)
-    merge = _add_repeats if repeated == "sum" else _keep_heaviest
-    directed = merge(ends, weights[kept], nodes)
-    _checked(directed.data)
-    matrix = sparse.csr_array(directed.maximum(directed.T))
+    kept = ~is_loop if weights is None else ~is_loop & (_checked(weights) > 0)
+    ends = sources[kept].astype(np.int32, copy=False), targets[kept].astype(np.int32, copy=False)
+    if weights is None:
+        directed, backward = (_counted(*pair, nodes, repeated) for pair in (ends, ends[::-1]))
+    else:
+        merge = _add_repeats if repeated == "sum" else _keep_heaviest
+        directed = merge(ends, weights[kept].astype(np.float32, copy=False), nodes)
+        _checked(directed.data)
+        backward = directed.T
+    del ends
+    matrix = sparse.csr_array(directed.maximum(backward))
     self_loops, edges = int(is_loop.sum()), int(kept.sum())
     return Adjacency(
         matrix,
@@ -106,6 +113,31 @@ def _checked(weights: Floats) -> Floats:
     return weights.astype(np.float32, copy=False)
 
 
+def grouped_by_row(rows: Ints, values: Ints, count: int) -> tuple[Ints, Ints]:
+    """The offsets of `count` rows, and each row's values in rising order. None may be negative.
+
+    One sort of packed pairs reads memory in order. Putting each value in its place does not, and
+    is several times slower once the rows outgrow the caches.
+    """
+    pairs = rows.astype(np.int64)
+    pairs <<= 32
+    pairs |= values
+    pairs.sort()
+    offsets = pairs.searchsorted(np.arange(count + 1, dtype=np.int64) << 32)
+    # SciPy would widen the values to match wider offsets.
+    return offsets.astype(np.int32 if len(pairs) < 2**31 else np.int64), pairs.astype(np.int32)
+
+
+def _counted(sources: Ints, targets: Ints, nodes: int, repeated: RepeatedEdges) -> Sparse:
+    """Of edges that each weigh 1."""
+    offsets, indices = grouped_by_row(sources, targets, nodes)
+    matrix = sparse.csr_array((np.ones(len(indices), np.float32), indices, offsets), (nodes, nodes))
+    matrix.sum_duplicates()
+    if repeated == "max":
+        matrix.data[:] = 1
+    return matrix
+
+
 def _add_repeats(ends: tuple[Ints, Ints], weights: Floats, nodes: int) -> Sparse:
     return sparse.csr_array((weights, ends), shape=(nodes, nodes))
 
@@ -115,6 +147,23 @@ def _keep_heaviest(ends: tuple[Ints, Ints], weights: Floats, nodes: int) -> Spar
     pairs = (ends[0].astype(np.int64) * nodes + ends[1])[heaviest_first]
     chosen = heaviest_first[np.unique(pairs, return_index=True)[1]]
     return _add_repeats((ends[0][chosen], ends[1][chosen]), weights[chosen], nodes)
+
+
+def unreached_nodes(adjacency: Sparse, starts: Bools) -> tuple[Ints, int]:
+    """The nodes without a path to any of `starts`, and how many components they form."""
+    # A few sweeps reach most of most graphs, far sooner than a search that goes edge by edge.
+    reached = starts
+    for _ in range(_MOST_SWEEPS):
+        reached = reached | (adjacency @ reached.astype(np.float32) > 0)
+        if reached.mean() > 0.9:
+            break
+    rest = np.flatnonzero(~reached)
+    edges = adjacency[rest]
+    # In a symmetric matrix, strong components are the components, and need no transpose.
+    parts, part_of = connected_components(edges[:, rest], connection="strong")
+    is_reached = np.zeros(parts, bool)
+    is_reached[part_of[edges @ reached.astype(np.float32) > 0]] = True
+    return rest[~is_reached[part_of]], int((~is_reached).sum())
 
 
 def normalize_adjacency(adjacency: Sparse, *, self_loops: bool) -> Sparse:

@@ -4,6 +4,7 @@ import ctypes
 import platform
 from collections.abc import Callable
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -39,6 +40,13 @@ def as_flat(tensor: Tensor) -> Array:
 def empty(*shape: int) -> Tensor:
     """Unlike numpy's, torch's arrays start on a cache line."""
     return torch.empty(shape, dtype=torch.float32)
+
+
+def large_zeros(rows: int, columns: int) -> Array:
+    """On a cache line. Unlike torch, numpy asks for huge pages, in which a row is found sooner."""
+    values = np.zeros(rows * columns + 16, np.float32)
+    first = -values.ctypes.data % 64 // 4
+    return values[first : first + rows * columns].reshape(rows, columns)
 
 
 def by_tile(

@@ -42,6 +42,12 @@ class Lanes(types.Type):
         name, mask = f"llvm.masked.store.v{self.part.count}f32.p0", self._last_mask(builder, count)
         _call(builder, name, ir.VoidType(), parts[-1], last, _INT32(4), mask)
 
+    def prefetch(self, builder: Any, start: Any) -> None:
+        to_read, into_the_second_cache, as_data = _INT32(0), _INT32(2), _INT32(1)
+        for address in self._addresses(builder, start):
+            hints = to_read, into_the_second_cache, as_data
+            _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *hints)
+
     def add_scaled(self, builder: Any, sums: Any, factor: Any, others: Any) -> list[Any]:
         factors = _broadcast(builder, factor, self.part.count)
         name, pairs = f"llvm.fmuladd.v{self.part.count}f32", zip(others, sums, strict=True)
@@ -96,6 +102,17 @@ def load(_: Any, array: Any, offset: Any, count: Any, width: Any) -> Any:
         return cgutils.pack_array(builder, lanes.load(builder, start, values[2]))
 
     return lanes(array, types.int64, types.int64, width), generate
+
+
+@intrinsic(prefer_literal=True)
+def prefetch(_: Any, array: Any, offset: Any, width: Any) -> Any:
+    """Ask for the cache lines that a later `load` will read."""
+    lanes = Lanes(width.literal_value)
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        lanes.prefetch(builder, address(context, builder, array, *values[:2]))
+
+    return types.none(array, types.int64, width), generate
 
 
 @intrinsic

@@ -19,6 +19,7 @@ from graphlabel.core.engine.cpu.buffers import (
 )
 from graphlabel.core.engine.cpu.compile import WIDTHS
 from graphlabel.core.engine.cpu.dense import CompiledDenseMatrix, Transform
+from graphlabel.core.engine.cpu.large_diffusion import WIDEST, LargeDiffusion
 from graphlabel.core.engine.cpu.perceptron import Perceptron
 from graphlabel.core.engine.cpu.softmax import Softmax, Surprise
 from graphlabel.core.engine.cpu.sparse import CompiledSparseMatrix
@@ -47,6 +48,8 @@ class CompiledOps(Ops):
         constants = self.dense_matrix(identity), self.sparse_matrix(csr_array(identity))
         for width, constant in itertools.product(WIDTHS, constants):
             constant.times(torch.zeros(2, 1, width))
+        for width in WIDTHS[: WIDTHS.index(WIDEST) + 1]:
+            LargeDiffusion(csr_array(identity))(np.zeros((2, width), np.float32), 1, 0)
         logits = torch.zeros(2, 1, 2, requires_grad=True)
         torch.autograd.grad(self.softmax(logits).sum(), logits)
 

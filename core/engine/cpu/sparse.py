@@ -37,19 +37,22 @@ def check_entry_count(count: int) -> None:
         )
 
 
+def kernel_arrays(matrix: Sparse) -> tuple[Array, ...]:
+    """The offsets, the indices and the values."""
+    check_entry_count(matrix.nnz)
+    # Unsigned, so that the kernels need not allow for negative positions.
+    offsets, indices = (
+        array.astype(np.int32, copy=False).view(np.uint32)
+        for array in (matrix.indptr, matrix.indices)
+    )
+    arrays = offsets, indices, matrix.data.astype(np.float32, copy=False)
+    return tuple(np.require(array, requirements=["C", "W"]) for array in arrays)
+
+
 class CompiledSparseMatrix(FixedMatrix):
     def __init__(self, matrix: Sparse) -> None:
-        check_entry_count(matrix.nnz)
-        self._source = matrix = matrix.astype(np.float32, copy=False)
-        self._rows = int(matrix.shape[0])
-        # Unsigned, so that the kernels need not allow for negative positions.
-        offsets, indices = (
-            array.astype(np.int32, copy=False).view(np.uint32)
-            for array in (matrix.indptr, matrix.indices)
-        )
-        self._csr = tuple(
-            np.require(array, requirements=["C", "W"]) for array in (offsets, indices, matrix.data)
-        )
+        self._csr = kernel_arrays(matrix)
+        self._source, self._rows = matrix, int(matrix.shape[0])
 
     def times(self, values: Tensor) -> Tensor:
         out = empty(self._rows, *values.shape[1:])
