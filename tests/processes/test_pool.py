@@ -3,6 +3,7 @@ import threading
 import time
 from functools import partial
 
+import numpy as np
 import psutil
 import pytest
 
@@ -46,3 +47,11 @@ def test_abandoning_a_call_kills_its_child(call):
     with pytest.raises(AbandonedError):
         call(time.sleep, 600, abandoned=abandoned)
     assert not psutil.pid_exists(child)
+
+
+def test_large_arrays_cross_in_both_directions_and_can_be_changed(call):
+    large = np.arange(2.0**19).reshape(2, -1)
+    sent = [large, np.arange(3), large.T, large[:, ::2]]
+    for original, copy in zip(sent, call(list, sent), strict=True):
+        assert np.array_equal(original, copy)
+        assert copy.flags.writeable
