@@ -25,7 +25,7 @@ from graphlabel.ingest.readers.files import read_files
 from graphlabel.ingest.readers.json_datasets import read_json
 from graphlabel.ingest.readers.json_schemas import DatasetBody, LabelsBody, NewNodesBody
 from graphlabel.ingest.readers.label_changes import merge_labels
-from graphlabel.ingest.readers.preview import Previewed, preview_files
+from graphlabel.ingest.readers.preview import preview_files
 from graphlabel.ingest.readers.sent_labels import (
     Reviewer,
     ReviewerLabelsBody,
@@ -37,7 +37,14 @@ from graphlabel.ingest.schemas.limits import LimitExceededError, Limits
 from graphlabel.ingest.schemas.options import Options
 from graphlabel.ingest.schemas.preview import FilePreview
 from graphlabel.ingest.schemas.report import FileReport, LinkReport, Part, TableReport
-from graphlabel.ingest.schemas.upload import ANY_PART, Ingested, Relabeled, SentPart, Upload
+from graphlabel.ingest.schemas.upload import (
+    ANY_PART,
+    Ingested,
+    Previewed,
+    Relabeled,
+    SentPart,
+    Upload,
+)
 
 __all__ = [
     "ANY_PART",

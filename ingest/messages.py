@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
-from graphlabel.core.errors import InvalidInputError
+from graphlabel.core.errors import InvalidInputError, Notice
 
 
 def quote(value: object) -> str:
@@ -20,6 +20,10 @@ def examples(values: Iterable[object], most: int = 5) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def as_notice(error: InvalidInputError) -> Notice:
+    return Notice(code=error.code, detail=error.detail)
 
 
 def unreadable(file: str, format_name: str, cause: str) -> InvalidInputError:

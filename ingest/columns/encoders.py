@@ -95,10 +95,8 @@ class CategoryEncoder(BaseModel):
     """Whether the values are phrases, which are kept as text for what they mean."""
 
     @classmethod
-    def fit(cls, column: Column) -> Self:
-        return cls(
-            column=column.name, values=_most_common(folded_text(column.cells), MAX_CATEGORIES)
-        )
+    def fit(cls, column: Column, most: int = MAX_CATEGORIES) -> Self:
+        return cls(column=column.name, values=_most_common(folded_text(column.cells), most))
 
     @property
     def dimensions(self) -> int:

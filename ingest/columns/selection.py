@@ -1,12 +1,13 @@
 """Which of a table's columns become features, and by which encoder."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import pyarrow as pa
 
 from graphlabel.ingest.columns.encoders import CategoryEncoder, Encoder, WordCountEncoder
 from graphlabel.ingest.columns.kinds import (
     ID_LIKE,
+    EncoderChoice,
     choose_encoder,
     choose_encoder_quickly,
     choose_for_node_text,
@@ -23,12 +24,21 @@ COPY_NOTES = {"id": "It repeats the ids.", "label": "It repeats the labels."}
 _NO_WORDS = "Its texts have no words."
 
 
+Chooser = Callable[[Column, FileContext, bool], EncoderChoice]
+"""For a column that is not plain numbers, given whether the user asked for it."""
+
+
+def choose_for_nodes(column: Column, context: FileContext, is_wanted: bool) -> EncoderChoice:
+    return choose_encoder(column, context, is_wanted, choose_for_node_text)
+
+
 def choose_encoders(
     table: Table,
     roles: ColumnRoles,
     wanted: Collection[str],
     texts: Collection[str],
     context: FileContext,
+    choose: Chooser = choose_for_nodes,
 ) -> tuple[list[Encoder], ColumnRoles]:
     """For the columns without a role: the encoders, and why the rest are left out.
 
@@ -61,9 +71,7 @@ def choose_encoders(
         if name in texts:
             encoders.append(WordCountEncoder.fit(table[name]))
             continue
-        choice = quick[name] or choose_encoder(
-            table[name], context, name in wanted, choose_for_node_text
-        )
+        choice = quick[name] or choose(table[name], context, name in wanted)
         # In a tiny table, or among hundreds of columns, numbers equal the labels by chance.
         could_be_copy = isinstance(choice, CategoryEncoder | WordCountEncoder) or (
             len(table) > 20 and len(table.cells) < 200
@@ -115,5 +123,6 @@ def _holds_sentences(column: Column) -> bool:
 def _copy_of(table: Table, name: str, originals: dict[str, pa.Array]) -> str | None:
     if table[name].is_list:
         return None
-    text = as_text(table.cells[name])
-    return next((why for why, original in originals.items() if text.equals(original)), None)
+    # As tables, arrays compare whether or not they are in chunks.
+    text = pa.table({"": as_text(table.cells[name])})
+    return next((why for why, cells in originals.items() if text == pa.table({"": cells})), None)

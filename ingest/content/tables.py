@@ -90,6 +90,13 @@ class Table:
         cells = {name: column.filter(mask) for name, column in self.cells.items()}
         return replace(self, cells=cells, row_numbers=self._numbers()[kept])
 
+    def take(self, rows: Ints) -> Self:
+        """These rows, in this order."""
+        if np.array_equal(rows, np.arange(len(self))):
+            return self
+        cells = {name: column.take(rows) for name, column in self.cells.items()}
+        return replace(self, cells=cells, row_numbers=self._numbers()[rows])
+
     def of_items(self, rows: Ints) -> Self:
         """The place of the items in a column of lists, given the row of each."""
         return replace(self, cells={}, row_numbers=self._numbers()[rows], decimal=".")

@@ -35,12 +35,12 @@ def file_contexts(uploads: Sequence[Upload], options: Options, limits: Limits) -
 
 
 def check_options_matched(options: Options, files: Sequence[FileRecord]) -> None:
-    _check_matched(options, [file.findings for file in files])
+    check_matched(options, [file.findings for file in files])
     for name, own in options.files.items():
-        _check_matched(own, [file.findings for file in files if file.context.file == name])
+        check_matched(own, [file.findings for file in files if file.context.file == name])
 
 
-def _check_matched(options: FileOptions, files: list[Findings]) -> None:
+def check_matched(options: FileOptions, files: list[Findings]) -> None:
     matched = {match for file in files for match in file.matched_options}
     for option in COLUMN_OPTIONS:
         for reference in options.references(option):

@@ -11,6 +11,7 @@ from graphlabel.ingest.formats.parsing import parse_file
 from graphlabel.ingest.interpretation.uploads import interpret_files
 from graphlabel.ingest.readers.file_options import check_options_matched, file_contexts
 from graphlabel.ingest.readers.loose_files import with_parts
+from graphlabel.ingest.readers.tables import holds_related_tables, read_related
 from graphlabel.ingest.schemas.limits import Limits
 from graphlabel.ingest.schemas.options import Options
 from graphlabel.ingest.schemas.upload import ANY_PART, Ingested, Upload
@@ -20,6 +21,10 @@ def read_files(
     uploads: Sequence[Upload], options: Options | None = None, limits: Limits | None = None
 ) -> Ingested:
     options, limits = options or Options(), limits or Limits()
+    if holds_related_tables(uploads, options):
+        limits.check("files", len(uploads), "The upload")
+        check_parts(uploads)
+        return read_related(uploads, options, limits).ingested
     uploads = with_parts(uploads, options, limits)
     check_parts(uploads)
     contexts = file_contexts(uploads, options, limits)
@@ -38,7 +43,8 @@ def read_files(
 def check_parts(uploads: Sequence[Upload]) -> None:
     if not uploads:
         raise InvalidInputError(
-            "empty_dataset", "There is no file. Send edges, features, labels, nodes or graph."
+            "empty_dataset",
+            "There is no file. Send edges, features, labels, nodes, graph or tables.",
         )
     for part, times in Counter(upload.part for upload in uploads).items():
         if times > 1 and part not in ("edges", "features", "tables", ANY_PART):

@@ -1,48 +1,38 @@
 """Read an upload to show it. A file that is at fault is set aside, and the others are read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from graphlabel.core.errors import InvalidInputError, Notice
+from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.assembly.dataset import assemble
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.formats.parsing import parse_file
 from graphlabel.ingest.interpretation.glance import Glance
 from graphlabel.ingest.interpretation.uploads import interpret_files
+from graphlabel.ingest.messages import as_notice
 from graphlabel.ingest.readers.file_options import check_options_matched, file_contexts
 from graphlabel.ingest.readers.files import check_parts
 from graphlabel.ingest.readers.loose_files import with_parts
+from graphlabel.ingest.readers.table_preview import preview_related
+from graphlabel.ingest.readers.tables import holds_related_tables
 from graphlabel.ingest.schemas.limits import Limits
 from graphlabel.ingest.schemas.options import Options
 from graphlabel.ingest.schemas.preview import FilePreview
-from graphlabel.ingest.schemas.report import LinkReport, TableReport
-from graphlabel.ingest.schemas.upload import ANY_PART, Ingested, Upload
-
-
-@dataclass(frozen=True, eq=False)
-class Previewed:
-    files: list[FilePreview]
-    """In the order of the upload."""
-    ingested: Ingested | None = None
-    """What the files without a problem make."""
-    problem: Notice | None = None
-    """Why those files make nothing, though each can be read alone."""
-    tables: list[TableReport] = field(default_factory=list)
-    """These and their links are given even while it is unclear which table to label."""
-    links: list[LinkReport] = field(default_factory=list)
-    target_candidates: list[str] = field(default_factory=list)
-    """The tables to choose from, if the target is unclear."""
+from graphlabel.ingest.schemas.upload import ANY_PART, Previewed, Upload
 
 
 def preview_files(uploads: Sequence[Upload], options: Options, limits: Limits) -> Previewed:
+    if holds_related_tables(uploads, options):
+        limits.check("files", len(uploads), "The upload")
+        return preview_related(uploads, options, limits)
     placed = with_parts(uploads, options, limits)
     contexts = file_contexts(placed, options, limits)
     try:
         check_parts(placed)
         return _together(dict(zip(contexts, placed, strict=True)), options, limits)
     except InvalidInputError as error:
-        problem = _notice(error)
+        problem = as_notice(error)
     alone = [_alone(*each, options) for each in zip(placed, contexts, strict=True)]
     sound = [upload for upload, file in zip(uploads, alone, strict=True) if not file.problem]
     if len(sound) == len(uploads):
@@ -76,16 +66,12 @@ def _alone(upload: Upload, context: FileContext, options: Options) -> FilePrevie
         parsed = parse_file(upload.file, context)
     except InvalidInputError as error:
         part = None if upload.part == ANY_PART else upload.part
-        return FilePreview(file=context.file, part=part, problem=_notice(error))
+        return FilePreview(file=context.file, part=part, problem=as_notice(error))
     glance = Glance.at(parsed, context)
     try:
         _, records = interpret_files([(context, parsed)])
         # An option for all files need not find its column in this one.
         check_options_matched(Options(files=options.files), records)
     except InvalidInputError as error:
-        return glance.preview(parsed.findings).model_copy(update={"problem": _notice(error)})
+        return glance.preview(parsed.findings).model_copy(update={"problem": as_notice(error)})
     return glance.preview(records[0].findings)
-
-
-def _notice(error: InvalidInputError) -> Notice:
-    return Notice(code=error.code, detail=error.detail)

@@ -17,7 +17,7 @@ from graphlabel.ingest.related.keys import KeyValues
 from graphlabel.ingest.roles.header import settle_header
 from graphlabel.ingest.roles.other_ids import OtherIds
 from graphlabel.ingest.schemas.limits import Limits
-from graphlabel.ingest.schemas.options import FileOptions, Options
+from graphlabel.ingest.schemas.options import COLUMN_OPTIONS, FileOptions, Options
 from graphlabel.ingest.schemas.upload import Upload
 
 
@@ -44,12 +44,19 @@ class SentTable:
             self._values[names] = KeyValues.of([self.table.cells[name] for name in names])
         return self._values[names]
 
+    @property
+    def place(self) -> dict[str, object]:
+        """The fields of a report that say where the table came from."""
+        return {"file": printable_name(self.upload.filename), "part": "tables", "table": self.name}
+
     def describe(self, columns: Sequence[str]) -> str:
         """As the option `links` and the answer write a key."""
         return f"{self.name}.{','.join(columns)}"
 
 
-def read_tables(uploads: Sequence[Upload], options: Options, limits: Limits) -> list[SentTable]:
+def read_tables(
+    uploads: Sequence[Upload], options: Options, limits: Limits, has_labels_file: bool = False
+) -> list[SentTable]:
     """In the order of their names, and without those that the option `ignore_tables` names."""
     ignored = {name.casefold() for name in options.ignore_tables or ()}
     seen: list[str] = []
@@ -60,11 +67,11 @@ def read_tables(uploads: Sequence[Upload], options: Options, limits: Limits) -> 
 
     tables: dict[str, SentTable] = {}
     for upload in uploads:
-        context = _context(upload, options, limits)
+        context = replace(_context(upload, options, limits), has_labels_file=has_labels_file)
         if not (is_wanted(context.stem) & is_wanted(upload.filename)) and _is_one_table(upload):
             continue
         parsed = parse_tables(upload.file, context, is_wanted)
-        for sent in _named(parsed, upload, options, limits):
+        for sent in _named(parsed, upload, options, context):
             if sent.name.casefold() in ignored:
                 continue
             if earlier := tables.get(sent.name.casefold()):
@@ -116,18 +123,31 @@ def _own_options(options: Options, *names: str) -> FileOptions:
     return FileOptions(**merged)
 
 
+def _unqualified(options: Options, table: str) -> Options:
+    """With this table's `table.column` as `column`."""
+
+    def bare(value: object) -> object:
+        if isinstance(value, list):
+            return list(map(bare, value))
+        return value.removeprefix(f"{table}.") if isinstance(value, str) else value
+
+    given = options.model_fields_set.intersection(COLUMN_OPTIONS)
+    return options.model_copy(update={name: bare(getattr(options, name)) for name in given})
+
+
 def _named(
-    parsed: list[ParsedTable], upload: Upload, options: Options, limits: Limits
+    parsed: list[ParsedTable], upload: Upload, options: Options, of_file: FileContext
 ) -> Iterator[SentTable]:
-    of_file = _context(upload, options, limits)
     for each in parsed:
         name = printable_name(each.name or of_file.stem)
-        limits.check("id_bytes", len(name.encode()), "The name of a table")
+        of_file.limits.check("id_bytes", len(name.encode()), "The name of a table")
         own = _own_options(options, upload.filename, name)
         context = replace(
             of_file,
             file=f"{of_file.file}, table {quote(name)}" if each.name else of_file.file,
-            options=options.model_copy(update=own.model_dump(exclude_unset=True)),
+            options=_unqualified(options, name).model_copy(
+                update=own.model_dump(exclude_unset=True)
+            ),
         )
         table = replace(each.table, file=context.file, decimal=own.decimal or each.table.decimal)
         table, findings = _with_header(table, context)

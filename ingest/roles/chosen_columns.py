@@ -11,7 +11,7 @@ from graphlabel.ingest.schemas.options import COLUMN_OPTIONS, ColumnRef
 
 
 def columns_named_by(option: str, table: Table, context: FileContext) -> list[str]:
-    return list(_resolve(context.options.references(option), table.names).values())
+    return list(resolve_columns(context.options.references(option), table.names).values())
 
 
 def search_for_options(options: Iterable[str], table: Table, context: FileContext) -> Findings:
@@ -20,7 +20,7 @@ def search_for_options(options: Iterable[str], table: Table, context: FileContex
     matched = frozenset(
         (option, reference)
         for option, references in given.items()
-        for reference in _resolve(references, table.names)
+        for reference in resolve_columns(references, table.names)
     )
     # Until the header is settled, the names are only positions.
     is_named = bool(given) and table.header is not None
@@ -33,10 +33,10 @@ def is_named_in_options(cells: list[str], context: FileContext) -> bool:
     """Whether an option names one of these cells as its column."""
     wanted = (ref for option in COLUMN_OPTIONS for ref in context.options.references(option))
     words: list[ColumnRef] = [ref for ref in wanted if not str(ref).lstrip("-").isdigit()]
-    return bool(_resolve(words, [cell[:MAX_NAME] for cell in cells]))
+    return bool(resolve_columns(words, [cell[:MAX_NAME] for cell in cells]))
 
 
-def _resolve(references: list[ColumnRef], columns: list[str]) -> dict[ColumnRef, str]:
+def resolve_columns(references: list[ColumnRef], columns: list[str]) -> dict[ColumnRef, str]:
     """A name matches as it is, else in any case, else without punctuation and type."""
     found: dict[ColumnRef, str] = {
         at: columns[at]

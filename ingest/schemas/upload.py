@@ -9,6 +9,7 @@ from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.labels import Labels
 from graphlabel.core.data.new_nodes import NewNodes
 from graphlabel.core.errors import Notice
+from graphlabel.ingest.schemas.preview import FilePreview
 from graphlabel.ingest.schemas.report import FileReport, LinkReport, Part, TableReport
 
 ANY_PART: Final = "files"
@@ -35,6 +36,21 @@ class Ingested:
     """Raw node columns as text, a row a node, for people to read. It never holds the labels."""
     tables: list[TableReport] = field(default_factory=list)
     links: list[LinkReport] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class Previewed:
+    files: list[FilePreview]
+    """In the order of the upload. A file of several tables has an entry for each."""
+    ingested: Ingested | None = None
+    """What the files without a problem make."""
+    problem: Notice | None = None
+    """Why those files make nothing, though each can be read alone."""
+    tables: list[TableReport] = field(default_factory=list)
+    """These and their links are given even while it is unclear which table to label."""
+    links: list[LinkReport] = field(default_factory=list)
+    target_candidates: list[str] = field(default_factory=list)
+    """The tables to choose from, if the target is unclear."""
 
 
 @dataclass(frozen=True, eq=False)
