@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import linalg
 
-from graphlabel.core.arrays import Floats, Matrix, Sparse, count_nonzero, to_dense
+from graphlabel.core.arrays import Floats, Ints, Matrix, Sparse, count_nonzero, to_dense
 from graphlabel.core.data.dataset import View
 from graphlabel.core.data.edges import mean_weight
 from graphlabel.core.features.joining import side_by_side
@@ -42,6 +42,7 @@ class Geometry(Record):
 
 
 GEOMETRY = Geometry()
+_ROWS_AT_ONCE = 2**16
 
 
 def edge_unit(adjacency: Sparse) -> float:
@@ -74,7 +75,10 @@ def _directions_from_center(values: Floats, center: Floats | None) -> tuple[Floa
     values = unit_rows(values)
     center = values.mean(0, np.float64).astype(np.float32) if center is None else center
     np.subtract(values, center, out=values, where=values.any(1, keepdims=True))
-    return unit_rows(values), center
+    # In place, a block at a time: on a large graph one more copy would set the job's peak.
+    for first in range(0, len(values), _ROWS_AT_ONCE):
+        values[first : first + _ROWS_AT_ONCE] = unit_rows(values[first : first + _ROWS_AT_ONCE])
+    return values, center
 
 
 @dataclass(eq=False)
@@ -178,16 +182,22 @@ class Spaces:
         Smoothing assumes that neighbours are alike. This space leaves the model to find out.
         """
         edges = self.adjacency if self.first_rows is None else self.adjacency[: self.first_rows]
-        sizes = np.log1p(np.diff(edges.indptr), dtype=np.float32)[:, None]
+        width, bins = self.compact.shape[1], len(self.geometry.degree_bins)
+        neighbors = self._centered("neighbors", product(edges, self.compact))
+        space = np.empty((len(neighbors), 2 * width + bins), np.float32)
+        space[:, width : 2 * width] = neighbors
+        del neighbors  # This is the widest space, so its parts are made one at a time.
+        space[:, :width] = self._centered("own", self.compact[: self.first_rows])
+        degrees, of_node = np.unique(np.diff(edges.indptr), return_inverse=True)
+        space[:, 2 * width :] = self._in_bins(degrees)[of_node]
+        return space
+
+    def _in_bins(self, degrees: Ints) -> Floats:
         bins = np.array(self.geometry.degree_bins, np.float32)
-        distances = np.minimum(sizes, bins[-1]) - bins
-        degrees = np.exp(-self.geometry.degree_sharpness * distances**2)
-        parts: Sequence[Floats] = [
-            self._centered("own", self.compact[: self.first_rows]),
-            self._centered("neighbors", product(edges, self.compact)),
-            unit_rows(degrees) * self.geometry.degree_weight,
-        ]
-        return np.hstack(parts)
+        distances = np.minimum(np.log1p(degrees, dtype=np.float32)[:, None], bins[-1]) - bins
+        nearness = np.exp(-self.geometry.degree_sharpness * distances**2)
+        binned: Floats = unit_rows(nearness) * self.geometry.degree_weight
+        return binned
 
     def _smooth(self, values: Floats) -> Floats:
         return self._spread(values, self.geometry.hops, self.geometry.teleport)
