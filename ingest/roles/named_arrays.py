@@ -13,6 +13,7 @@ from graphlabel.ingest.content.tables import Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings, note
 from graphlabel.ingest.messages import examples, quote
+from graphlabel.ingest.roles.tag_columns import separator_asked_for
 
 _EDGES = r"adj|adjmatrix|adjacency|a|w|network|edges|edgeindex"
 _VIEWS = r"(x|attr|attrmatrix|attributes|features?|nodefeatures|feats?|fea|data)\d*"
@@ -56,7 +57,8 @@ def assign_array_roles(
         )
     table, splits, plural = None, [], []
     if labels:
-        cells = {"label": label_cells_from(array(labels[0]))}
+        are_tags = separator_asked_for(context.options) is not None
+        cells = {"label": label_cells_from(array(labels[0]), are_tags=are_tags)}
         for split, word in _SPLITS.items():
             found = named(rf"{_ROWS}({word}){_ROWS}\d*")
             for name in found[:1]:

@@ -45,7 +45,7 @@ csv.field_size_limit(2**31 - 1)
 def read_delimited(text: str, context: FileContext) -> ParsedFile:
     """Every cell as text. Whether the first row is a header is left open."""
     text = text if text.endswith("\n") else f"{text}\n"
-    delimiter = context.options.delimiter or detect_delimiter(text)
+    delimiter = context.options.delimiter or detect_delimiter(text, context.options.label_separator)
     _check_long_lines(text, delimiter, context)
     text, comments = without_comments(text, delimiter)
     text = without_padding(text, delimiter)

@@ -20,7 +20,7 @@ def _sample_lines(text: str) -> list[str]:
     return [line[0][:HEAD_LENGTH] for line in islice(lines, SAMPLE_ROWS)]
 
 
-def detect_delimiter(text: str) -> str:
+def detect_delimiter(text: str, label_separator: str | None = None) -> str:
     sample = _sample_lines(text)
     lines = [re.sub(r'"[^"]*"|[^\t;,|"]{99,}', "text", line)[:300] for line in sample]
     if not lines or (
@@ -39,6 +39,7 @@ def detect_delimiter(text: str) -> str:
     if not named and _is_one_column_of_text(sample[0].strip(' "'), lines[1:]):
         return "\t" if any("," in line for line in lines) else ","
     marks = named or common or [" "]
+    marks = [mark for mark in marks if mark != label_separator] or marks
     if len(marks) == 1:
         return marks[0]
     # Cells often hold commas, and hardly ever tabs.

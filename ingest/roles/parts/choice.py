@@ -18,6 +18,7 @@ from graphlabel.ingest.roles.graph_ids import split_neo4j_export
 from graphlabel.ingest.roles.label_columns import find_label_details
 from graphlabel.ingest.roles.parts.clues import Sample, ids_in, key_column, part_in_name
 from graphlabel.ingest.roles.parts.edge_tables import holds_edges
+from graphlabel.ingest.roles.tag_columns import separator_asked_for
 from graphlabel.ingest.schemas.report import Part
 
 
@@ -115,7 +116,8 @@ def _holds_only_labels(table: Table, file: FileContext) -> bool:
 
 def _label_columns(table: Table, file: FileContext) -> list[str]:
     chosen = columns_named_by("label_column", table, file)
-    return chosen or column_names.find(table.cells, column_names.LABEL)
+    tags = column_names.TAGS if separator_asked_for(file.options) else ()
+    return chosen or column_names.find(table.cells, column_names.LABEL + tags)[:1]
 
 
 def _claim_to_labels(table: Table, file: FileContext) -> tuple[bool, bool]:

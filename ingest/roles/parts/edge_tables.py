@@ -11,6 +11,7 @@ from graphlabel.ingest.roles.adjacency import adjacency_in, neighbor_lists_in
 from graphlabel.ingest.roles.chosen_columns import columns_named_by
 from graphlabel.ingest.roles.edge_ends import holds_triples, name_different_things
 from graphlabel.ingest.roles.parts.clues import SAMPLE_ROWS, Sample, part_in_name
+from graphlabel.ingest.roles.tag_columns import separator_asked_for
 
 # A table with more columns than ends, a weight and a time needs names or other files as proof.
 _NARROW = 4
@@ -29,6 +30,8 @@ def holds_edges(table: Table, context: FileContext, other_ids: pa.Array) -> bool
     if ends := _named_ends(table):
         return _named_ends_are_ids(table, ends, other_ids)
     has_labels = _is_named_by("label_column", table, context)
+    if separator_asked_for(context.options):
+        has_labels |= bool(column_names.find(table.cells, column_names.TAGS))
     return not has_labels and _starts_with_ends(table, context, other_ids)
 
 
