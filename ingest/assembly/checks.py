@@ -25,6 +25,7 @@ LABEL_WARNINGS = frozenset(
         "unreachable_nodes",
         "labels_look_like_tags",
         "mostly_untagged",
+        "one_tag_each",
     }
 )
 """The codes of the warnings that depend on the labels, and so go stale when those change."""
@@ -44,10 +45,17 @@ def label_warnings(dataset: Dataset, *, are_classes: bool = False) -> list[Notic
 
 
 def _tag_faults(labels: Labels, are_classes: bool) -> Iterator[tuple[str, str]]:
-    if not labels.multi_label:
+    if labels.separator is None:
         if not are_classes and (advice := advice_if_tags(labels.classes)):
             yield "labels_look_like_tags", advice
-    elif labels.classes[:1] == ("",):
+        return
+    if len(labels.classes) > 1 and not any(labels.separator in name for name in labels.classes):
+        yield (
+            "one_tag_each",
+            "The labels are tags, but no node has more than one. If some should, check the option "
+            "label_separator, or for a row for each tag, id_column.",
+        )
+    if labels.classes[:1] == ("",):
         untagged, labeled = int((labels.targets == 0).sum()), (labels.targets != UNLABELED).sum()
         if 2 * untagged > labeled:
             yield (

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self, TypeAlias
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from graphlabel.core.arrays import Bools, Ints
 from graphlabel.core.data.tags import tidy_tags
-from graphlabel.ingest.content.cells import CodedCells, value_as_text
+from graphlabel.ingest.content.cells import CodedCells, matches, value_as_text
 from graphlabel.ingest.content.ids import read_names
 from graphlabel.ingest.content.tables import Column, to_mask
 from graphlabel.ingest.schemas.limits import Limits
@@ -22,7 +22,11 @@ Tags: TypeAlias = tuple[str, ...]
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ITEM = rf"{_QUOTED}|-?\d+(?:\.\d+)?(?![\d.])"
-_PRINTED_LIST = re.compile(rf"(?:\[|\{{|c?\()\s*((?:(?:{_ITEM})\s*(?:,\s*)?)*)[\])}}]", re.DOTALL)
+_PRINTED_LIST = re.compile(
+    rf"(?:\[|\{{|c\(|\((?=['\")]))\s*((?:(?:{_ITEM})\s*(?:,\s*)?)*)[\])}}]", re.DOTALL
+)
+_BARE_LIST = re.compile(r"\[[^\[\]]*\]")
+_MARKS = {"0": False, "1": True, "false": False, "true": True}
 _SQL_ITEM = r'"(?:[^"\\]|\\.)*"|[^{}",]+'
 _SQL_ARRAY = re.compile(rf"\{{((?:{_SQL_ITEM})(?:,(?:{_SQL_ITEM}))*)\}}", re.DOTALL)
 
@@ -59,28 +63,49 @@ def tags_from_lists(column: Column, limits: Limits) -> TagCells:
     lengths = np.asarray(pc.list_value_length(lists).fill_null(0))
     rows = np.repeat(np.arange(len(lists)), lengths)
     items = Column(column.table.of_items(rows), column.name, lists.flatten())
-    items.refuse(
-        np.full(len(rows), pa.types.is_nested(items.cells.type)),
-        "invalid_tag",
-        "{} is not a tag. Give a list of texts or numbers.",
-    )
-    names = read_names(items, limits).cells()
+    coded = read_names(items, limits)
+    is_nested = matches(coded.distinct, r'^[\[{]"')[coded.codes]
+    items.refuse(is_nested, "invalid_tag", "{} is not a tag. List each tag's name alone.")
     offsets = np.cumsum([0, *lengths], dtype=np.int32)
     # No name holds a NUL, so equal texts are equal lists.
-    joined = CodedCells.of(pc.binary_join(pa.ListArray.from_arrays(offsets, names), "\0"))
-    tags = TagCells.of((text.split("\0") for text in joined.distinct.to_pylist()), joined.codes)
-    return tags.without(to_mask(pc.is_null(lists)))
+    texts = pc.binary_join(pa.ListArray.from_arrays(offsets, coded.cells()), "\0")
+    joined = CodedCells.of(texts)
+    found = [text.split("\0") if text else [] for text in joined.distinct.to_pylist()]
+    return TagCells.of(_positions_if_marks(found), joined.codes).without(to_mask(pc.is_null(lists)))
 
 
 def tags_from_texts(texts: CodedCells, separator: str | None) -> TagCells:
     """Each text is a list written out, tags with the separator between them, or one tag."""
+    cells: list[str] = texts.distinct.to_pylist()
+    # Spark and Java quote nothing, so `[bug]` is a list only among others such as `[bug, ui]`.
+    are_bare_lists = any(", " in cell for cell in cells) and all(
+        _BARE_LIST.fullmatch(cell) for cell in cells if cell
+    )
 
-    def split(text: str) -> list[str]:
-        listed = written_list(text)
-        return listed if listed is not None else text.split(separator) if separator else [text]
+    def split(cell: str) -> list[str]:
+        if (listed := written_list(cell)) is not None:
+            return listed
+        if are_bare_lists:
+            return cell[1:-1].split(",")
+        return cell.split(separator) if separator else [cell]
 
-    lists = (split(text) if text else None for text in texts.distinct.to_pylist())
-    return TagCells.of(lists, texts.codes)
+    lists = [split(cell) if cell else None for cell in cells]
+    return TagCells.of(_positions_if_marks(lists), texts.codes)
+
+
+def _positions_if_marks(lists: Sequence[list[str] | None]) -> Sequence[list[str] | None]:
+    """`[1, 0, 1]` beside `[0, 0, 1]` is a row of a matrix, and marks the tags 0 and 2."""
+    filled = [items for items in lists if items]
+    lengths = {len(items) for items in filled}
+    # `[0, 1]` and `[1, 0]` alone could as well name the tags 0 and 1.
+    if len(lengths) != 1 or min(lengths) < (2 if len(filled) > 2 else 3):
+        return lists
+    if not all(item in _MARKS for items in filled for item in items):
+        return lists
+    return [
+        items and [str(position) for position, item in enumerate(items) if _MARKS[item]]
+        for items in lists
+    ]
 
 
 def written_list(text: str) -> list[str] | None:

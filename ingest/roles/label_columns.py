@@ -16,6 +16,7 @@ from graphlabel.ingest.messages import examples, quote
 from graphlabel.ingest.roles.other_ids import OtherIds
 from graphlabel.ingest.roles.tag_columns import (
     advice_if_tags,
+    joined_and_listed,
     lists_several,
     read_labels,
     separator_asked_for,
@@ -116,6 +117,11 @@ def find_label_details(
             f"it holds several splits, and only {examples(splits)} counted. For another, list "
             "the rest in the option ignore_columns.",
         )
+    for name in column_names.find(table.cells, ("label",))[:1]:
+        pair = joined_and_listed(table[name], context)
+        if pair and pair[1].name in free:
+            reason = f"It lists the tags that {quote(name)} joins."
+            roles[pair[1].name] = column_report(pair[1].name, "ignored", reason)
     for name in column_names.find(free, ("source",))[:1]:
         sources = CodedCells.of(table.cells[name]).distinct
         if matches(sources, MACHINE_MADE).any() or matches(sources, "^given$").any():

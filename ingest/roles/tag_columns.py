@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from graphlabel.core.arrays import Bools
 from graphlabel.core.data.tags import DEFAULT_SEPARATOR
 from graphlabel.core.errors import InvalidInputError
+from graphlabel.ingest.content import column_names
 from graphlabel.ingest.content.cells import CodedCells, is_among, matches
 from graphlabel.ingest.content.ids import read_names
 from graphlabel.ingest.content.numerals import is_number
@@ -48,7 +49,7 @@ def read_labels(column: Column, context: FileContext) -> CodedCells | TagCells:
     """Classes, in which the empty text is no label, or tags."""
     options = context.options
     is_asked = separator_asked_for(options) is not None
-    if pair := _joined_and_listed(column, context):
+    if pair := joined_and_listed(column, context):
         return _read_pair(*pair, context)
     if options.multi_label is False:
         column.refuse(lists_several(column), "several_values", _ONE_CLASS)
@@ -96,13 +97,18 @@ def _read_tags(column: Column, separator: str | None, context: FileContext) -> T
     return tags
 
 
-def _joined_and_listed(column: Column, context: FileContext) -> tuple[Column, Column] | None:
+def joined_and_listed(column: Column, context: FileContext) -> tuple[Column, Column] | None:
     """A download has each list twice: joined in `label`, and as a list in `labels`."""
-    table, name = column.table, column.name.removesuffix("s")
-    is_ours = table.has_tag_lists or "node_id" in table.cells or "confidence" in table.cells
-    if not (is_ours and name.endswith("label") and {name, f"{name}s"} <= table.cells.keys()):
+    table, word = column.table, column_names.plain(column.name).removesuffix("s")
+    if not word.endswith("label"):
         return None
-    joined, listed = table[name], table[f"{name}s"]
+    is_ours = table.has_tag_lists or column_names.find(table.cells, ("nodeid", "confidence"))
+    found = [column_names.find(table.cells, (each,)) for each in (word, f"{word}s")]
+    if not is_ours or not all(found) or column_names.is_reserved(found[1][0]):
+        return None
+    joined, listed = (table[names[0]] for names in found)
+    if column.name not in (joined.name, listed.name):
+        return None
     ignored = columns_named_by("ignore_columns", table, context)
     if joined.is_list or joined.name in ignored or listed.name in ignored:
         return None

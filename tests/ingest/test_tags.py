@@ -67,6 +67,8 @@ def graphml(labels):
         ('id,label\na,"{ui,bug}"\nb,{ui}\nc,{}\nd,\n', ROW_FOR_EACH),
         ('id,label\na,"c(""ui"", ""bug"")"\nb,ui\nc,character(0)\nd,\n', ROW_FOR_EACH),
         ('node_id,label,labels\na,bug|ui,"[""bug"",""ui""]"\nb,ui,\nc,,[]\nd,,\n', {}),
+        ('Node ID,Label,Labels\na,,"[""bug"",""ui""]"\nb,ui,\nc,,[]\n', {}),
+        ('id,label\na,"[ui, bug]"\nb,[ui]\nc,[]\nd,\n', ROW_FOR_EACH),
         (json.dumps(ROWS), {}),
         ("\n".join(map(json.dumps, ROWS)), {}),
         ("\n".join(map(json.dumps, [ROWS[0], {"id": "b", "label": "ui"}, *ROWS[2:]])), {}),
@@ -99,6 +101,8 @@ def test_graph_files_and_json_bodies_hold_tags():
 def test_a_matrix_marks_tags_and_a_row_of_nan_is_not_labelled():
     ingested = read(labels=npy([[1, 0, 1], [0, 0, 0], [np.nan] * 3, [0, 1, 0]]))
     assert labels_of(ingested) == {"0": "0|2", "1": "", "3": "1"}
+    marks = parquet([{"label": row} for row in ([1, 0, 1], [0, 0, 0], None, [0, 1, 0])])
+    assert labels_of(read(labels=marks)) == labels_of(ingested)
     one_hot = npy([[1, 0], [0, 0], [0, 1]])
     assert labels_of(read(labels=one_hot)) == {"0": "0", "2": "1"}
     assert labels_of(read(ROW_FOR_EACH, labels=one_hot)) == {"0": "0", "1": "", "2": "1"}
@@ -169,6 +173,7 @@ def test_a_column_of_classes_goes_before_a_column_of_lists():
     ("labels", "options", "code", "named"),
     [
         ('[{"id": "a", "label": ["x|y", "z"]}]', {}, "separator_in_tag", "'x|y'"),
+        ('[{"id": "a", "label": [{"name": "x"}, {"name": "y"}]}]', {}, "invalid_tag", "row 1"),
         ("id,label\na,x|y\n", ROW_FOR_EACH, "separator_in_tag", "label_separator"),
         ("id,label\na,x\na,y\n", BAR, "conflicting_labels", "multi_label"),
         ('node_id,label,labels\na,x,"[""y""]"\n', {}, "conflicting_labels", "row 2"),
@@ -193,6 +198,7 @@ def test_limits_and_warnings_count_tags_and_not_lists():
     assert warnings.keys() == {"single_label_classes", "untrained_classes", "similar_labels"}
     assert refusal(BAR, Limits(max_classes=3), labels=labels).code == "limit_exceeded"
     assert "label_separator" in refusal({}, Limits(max_classes=4), labels=labels).detail
+    assert "one_tag_each" in warnings_of(read({"label_separator": ";"}, labels=labels))
     assert "mostly_untagged" in warnings_of(read(BAR, labels="id,label\na,x\nb,[]\nc,[]\n"))
 
 
