@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse.csgraph import connected_components
 
 from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.data.edges import unreached_nodes
 from graphlabel.core.data.labels import UNLABELED, Labels, Split
 from graphlabel.core.errors import Notice
 from graphlabel.ingest.content.cells import CodedCells, matches
@@ -103,15 +103,12 @@ def _label_faults(dataset: Dataset) -> Iterator[tuple[str, str]]:
         )
     graphs = [relation for relation in dataset.relations.values() if relation.nnz]
     if graphs:
-        # In a symmetric matrix, strong components are the components, and need no transpose.
-        parts, part_of = connected_components(sum(graphs[1:], graphs[0]), connection="strong")
-        is_reached = np.zeros(parts, bool)
-        is_reached[part_of[train]] = True
-        if len(cut_off := np.flatnonzero(~is_reached[part_of])):
+        cut_off, parts = unreached_nodes(sum(graphs[1:], graphs[0]), train)
+        if parts:
             yield (
                 "unreachable_nodes",
                 f"No train label can reach {count(len(cut_off), 'node')} in "
-                f"{count(int((~is_reached).sum()), 'component')} "
+                f"{count(parts, 'component')} "
                 f"({examples(dataset.node_ids[node] for node in map(int, cut_off))}). "
                 "Label a node in each component.",
             )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphlabel.ingest.content.cells import is_among
+from graphlabel.ingest.content.cells import CodedCells, is_among
 from graphlabel.ingest.interpretation.draft import DatasetDraft
 
 
@@ -33,7 +33,9 @@ def described_ids(draft: DatasetDraft) -> list[pa.Array]:
 def union_of_ids(arrays: Iterable[pa.Array]) -> pa.Array:
     """Each array must itself be free of repeats."""
     filled = list({id(array): array for array in arrays if len(array)}.values())
-    return filled[0] if len(filled) == 1 else pc.unique(pa.chunked_array(filled, pa.string()))
+    if len(filled) == 1:
+        return filled[0]
+    return CodedCells.of(pa.chunked_array(filled, pa.string())).distinct
 
 
 def ids_without(ids: pa.Array, others: pa.Array) -> pa.Array:

@@ -10,6 +10,13 @@ import pyarrow.compute as pc
 
 from graphlabel.core.arrays import Bools, Ints
 from graphlabel.core.data.columns import UNSPACED
+from graphlabel.ingest.content.numbered_ids import (
+    FEWEST_CELLS,
+    are_compact,
+    as_numbers,
+    coded_numbers,
+    first_positions,
+)
 from graphlabel.ingest.content.tables import Cells, to_mask
 
 SENTENCE = rf"(\S+\s+){{3}}\S|[{UNSPACED}]{{8}}"
@@ -49,11 +56,15 @@ def matches(cells: Cells, pattern: str) -> Bools:
 
 
 def is_among(cells: Cells, values: Cells) -> Bools:
-    return to_mask(pc.is_in(cells, value_set=values, skip_nulls=True))
+    return positions(cells, values) >= 0
 
 
 def positions(cells: Cells, values: Cells) -> Ints:
     """Where each cell is in `values`, or -1."""
+    if len(values) > FEWEST_CELLS and (listed := as_numbers(values)) is not None:
+        sought = as_numbers(cells)
+        if sought is not None and are_compact(listed, sought):
+            return first_positions(listed, int(max(listed.max(), sought.max())))[sought]
     return np.asarray(pc.index_in(cells, value_set=values, skip_nulls=True).fill_null(-1))
 
 
@@ -68,9 +79,12 @@ class CodedCells:
     def of(cls, cells: Cells) -> "CodedCells":
         """Null becomes the empty text."""
         text = as_text(cells).fill_null("")
+        numbers = as_numbers(text) if len(text) > FEWEST_CELLS else None
+        if numbers is not None and are_compact(numbers):
+            distinct, codes = coded_numbers(numbers)
+            return cls(pa.array(distinct).cast(pa.string()), codes)
         # Numbers hash several times faster than text, which tells on millions of edges.
-        is_numbered = len(text) > 10_000 and _are_plain_integers(text)
-        coded = pc.dictionary_encode(text.cast(pa.int32()) if is_numbered else text)
+        coded = pc.dictionary_encode(text if numbers is None else pa.array(numbers))
         if isinstance(coded, pa.ChunkedArray):
             coded = coded.combine_chunks()
         return cls(coded.dictionary.cast(pa.string()), np.asarray(coded.indices))
@@ -87,12 +101,3 @@ class CodedCells:
 
     def __getitem__(self, row: int) -> str:
         return str(self.distinct[self.codes[row]])
-
-
-def _are_plain_integers(text: Cells) -> bool:
-    """Whether each would be spelled the same after a trip through int32, as 007 would not."""
-    if not pc.all(pc.ascii_is_decimal(text)).as_py():
-        return False
-    lengths = pc.binary_length(text)
-    is_padded = pc.and_(pc.starts_with(text, "0"), pc.greater(lengths, 1))
-    return pc.max(lengths).as_py() < 10 and not pc.any(is_padded).as_py()
