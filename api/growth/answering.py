@@ -4,25 +4,38 @@ import numpy as np
 
 from graphlabel import ingest
 from graphlabel.api.serving.loaded_model import LoadedModel
+from graphlabel.ingest.growth.related.added_rows import AddedTableRows, related_arrivals
+from graphlabel.store import ProjectRecord
 from graphlabel.store.growth.answers import AnswerFiles
 
 
-def answer_added_nodes(model: LoadedModel, project_id: str) -> None:
-    """Store an answer for each one that got a row or an edge since the last were stored."""
+def answer_added_nodes(model: LoadedModel, project: ProjectRecord) -> None:
+    """Store an answer for each that got a row, an edge or a related row since the last were."""
     store, known = model.store, model.job.nodes
-    files = AnswerFiles.of(store.results, model.job, project_id)
+    files = AnswerFiles.of(store.results, model.job, project.id)
     answered = max(files.batches(), default=0)
-    batches = store.batches.beyond(project_id, known)
+    batches = store.graphs.batches_lacking(project.id, project.dataset_id, model.record)
     if not batches or batches[-1].number <= answered:
         return
     additions = [store.batches.addition(batch) for batch in batches]
     seen = [batch for batch in batches if batch.number <= answered]
-    named = ingest.named_nodes(additions[len(seen) :])
+    fresh = additions[len(seen) :]
+    named = ingest.named_nodes(fresh)
     new = np.arange(seen[-1].nodes if seen else known, batches[-1].nodes)
     nodes = np.union1d(named[named >= known], new)
-    targets, probabilities = [np.empty(0, int)], [np.empty((0, len(files.classes)), np.float32)]
-    for arrivals, rows in ingest.arrivals(model.dataset, model.encoding, additions, nodes):
+    if model.known_rows:
+        rows = AddedTableRows.of(model.known_rows, additions)
+        nodes = np.union1d(nodes, rows.nodes_near(fresh))
+        groups = related_arrivals(rows, model.encoding, additions, nodes)
+    else:
+        groups = ingest.arrivals(model.dataset, model.encoding, additions, nodes)
+    labels: list[str] = []
+    confidence = [np.empty(0, np.float32)]
+    probabilities = [np.empty((0, len(files.classes)), np.float32)]
+    for arrivals, asked in groups:
         prediction = model.predictor.predict(arrivals, novelty=False)
-        targets.append(prediction.targets[rows])
-        probabilities.append(prediction.probabilities[rows].astype(np.float32))
-    files.write(batches[-1].number, nodes, np.concatenate(targets), np.concatenate(probabilities))
+        labels += (prediction.classes[target] for target in prediction.targets[asked])
+        confidence.append(prediction.confidence[asked].astype(np.float32))
+        probabilities.append(prediction.probabilities[asked].astype(np.float32))
+    answers = labels, np.concatenate(confidence), np.concatenate(probabilities)
+    files.write(batches[-1].number, nodes, *answers)

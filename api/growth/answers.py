@@ -72,7 +72,7 @@ class NewNodeAnswers:
                 known = self._known.get(key)
                 lacking = latest.nodes - job.nodes - (len(known.labels) if known else 0)
                 is_heavy = lacking > _MOST_LIGHT_NODES or job.nodes > _LARGEST_LIGHT_MODEL
-                await self._models.run(job, answer_added_nodes, project.id, heavy=is_heavy)
+                await self._models.run(job, answer_added_nodes, project, heavy=is_heavy)
             now = await run_sync(store.graphs.nodes, project.id, project.dataset_id)
             if answers := await run_sync(files.read, now.nodes, self._known.get(key)):
                 self._known[key] = answers

@@ -20,7 +20,10 @@ async def get_explanation(
     service: CurrentService,
     node_id: str,
     limit: Annotated[int, Query(ge=1, le=40, description="The most entries in each list.")] = 5,
+    label: Annotated[
+        str | None, Query(description="One class or tag to explain, in place of the job's answer.")
+    ] = None,
 ) -> Explanation:
-    """The labelled examples, the words or columns, and the neighbours behind one node's label."""
+    """The examples, words or columns, neighbours and shared rows behind one node's label."""
     node = await run_in_threadpool(find_node, service.store, job, node_id)
-    return await service.models.run(job, explain, node, limit)
+    return await service.models.run(job, explain, node, limit, label)

@@ -7,9 +7,11 @@ from pydantic import BaseModel, Field
 from graphlabel.api.schemas.projects import OptionalReviewer
 from graphlabel.core.errors import Notice
 from graphlabel.ingest import DatasetBody, FileReport, ReadAddition
+from graphlabel.ingest.readers.json_schemas import TableRows
 
 
 class AdditionBody(DatasetBody):
+    tables: TableRows = Field({})
     reviewer: OptionalReviewer = None
 
 
@@ -18,6 +20,7 @@ class AddedRows(BaseModel):
     added: int = Field(description="New nodes.")
     replaced: int = Field(description="Known nodes that got a new row.")
     edges: int = Field(description="Rows of edges, less self-loops and those of weight 0.")
+    tables: dict[str, int] = Field({}, description="By related table, the rows sent for it.")
     labels: int = Field(description="The rows that this request has in the history.")
     first_assigned_id: str | None = Field(
         description="If the rows had no ids, that of the first. The others count on from it."
@@ -32,6 +35,7 @@ class AddedRows(BaseModel):
             added=len(read.node_ids),
             replaced=read.replaced,
             edges=sum(map(len, read.addition.relations.values())),
+            tables=read.table_rows,
             labels=len(read.labels),
             first_assigned_id=read.first_assigned_id,
             warnings=read.warnings,

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from threading import Condition
 from typing import Any, Generic, TypeVar
@@ -14,11 +15,13 @@ from graphlabel.core.arrays import Matrix
 from graphlabel.core.data.columns import Column, NumberColumn, TextColumn
 from graphlabel.core.data.dataset import Dataset, View
 from graphlabel.core.data.edges import EdgeRows
+from graphlabel.core.data.related import RelatedTable, RelatedTables
 from graphlabel.core.features.joining import joined_points
 from graphlabel.core.results.embedding import comparable
 from graphlabel.store import Store
 
 _BYTES_PER_NODE_ID = 70
+_BYTES_PER_ROW_ID = 20
 _OVERHEAD_BYTES = 1 << 20
 
 T = TypeVar("T")
@@ -46,6 +49,7 @@ class MemoryCache:
         self._store = store
         cache = SizedCache(max_bytes, _size)
         self.graph = cache.keeping(self._load_graph)
+        self.related = cache.keeping(self._load_related)
         self.points = cache.keeping(self._load_points)
 
     def _load_graph(self, dataset_id: str) -> Dataset:
@@ -55,6 +59,14 @@ class MemoryCache:
         node_ids, relations = datasets.node_ids(record), datasets.relations(record)
         return Dataset(node_ids, {}, relations, datasets.labels(record))
 
+    def _load_related(self, dataset_id: str) -> RelatedTables:
+        """Its links, and of its related tables only their sizes."""
+        datasets = self._store.datasets
+        related = datasets.related(datasets.get(dataset_id))
+        assert related is not None
+        tables = {name: RelatedTable(table.rows) for name, table in related.tables.items()}
+        return replace(related, tables=tables)
+
     def _load_points(self, dataset_id: str) -> View:
         """All of the dataset's views as one, in which distances mean something."""
         datasets = self._store.datasets
@@ -62,7 +74,9 @@ class MemoryCache:
         return joined_points([comparable(view) for view in views])
 
 
-def _size(item: Dataset | View) -> int:
+def _size(item: Dataset | View | RelatedTables) -> int:
+    if isinstance(item, RelatedTables):
+        return _OVERHEAD_BYTES + _related_size(item)
     if isinstance(item, View):
         return _OVERHEAD_BYTES + _matrix_size(item.values)
     return dataset_size(item)
@@ -72,7 +86,15 @@ def dataset_size(item: Dataset) -> int:
     matrices = [*item.relations.values(), *(view.values for view in item.views.values())]
     size = _OVERHEAD_BYTES + _BYTES_PER_NODE_ID * item.nodes + sum(map(_matrix_size, matrices))
     size += sum(_column_size(column) for view in item.views.values() for column in view.columns)
+    size += _related_size(item.related) if item.related else 0
     return size + sum(map(_edge_rows_size, item.edge_rows.values()))
+
+
+def _related_size(related: RelatedTables) -> int:
+    tables = related.tables.values()
+    size = sum(_column_size(column) for table in tables for column in table.columns)
+    size += _BYTES_PER_ROW_ID * sum(len(table.ids) for table in tables)
+    return size + sum(link.rows.nbytes for link in related.links)
 
 
 def _edge_rows_size(rows: EdgeRows) -> int:

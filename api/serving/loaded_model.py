@@ -5,11 +5,15 @@ Those import this module, so it imports no web library.
 
 import threading
 from collections.abc import Callable
+from functools import cached_property, partial
 from typing import TypeVar, TypeVarTuple
 
 from graphlabel import core
 from graphlabel.api.serving.cache import SizedCache, dataset_size
 from graphlabel.core.text.footprint import vector_bytes
+from graphlabel.ingest.content.key_index import KeyIndex
+from graphlabel.ingest.growth.related.known_rows import KnownRows
+from graphlabel.ingest.readers.arrivals.nodes import node_index
 from graphlabel.settings import Settings
 from graphlabel.store import JobRecord, Store
 
@@ -24,9 +28,13 @@ class LoadedModel:
         self.store = store
         self.job = job
         self.trained = store.results.model(job)
-        self._record = store.datasets.get(job.dataset_id)
-        self.dataset = store.datasets.load(self._record)
-        self.encoding = store.datasets.encoding(self._record)
+        self.record = store.datasets.get(job.dataset_id)
+        self.dataset = store.datasets.load(self.record)
+        self.encoding = store.datasets.encoding(self.record)
+        self.known_rows: KnownRows | None = None
+        if self.dataset.related:
+            lookups = partial(store.datasets.lookups, self.record)
+            self.known_rows = KnownRows(self.dataset, self.encoding, lookups)
         self._restoring = threading.Lock()
         self._predictor: core.Predictor | None = None
 
@@ -35,9 +43,14 @@ class LoadedModel:
         """Restored on first use. That loads torch, which a refusal need not wait for."""
         with self._restoring:
             if self._predictor is None:
-                vectors = self.store.datasets.vectors(self._record)
+                vectors = self.store.datasets.vectors(self.record)
                 self._predictor = core.Predictor(self.dataset, self.trained, vector_cache=vectors)
             return self._predictor
+
+    @cached_property
+    def known_nodes(self) -> KeyIndex:
+        rows = self.known_rows
+        return rows.by_id(rows.related.target) if rows else node_index(self.dataset)
 
     def size(self) -> int:
         encoder = self.trained.config.get("text_encoder")

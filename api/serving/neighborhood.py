@@ -10,11 +10,15 @@ from graphlabel.api.serving.cache import MemoryCache
 from graphlabel.core.arrays import Floats, Ints, Matrix
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.labels import UNLABELED, Labels, Split
+from graphlabel.core.data.related import NO_ROW, RelatedTables
 from graphlabel.core.features.neighbors.exact import squared_norms
 from graphlabel.core.features.neighbors.search import nearest
 from graphlabel.store import DatasetRecord, JobRecord, LabelFilter, NotFoundError, Store
+from graphlabel.store.files.tag_lists import list_field
 
 _MOST_SIMILAR = 10
+# Out and back, through a join table each way.
+_STEPS_ALONG_LINKS = 4
 
 
 def find_node(store: Store, job: JobRecord, node_id: str) -> int:
@@ -62,6 +66,7 @@ def unlabeled_like(
     """The nodes without a real label that have something in common with `node`, the most first.
 
     That is judged by features, or if the node has none, by where a walk of two steps from it ends.
+    The rows that they share in related tables count as much.
     """
     points = cache.points(dataset.id) if dataset.shape.views else None
     if points is not None and node not in points.missing:
@@ -70,6 +75,9 @@ def unlabeled_like(
         closeness = 2 * shared - squared_norms(points.values)
     else:
         shared = closeness = _two_steps(cache.graph(dataset.id), node)
+    if dataset.shape.related:
+        sharing = _through_shared_rows(cache.related(dataset.id), node, dataset.shape.nodes)
+        shared, closeness = np.maximum(shared, sharing), closeness + sharing
     labels = store.datasets.labels(dataset)
     is_candidate = (shared > 0) & ((labels.targets == UNLABELED) | labels.machine_made)
     is_candidate[node] = False
@@ -87,6 +95,31 @@ def _two_steps(graph: Dataset, node: int) -> Floats:
     return visits
 
 
+def _through_shared_rows(related: RelatedTables, node: int, nodes: int) -> Floats:
+    """How much of a walk along the links reaches each other node, where the most is 1.
+
+    A row hands what it has to its parents, and divides it among its children, so a hub says little.
+    """
+    sizes = {related.target: nodes} | {name: table.rows for name, table in related.tables.items()}
+    walk, visits = {related.target: np.eye(1, nodes, node)[0]}, np.zeros(nodes)
+    for _ in range(_STEPS_ALONG_LINKS):
+        moved = {name: np.zeros(size) for name, size in sizes.items()}
+        for link in related.links:
+            children = np.flatnonzero(link.rows != NO_ROW)
+            parents, size = link.rows[children], sizes[link.target]
+            if link.source in walk:
+                moved[link.target] += np.bincount(parents, walk[link.source][children], size)
+            if link.target in walk:
+                siblings = np.bincount(parents, minlength=size)[parents]
+                moved[link.source][children] += walk[link.target][parents] / siblings
+        moved[related.target][node] = 0
+        visits += moved[related.target]
+        # What has come back to a node goes no further, as it would only fade into noise.
+        walk = {k: rows for k, rows in moved.items() if k != related.target and rows.any()}
+    scaled: Floats = visits / (visits.max() or 1)
+    return scaled
+
+
 def _similar(graph: Dataset, points: Matrix, node: int) -> list[SimilarNode]:
     labels = graph.labels
     labeled = np.setdiff1d(np.flatnonzero(labels.trusted(Split.TRAIN)), [node])
@@ -94,7 +127,7 @@ def _similar(graph: Dataset, points: Matrix, node: int) -> list[SimilarNode]:
     return [
         SimilarNode(
             node_id=graph.node_ids[other],
-            label=labels.classes[labels.targets[other]],
+            **own_label(labels, other),
             distance=distance,
         )
         for other, distance in zip(labeled[found], distances, strict=True)
@@ -109,7 +142,14 @@ def _edges_of(graph: Dataset, node: int) -> tuple[Ints, Floats]:
 
 
 def given_label(labels: Labels, node: int) -> dict[str, Any]:
-    if labels.targets[node] == UNLABELED:
-        return {"given_label": None, "split": None}
-    split = Split(labels.splits[node]).name.lower()
-    return {"given_label": labels.classes[labels.targets[node]], "split": split}
+    label, split = None, None
+    if labels.targets[node] != UNLABELED:
+        label, split = labels.classes[labels.targets[node]], Split(labels.splits[node]).name.lower()
+    lists = list_field(label, labels.separator, "given_labels")
+    return {"given_label": label, **lists, "split": split}
+
+
+def own_label(labels: Labels, node: int) -> dict[str, Any]:
+    """The `label` of a node that was given one, and with tags its `labels`."""
+    label = labels.classes[labels.targets[node]]
+    return {"label": label, **list_field(label, labels.separator)}

@@ -69,12 +69,12 @@ def read_label_changes(
 
 
 def read_sent_labels_json(
-    path: Path, limits: ingest.Limits
+    path: Path, limits: ingest.Limits, separator: str | None = None
 ) -> tuple[ingest.SentLabels, str | None]:
     """The labels, and their reviewer."""
     body = read_document(ingest.ReviewerLabelsBody, path, limits)
     no_ids = pa.array([], pa.string())
-    sent = ingest.read_sent_labels(body, no_ids, ingest.Options(), limits, body.resolves)
+    sent = ingest.read_sent_labels(body, no_ids, ingest.Options(), limits, body.resolves, separator)
     return sent, body.reviewer
 
 
@@ -84,10 +84,13 @@ def read_sent_labels_file(
     options: ingest.Options,
     limits: ingest.Limits,
     resolves: bool,
+    separator: str | None = None,
 ) -> ingest.SentLabels:
     ids = node_ids.combine_chunks().cast(pa.string())
     with ExitStack() as opened:
-        return ingest.read_sent_labels(_open(file, opened), ids, options, limits, resolves)
+        return ingest.read_sent_labels(
+            _open(file, opened), ids, options, limits, resolves, separator
+        )
 
 
 def read_addition(
@@ -99,7 +102,7 @@ def read_addition(
     """Rows and edges for a project, and the reviewer that a JSON body names."""
     if isinstance(sent, Path):
         body = read_document(AdditionBody, sent, limits)
-        return ingest.read_added_json(body, outline, limits), body.reviewer
+        return ingest.read_added_json(body, outline, limits, body.tables), body.reviewer
     with ExitStack() as opened:
         uploads = [_open(file, opened) for file in sent]
         return ingest.read_added_files(uploads, outline, options, limits), None

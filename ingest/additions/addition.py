@@ -35,6 +35,8 @@ class ReadAddition:
     """Known nodes that got a new row."""
     new_relations: dict[str, Any]
     """Those that it began, in a graph that had none. Later `Outline`s need them."""
+    table_rows: dict[str, int]
+    """By related table, the target too: how many rows were sent for it."""
     report: list[FileReport]
     warnings: list[Notice]
 

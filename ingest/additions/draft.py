@@ -20,6 +20,8 @@ class NodeRows:
     views: Mapping[str, pa.Table] = field(default_factory=dict)
     """Parsed rows, one for each id."""
     attributes: Mapping[str, Cells] = field(default_factory=dict)
+    keys: pa.Table | None = None
+    """For each id, its row's keys, if the nodes have related tables and the rows had any."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,8 @@ class AdditionDraft:
     labels: tuple[LabelRows, ...] = ()
     edges: tuple[EdgeRows, ...] = ()
     new_relations: Mapping[str, RelationOutline] = field(default_factory=dict)
+    tables: tuple[tuple[str, pa.Table], ...] = ()
+    """Parsed rows of related tables other than the target, each with its table's name."""
 
     def with_nodes(self, rows: NodeRows) -> Self:
         for earlier in self.nodes:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.ingest.additions import values
+from graphlabel.ingest.additions import table_rows, values
 from graphlabel.ingest.additions.draft import AdditionDraft, NodeRows
 from graphlabel.ingest.additions.outline import Outline, one_of
 from graphlabel.ingest.columns.encoders import folded_text
@@ -20,6 +20,7 @@ from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings, roles_of_columns
 from graphlabel.ingest.interpretation.draft import RowOrder
 from graphlabel.ingest.interpretation.labels import read_label_rows
+from graphlabel.ingest.interpretation.tags import one_row_for_each_node
 from graphlabel.ingest.messages import examples
 from graphlabel.ingest.schemas.report import ColumnRoles, column_report, column_with_role
 
@@ -39,6 +40,9 @@ def with_node_table(
         ids = read_ids(id_column, context.limits)
         labels, findings = read_label_rows(id_column, ids, roles, context)
         draft = replace(draft, labels=(*draft.labels, labels))
+        if len(ids.distinct) < len(table) and context.options.multi_label:
+            id_column = one_row_for_each_node(id_column, ids, roles, context)
+            table = id_column.table
     if context.part == "labels" or not len(table):
         return draft, findings + roles_of_columns(table.cells, roles, _NOT_A_FEATURE)
     rows, roles, row_findings = _described(table, id_column, roles, draft.outline, context)
@@ -85,7 +89,9 @@ def _described(
         own = values.with_decimal(own, encoding.decimal)
         views[view], more = values.parsed_rows(own, encoding.encoders, context)
         wanted = [encoder.column for encoder in encoding.encoders]
-        findings += more + _lacking_warning([c for c in wanted if c not in own.cells], context)
+        findings += more + table_rows.lacking_warning(
+            [c for c in wanted if c not in own.cells], context
+        )
         blank = pa.nulls(len(table), pa.string())
         attributes |= dict.fromkeys(wanted + encoding.unused, blank) | dict(own.cells)
     unknown = [n for n in table.cells if not (n in roles or n in used or n in outline.node_columns)]
@@ -100,7 +106,26 @@ def _described(
     attributes |= {name: table.cells[name] for name in offered}
     shown = {name: as_text(attributes[name]) for name in outline.attributes if name in attributes}
     roles = {name: column_report(name, "feature") for name in used} | roles
-    return NodeRows(context, unique_ids(id_column, context.limits), views, shown), roles, findings
+    ids = unique_ids(id_column, context.limits)
+    keys, key_roles, more = _keys(table, ids, outline, context, is_described=bool(views))
+    return NodeRows(context, ids, views, shown, keys), key_roles | roles, findings + more
+
+
+def _keys(
+    table: Table, ids: pa.Array, outline: Outline, context: FileContext, *, is_described: bool
+) -> tuple[pa.Table | None, ColumnRoles, Findings]:
+    """Rows without any key column, such as those that only bring labels, keep their links."""
+    if (related := outline.encoding.related) is None:
+        return None, {}, NO_FINDINGS
+    wanted = table_rows.key_columns(related.target, related)
+    roles = {name: column_report(name, "key") for name in wanted if name in table.cells}
+    lacking = [name for name in wanted if name not in roles]
+    if not roles:
+        detail = f"it lacks the keys {examples(lacking)}, so its new rows name no related row."
+        is_news = is_described and lacking
+        return None, {}, context.warning("missing_values", detail) if is_news else NO_FINDINGS
+    keys = table_rows.keys_of_rows(table, ids, related.target, related)
+    return keys, roles, table_rows.lacking_warning(lacking, context)
 
 
 def _columns_by_view(
@@ -141,14 +166,9 @@ def _matrix_of(
     return one_of("view", context.stem, views, table.file, is_stated=False) if views else None
 
 
-def _lacking_warning(lacking: list[str], context: FileContext) -> Findings:
-    detail = f"it lacks the columns {examples(lacking)}, so their values count as missing."
-    return context.warning("missing_values", detail) if lacking else NO_FINDINGS
-
-
 def _unused_warning(table: Table, outline: Outline, context: FileContext) -> Findings:
     """For the columns that had nothing to tell in the first upload, and now have."""
-    notes = {column.name: column.note for file in outline.files for column in file.columns}
+    notes = {column.name: column.note for file in outline.node_files for column in file.columns}
     telling = [
         name
         for name, cells in table.cells.items()

@@ -1,5 +1,6 @@
 """Give each id of a draft its position, and put the addition together."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from graphlabel.core.data.labels import UNLABELED, Split
 from graphlabel.core.errors import InvalidInputError, Notice
 from graphlabel.ingest.additions.addition import ReadAddition
 from graphlabel.ingest.additions.draft import AdditionDraft, EdgeRows
+from graphlabel.ingest.additions.table_rows import keys_of_rows
 from graphlabel.ingest.assembly.node_ids import union_of_ids
 from graphlabel.ingest.content.cells import CodedCells, is_among, positions
 from graphlabel.ingest.content.tables import Column, Table
@@ -19,6 +21,7 @@ from graphlabel.ingest.interpretation.combined_labels import combine_labels
 from graphlabel.ingest.interpretation.file_record import FileRecord
 from graphlabel.ingest.interpretation.labels import UNSTATED
 from graphlabel.ingest.messages import count, examples
+from graphlabel.ingest.related.lookups import ID
 from graphlabel.ingest.schemas.limits import Limits
 
 _UNKNOWN = "{} is neither in the project nor among the added rows. Correct the id, or add its row."
@@ -47,7 +50,7 @@ def assemble_addition(
     numbering = _number(draft)
     new_ids = numbering.ids.filter(numbering.places >= known)
     limits.check("nodes", known + len(new_ids), "The project")
-    if not len(numbering.ids):
+    if not len(numbering.ids) and not draft.tables:
         raise InvalidInputError("empty_dataset", "There is nothing to add. Send rows or edges.")
     views: dict[str, list[pa.Table]] = {}
     relations: dict[str, list[pa.Table]] = {}
@@ -58,12 +61,14 @@ def assemble_addition(
         for name, table in rows.views.items():
             views.setdefault(name, []).append(table.append_column("node", [nodes]))
         cells += [_cells(nodes, name, texts) for name, texts in rows.attributes.items()]
-        replaced += nodes[nodes < known].tolist() if rows.views or rows.attributes else []
+        is_described = rows.views or rows.attributes or rows.keys is not None
+        replaced += nodes[nodes < known].tolist() if is_described else []
     for edges in draft.edges:
         relations.setdefault(edges.relation, []).append(_numbered_edges(edges, numbering))
     addition = Addition(
         {name: pa.concat_tables(tables) for name, tables in views.items()},
         {name: pa.concat_tables(tables) for name, tables in relations.items()},
+        _related_rows(draft, numbering, new_ids),
     )
     warnings = [warning for file in files for warning in file.findings.warnings]
     labels = _labels(draft, numbering)
@@ -76,6 +81,7 @@ def assemble_addition(
         str(assigned[0]) if len(assigned := _assigned_ids(draft)) else None,
         len(set(replaced)),
         {name: relation.model_dump() for name, relation in draft.new_relations.items()},
+        _row_counts(draft),
         [file.report() for file in files],
         warnings + _warnings(draft, addition, new_ids),
     )
@@ -85,13 +91,39 @@ def _number(draft: AdditionDraft) -> _Numbering:
     ends = [end.distinct for e in draft.edges for end in (e.edges.sources, e.edges.targets)]
     listed = [rows.ids for rows in draft.nodes]
     # Where nodes are nothing but the ends of edges, a file of edges is the way to add some.
-    if not listed and not draft.outline.dimensions:
+    if not listed and not draft.outline.dimensions and not draft.outline.encoding.related:
         listed = ends
     ids = union_of_ids([*listed, *ends, *(rows.ids.distinct for rows in draft.labels)])
     places = draft.outline.positions(ids)
     is_new = (places < 0) & is_among(ids, union_of_ids(listed))
     places[is_new] = len(draft.outline.ids) + np.arange(is_new.sum())
     return _Numbering(ids, places)
+
+
+def _related_rows(
+    draft: AdditionDraft, numbering: _Numbering, new_ids: pa.Array
+) -> dict[str, pa.Table]:
+    if (related := draft.outline.encoding.related) is None:
+        return {}
+    # Every new node has a row of keys, so that others can refer to it. A later row overrules it.
+    keys = [keys_of_rows(Table("nodes", {}), new_ids, related.target, related)]
+    keys += [rows.keys for rows in draft.nodes if rows.keys is not None]
+    of_nodes = pa.concat_tables(keys)
+    nodes = numbering.of(of_nodes[ID]).astype(np.int64)
+    parts = {related.target: [of_nodes.append_column("node", [nodes])]}
+    for name, rows in draft.tables:
+        parts.setdefault(name, []).append(rows)
+    tables = {name: pa.concat_tables(each) for name, each in parts.items()}
+    return {name: rows for name, rows in tables.items() if len(rows)}
+
+
+def _row_counts(draft: AdditionDraft) -> dict[str, int]:
+    if (related := draft.outline.encoding.related) is None:
+        return {}
+    counts = Counter({related.target: len(union_of_ids([rows.ids for rows in draft.nodes]))})
+    for name, rows in draft.tables:
+        counts[name] += len(rows)
+    return dict(+counts)
 
 
 def _numbered_edges(rows: EdgeRows, numbering: _Numbering) -> pa.Table:
@@ -119,7 +151,7 @@ def _labels(draft: AdditionDraft, numbering: _Numbering) -> pa.Table:
         numbering.checked(rows.ids, rows.id_column)
         at = positions(rows.ids.distinct, numbering.ids)[rows.ids.codes]
         has_split[at[rows.splits != UNSTATED]] = True
-    labels = combine_labels(numbering.ids, draft.labels)
+    labels = combine_labels(numbering.ids, draft.labels, separator=draft.outline.label_separator)
     given = np.flatnonzero((labels.targets != UNLABELED) & ~labels.machine_made)
     splits = pa.array(labels.splits[given], mask=~has_split[given])
     return pa.table(

@@ -34,6 +34,7 @@ class Outline:
     attributes: Sequence[str]
     files: Sequence[FileReport]
     """How the first upload was understood. A few rows say too little for guessing again."""
+    label_separator: str | None = None
 
     @classmethod
     def of(
@@ -62,6 +63,7 @@ class Outline:
             relations | relation_outlines(new_relations),
             attributes,
             [FileReport.model_validate(file) for file in report.get("files", ())],
+            report.get("label_separator"),
         )
 
     def encoders(self, view: str) -> list[Encoder]:
@@ -80,12 +82,21 @@ class Outline:
     def node_columns(self) -> dict[str, None]:
         """Every column that a table of nodes had, whatever its role."""
         unused = [name for view in self.encoding.views.values() for name in view.unused]
+        if related := self.encoding.related:
+            unused += related.tables[related.target].unused
         named = self.columns_with_role(("id", "label", "split", "ignored"), of_edges=False)
         return dict.fromkeys([*self.views_of_column, *self.attributes, *unused, *named])
 
+    @cached_property
+    def node_files(self) -> list[FileReport]:
+        """Without the related tables whose rows are not the nodes."""
+        target = self.encoding.related and self.encoding.related.target
+        return [file for file in self.files if file.part != "tables" or file.table == target]
+
     def columns_with_role(self, roles: Collection[str], *, of_edges: bool) -> list[str]:
-        parts = ("graph", "edges") if of_edges else ("graph", "nodes", "features", "labels")
-        files = (file for file in self.files if file.part in parts)
+        of_nodes = ("graph", "nodes", "features", "labels", "tables")
+        parts = ("graph", "edges") if of_edges else of_nodes
+        files = (file for file in self.node_files if file.part in parts)
         return [column.name for file in files for column in file.columns if column.role in roles]
 
     def positions(self, ids: pa.Array) -> Ints:

@@ -12,7 +12,9 @@ from graphlabel.ingest.additions.draft import AdditionDraft, NodeRows
 from graphlabel.ingest.additions.edge_rows import edge_columns, with_added_edges
 from graphlabel.ingest.additions.numbering import assemble_addition
 from graphlabel.ingest.additions.outline import Outline
+from graphlabel.ingest.additions.related_tables import with_json_tables, with_table_files
 from graphlabel.ingest.additions.roles import as_known, known_roles, with_defaults
+from graphlabel.ingest.additions.table_rows import SentRecords
 from graphlabel.ingest.columns.feature_matrices import matrix_features
 from graphlabel.ingest.content import column_names
 from graphlabel.ingest.content.cells import value_as_text
@@ -25,6 +27,7 @@ from graphlabel.ingest.findings import NO_FINDINGS, Findings
 from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.formats.parsing import parse_file
 from graphlabel.ingest.interpretation.file_record import FileRecord
+from graphlabel.ingest.interpretation.tags import options_for_labels_like
 from graphlabel.ingest.readers import json_to_tables
 from graphlabel.ingest.readers.file_options import check_options_matched, file_contexts
 from graphlabel.ingest.readers.json_schemas import DatasetBody, Node
@@ -53,7 +56,15 @@ def read_added_files(
     uploads: Sequence[Upload], outline: Outline, options: Options, limits: Limits
 ) -> ReadAddition:
     limits.check("files", len(uploads), "The upload")
-    draft, files = AdditionDraft(outline), []
+    options = options_for_labels_like(options, outline.label_separator)
+    tables = [upload for upload in uploads if upload.part == "tables"]
+    draft, read = with_table_files(AdditionDraft(outline), tables, options, limits)
+    # Options may go by a table's name, and are then no file's.
+    of_tables = {upload.filename for upload in tables} | {file.table for file in read}
+    own = {name: each for name, each in options.files.items() if name not in of_tables}
+    options = options.model_copy(update={"files": own})
+    uploads = [upload for upload in uploads if upload.part != "tables"]
+    files: list[FileRecord] = [*read]
     sent = zip(file_contexts(uploads, options, limits), uploads, strict=True)
     for context, upload in sorted(sent, key=lambda each: _ORDER.index(each[0].part)):
         others = OtherIds([outline.ids, *(each.ids for each in draft.nodes)].copy)
@@ -64,8 +75,12 @@ def read_added_files(
     return assemble_addition(draft, files, limits)
 
 
-def read_added_json(body: DatasetBody, outline: Outline, limits: Limits) -> ReadAddition:
-    draft, files, options = AdditionDraft(outline), [], Options(**body.options.model_dump())
+def read_added_json(
+    body: DatasetBody, outline: Outline, limits: Limits, tables: SentRecords | None = None
+) -> ReadAddition:
+    options = options_for_labels_like(Options(**body.options.model_dump()), outline.label_separator)
+    draft, read = with_json_tables(AdditionDraft(outline), tables or {}, options, limits)
+    files: list[FileRecord] = [*read]
     if body.nodes:
         context = FileContext("nodes", "nodes", options, limits)
         table = json_to_tables.label_table(body.nodes, context.file)

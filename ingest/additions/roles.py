@@ -73,6 +73,8 @@ def known_roles(
     roles = ignored_columns(table, ignored) | bookkeeping_roles(table, free) | details
     if free and free[0] == table.names[0] and column_names.is_row_index(free[0]):
         roles[free[0]] = column_report(free[0], "ignored", "It only numbers the rows.")
+    if labels[:1] == ["label"] and "labels" in free:
+        roles["labels"] = column_report("labels", "ignored", "It was read with `label`.")
     roles |= {name: column_report(name, "label") for name in labels[:1]}
     roles |= {name: column_report(name, "id") for name in ids}
     return roles, findings + search_for_options(_OPTIONS, table, context)

@@ -100,7 +100,7 @@ def _parsed_numbers(
         return parsed.values, Findings()
     # As in a first upload, a stray word among many numbers is a gap. Many are another column.
     if parsed.unreadable.sum() > 0.05 * len(column.cells):
-        problem = f"{{}} is not a {encoder.kind}, as the project's values are. Correct or clear it."
+        problem = f"{{}} is not a {encoder.kind}, as the stored values are. Correct or clear it."
         column.refuse(parsed.unreadable, "invalid_feature", problem)
     detail = describe_unreadable(column, parsed.unreadable, encoder.kind)
     return parsed.values, context.warning("unreadable_values", detail)

@@ -11,6 +11,7 @@ from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.new_nodes import NewEdges, NewNodes, join_edges
 from graphlabel.core.data.view_rows import stack_views
 from graphlabel.ingest.content.cells import value_as_text
+from graphlabel.ingest.content.key_index import KeyIndex
 from graphlabel.ingest.readers.arrivals.nodes import read_new_nodes
 from graphlabel.ingest.readers.json_schemas import EdgeObject, NewNodesBody
 from graphlabel.ingest.schemas.limits import Limits
@@ -33,6 +34,7 @@ def read_beside_added(
     encoding: Mapping[str, Any],
     limits: Limits,
     added: NewNodes,
+    known: KeyIndex | None = None,
 ) -> tuple[IngestedNodes, Ints]:
     """The request's nodes followed by `added`, and the rows of their prediction that it asks for.
 
@@ -43,7 +45,9 @@ def read_beside_added(
     rescore = [value_as_text(name) or "" for name in body.rescore]
     old = [name for name in rescore if name not in rows]
     of_dataset = body.model_copy(update={"rescore": old})
-    sent = read_new_nodes(of_dataset, dataset, encoding, limits, added_ids=added.node_ids)
+    sent = read_new_nodes(
+        of_dataset, dataset, encoding, limits, added_ids=added.node_ids, known=known
+    )
     edges = dict(sent.edges)
     for name, stored in added.edges.items():
         if len(stored.sources):

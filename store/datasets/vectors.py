@@ -1,21 +1,22 @@
 """The vectors of a dataset's text columns, kept for later jobs and for `predict`.
 
 A grown graph inherits the vectors of the graph that it grew from. A row of NaN stands for a text
-that is still to be encoded.
+that is still to be encoded. The key of a related table's vectors changes with its texts, so a
+grown graph has those of another or none.
 """
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from graphlabel.core.arrays import Bools, Floats
-from graphlabel.core.data.dataset import View
+from graphlabel.core.data.dataset import Dataset
 from graphlabel.store.datasets.graph import StoredGraph
 from graphlabel.store.errors import NotFoundError, StorageFullError, UnavailableError
 from graphlabel.store.files.folder import Folder, new_id
 
+TABLE_KEYS = "table-"
 _FINISHED = "vectors"
 _ORIGIN = "grown-from"
 
@@ -27,6 +28,8 @@ class StoredVectors:
     graph: StoredGraph
 
     def get(self, key: str) -> Floats | None:
+        if key.startswith(TABLE_KEYS):
+            return self._of_table(key)
         if (vectors := _stored(self.graph, key)) is not None:
             return vectors
         vectors = self._inherited(key)
@@ -39,8 +42,8 @@ class StoredVectors:
         # The job has its vectors, so it need not fail because they cannot be kept.
         with suppress(UnavailableError, StorageFullError):
             whole, patch = self.graph.whole, self.graph.patch
-            if patch is None:
-                _write(_folder(whole, key), vectors)
+            if patch is None or key.startswith(TABLE_KEYS):
+                _write(_folder(self.graph.own, key), vectors)
                 return
             patched = self.graph.patched_nodes()
             if f"{_FINISHED}.npy" not in whole.files.names_in(_folder(whole, key).path):
@@ -48,6 +51,16 @@ class StoredVectors:
                 old[patched[patched < len(old)]] = np.nan
                 _write(_folder(whole, key), old)
             _write(_folder(patch, key), vectors[patched])
+
+    def _of_table(self, key: str) -> Floats | None:
+        kept = [self.graph.own, self.graph.whole]
+        origin = _read_origin(self.graph)
+        for folder in dict.fromkeys(kept + ([origin[0].own, origin[0].whole] if origin else [])):
+            if (vectors := _read(folder, key)) is not None:
+                if folder not in kept:
+                    self[key] = vectors
+                return vectors
+        return None
 
     def _inherited(self, key: str) -> Floats | None:
         """From the nearest ancestor that has them."""
@@ -67,9 +80,10 @@ class StoredVectors:
         return None
 
 
-def write_origin(graph: StoredGraph, views: Mapping[str, View], origin_id: str, nodes: int) -> None:
+def write_origin(graph: StoredGraph, grown: Dataset, origin_id: str) -> None:
     """Note which graph this one grew from, and which of its nodes have other texts than there."""
-    if not any(view.texts for view in views.values()):
+    views, nodes = grown.views, grown.nodes
+    if not grown.related and not any(view.texts for view in views.values()):
         return
     differs = np.zeros(nodes, bool)
     earlier = StoredGraph.of(graph.whole.files, origin_id).views(with_columns=True)

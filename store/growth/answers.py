@@ -4,11 +4,13 @@ Each file is named after the last batch that it has seen. It holds the nodes tha
 or an edge since an earlier file's, so the files are read in order and the last answer stands.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.results.result import Source
@@ -26,17 +28,14 @@ class AddedAnswers:
     batches: int
     labels: pa.Table
     """With the columns of a job's."""
-    targets: Ints
     probabilities: Floats
 
     def first(self, nodes: int) -> Self:
-        return type(self)(
-            self.batches, self.labels[:nodes], self.targets[:nodes], self.probabilities[:nodes]
-        )
+        return type(self)(self.batches, self.labels[:nodes], self.probabilities[:nodes])
 
     @property
     def nbytes(self) -> int:
-        return int(self.labels.nbytes + self.targets.nbytes + self.probabilities.nbytes)
+        return int(self.labels.nbytes + self.probabilities.nbytes)
 
 
 @dataclass(frozen=True)
@@ -55,12 +54,19 @@ class AnswerFiles:
         names = (name.removesuffix(".npz") for name in self.folder.files.names_in(self.folder.path))
         return sorted(int(name) for name in names if name.isdigit())
 
-    def write(self, batch: int, nodes: Ints, targets: Ints, probabilities: Floats) -> None:
+    def write(
+        self,
+        batch: int,
+        nodes: Ints,
+        labels: Sequence[str],
+        confidence: Floats,
+        probabilities: Floats,
+    ) -> None:
         """A file takes its name only when it is whole, as processes may race here or be killed."""
         draft, path = f"draft-{new_id()}", self.folder.path
-        self.folder.write_arrays(
-            draft, {"nodes": nodes, "targets": targets, "probabilities": probabilities}
-        )
+        names, targets = np.unique(np.array(labels, str), return_inverse=True)
+        answers = {"targets": targets, "confidence": confidence, "probabilities": probabilities}
+        self.folder.write_arrays(draft, {"nodes": nodes, "names": names, **answers})
         self.folder.files.rename(f"{path}/{draft}.npz", f"{path}/{batch}.npz")
 
     def read(self, nodes: StoredNodes, known: AddedAnswers | None) -> AddedAnswers | None:
@@ -68,21 +74,32 @@ class AnswerFiles:
         later = [batch for batch in self.batches() if not known or batch > known.batches]
         if not later:
             return known
-        parts = [self.folder.read_arrays(str(batch)) for batch in later]
+        parts = [self._read_file(batch) for batch in later]
         if known:
-            rows = {"targets": known.targets, "probabilities": known.probabilities}
-            parts.insert(0, {"nodes": self.job.nodes + np.arange(len(known.targets)), **rows})
-        positions, targets, probabilities = (
-            np.concatenate([part[name] for part in parts])[::-1]
-            for name in ("nodes", "targets", "probabilities")
+            positions = self.job.nodes + np.arange(len(known.labels))
+            labels = np.asarray(known.labels["label"].cast(pa.string()))
+            confidence = np.asarray(known.labels["confidence"])
+            parts.insert(0, (positions, labels, confidence, known.probabilities))
+        positions, labels, confidence, probabilities = (
+            np.concatenate(each)[::-1] for each in zip(*parts, strict=True)
         )
         positions, latest = np.unique(positions, return_index=True)
         if positions[-1] >= nodes.count:
             # Another process has answered for a batch that came just now.
             return known
-        targets, probabilities = targets[latest], probabilities[latest]
-        confidence = np.minimum(probabilities[np.arange(len(targets)), targets], 1)
+        names, targets = np.unique(labels[latest], return_inverse=True)
         ids = nodes.all_ids[self.job.nodes : self.job.nodes + len(targets)].combine_chunks()
         sources = np.full(len(targets), Source.PREDICTED)
-        labels = answer_table(ids, self.classes, targets, confidence, sources)
-        return AddedAnswers(later[-1], labels, targets, probabilities)
+        table = answer_table(ids, names.tolist(), targets, confidence[latest], sources)
+        return AddedAnswers(later[-1], table, probabilities[latest])
+
+    def _read_file(self, batch: int) -> tuple[Ints, NDArray[Any], Floats, Floats]:
+        """Its nodes, and their labels, confidence and probabilities."""
+        arrays = self.folder.read_arrays(str(batch))
+        targets, probabilities = arrays["targets"], arrays["probabilities"]
+        if "names" not in arrays:
+            # Earlier releases wrote neither, as an answer was always one of the job's classes.
+            arrays["names"] = np.array(self.classes)
+            arrays["confidence"] = np.minimum(probabilities[np.arange(len(targets)), targets], 1)
+        labels = arrays["names"].astype(object)[targets]
+        return arrays["nodes"], labels, arrays["confidence"], probabilities

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from threading import Lock
 from typing import Any
 
+import pyarrow as pa
 from cachetools import LRUCache, cached
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy import ColumnElement, Connection, exists, insert, select
@@ -21,6 +22,7 @@ from graphlabel.store.sql.growth_tables import project_batches
 from graphlabel.store.sql.types import now
 
 BATCHES = "batches"
+_KINDS = ("view", "relation", "table")
 _CACHE_BYTES = 64 << 20
 
 
@@ -60,10 +62,11 @@ class Batches:
         folder, addition = self._folder(batch_id), batch.addition
         try:
             batch.nodes.write(folder)
-            for kind, tables in (("view", addition.views), ("relation", addition.relations)):
+            by_kind = dict(zip(_KINDS, _parts(addition), strict=True))
+            for kind, tables in by_kind.items():
                 for index, table in enumerate(tables.values()):
                     folder.write_parquet(f"{kind}-{index}", table)
-            folder.write_manifest(view=list(addition.views), relation=list(addition.relations))
+            folder.write_manifest(**{kind: list(tables) for kind, tables in by_kind.items()})
             yield batch_id
         finally:
             self.remove_unless_used(batch_id)
@@ -104,11 +107,10 @@ class Batches:
     def _read_addition(self, batch_id: str) -> Addition:
         folder = self._folder(batch_id)
         manifest = folder.manifest()
-        views, relations = (
-            {name: folder.read_parquet(f"{kind}-{i}") for i, name in enumerate(manifest[kind])}
-            for kind in ("view", "relation")
+        names = {kind: enumerate(manifest.get(kind, ())) for kind in _KINDS}
+        return Addition(
+            *({name: folder.read_parquet(f"{k}-{i}") for i, name in names[k]} for k in _KINDS)
         )
-        return Addition(views, relations)
 
     def _listed(self, project_id: str, which: ColumnElement[bool]) -> list[BatchRecord]:
         query = _RECORDS.filter_by(project_id=project_id).where(which)
@@ -120,9 +122,12 @@ class Batches:
         return Folder(self._files, f"{BATCHES}/{batch_id}")
 
 
+def _parts(addition: Addition) -> tuple[Mapping[str, pa.Table], ...]:
+    return addition.views, addition.relations, addition.tables
+
+
 def _size(addition: Addition) -> int:
-    tables = *addition.views.values(), *addition.relations.values()
-    return 4096 + sum(int(table.nbytes) for table in tables)
+    return 4096 + sum(int(table.nbytes) for part in _parts(addition) for table in part.values())
 
 
 _RECORDS = select(*(project_batches.c[name] for name in BatchRecord.model_fields))

@@ -10,6 +10,7 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from cachetools import LRUCache
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy import Connection, delete, insert, select
@@ -24,12 +25,13 @@ from graphlabel.store.datasets.nodes import AddedNodes, StoredNodes
 from graphlabel.store.datasets.vectors import write_origin
 from graphlabel.store.files.folder import new_id
 from graphlabel.store.files.storage import Files
-from graphlabel.store.growth.batches import Batches
+from graphlabel.store.growth.batches import Batches, BatchRecord
 from graphlabel.store.sql.database import Database
 from graphlabel.store.sql.growth_tables import project_graphs
 from graphlabel.store.sql.project_tables import projects
 
 _PROJECTS_KEPT = 64
+_BATCHES = "batches"
 
 
 class GrownGraph(BaseModel):
@@ -80,6 +82,18 @@ class GrownGraphs:
         stored = self.open(graph)
         return StoredGraph(stored.whole) if graph.batches else stored
 
+    def batches_lacking(
+        self, project_id: str, dataset_id: str, of_round: DatasetRecord
+    ) -> list[BatchRecord]:
+        """Those that may tell a round's model of a node that it does not know."""
+        if not of_round.shape.related:
+            return self._batches.beyond(project_id, of_round.shape.nodes)
+        # A related row can come long before the first node that refers to it.
+        if of_round.graph_id == self._datasets.get(dataset_id).graph_id:
+            return self._batches.after(project_id, 0)
+        own = StoredGraph.of(self._files, of_round.graph_id).own
+        return self._batches.after(project_id, own.read_json(_BATCHES))
+
     def nodes(self, project_id: str, dataset_id: str) -> NodesNow:
         """It reads only the batches that came since this process last looked."""
         graph = self.latest(project_id, dataset_id)
@@ -104,20 +118,24 @@ class GrownGraphs:
         encoding: Mapping[str, Any],
         added: AddedNodes,
         batches: int,
+        lookups: Mapping[str, pa.Table],
     ) -> GrownGraph:
-        """As `patch`, or whole without one. `added` is all that `base_of_next` lacks."""
+        """As `patch`, or whole without one. `added` is all that `base_of_next` lacks.
+
+        `lookups` are those of the patch, or of the whole.
+        """
         graph_id = patched_graph_id(earlier.graph_id, new_id()) if patch else new_id()
         stored = StoredGraph.of(self._files, graph_id)
         try:
             if patch:
-                write_patch(stored.own, patch, added.cells, encoding, {})
+                write_patch(stored.own, patch, added.cells, encoding, lookups)
             else:
                 nodes = self.base_of_next(earlier).nodes().with_added([added])
                 attributes = nodes.attributes(np.arange(nodes.count))
-                layout.write_graph(
-                    stored.own, NewDataset(grown, encoding=encoding, attributes=attributes)
-                )
-            write_origin(stored, grown.views, earlier.graph_id, grown.nodes)
+                whole = NewDataset(grown, encoding=encoding, attributes=attributes, lookups=lookups)
+                layout.write_graph(stored.own, whole)
+            write_origin(stored, grown, earlier.graph_id)
+            stored.own.write_json(_BATCHES, batches)
         except BaseException:
             stored.own.remove()
             raise

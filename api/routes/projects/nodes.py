@@ -27,7 +27,7 @@ async def add_nodes(
     repeat_check: CurrentRepeatCheck,
     dry_run: Annotated[bool, Query(description="Check the upload, and store nothing.")] = False,
 ) -> AddedRows:
-    """Add rows, edges and their labels, in any form that a dataset takes: all of them, or none.
+    """Add rows, edges, tables and labels, in any form that a dataset takes: all, or none.
 
     A known id's row is replaced. New nodes have the current model's answer until the next round.
     """

@@ -11,7 +11,8 @@ from graphlabel.core.data.new_nodes import NewEdges
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.columns.edge_attributes import EdgeEncoder
 from graphlabel.ingest.columns.encoders import CategoryEncoder, RelationEncoding
-from graphlabel.ingest.content.cells import is_among, positions
+from graphlabel.ingest.content.cells import positions
+from graphlabel.ingest.content.key_index import KeyIndex
 from graphlabel.ingest.content.tables import Column, Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings
@@ -25,7 +26,7 @@ _FIXED = ("source", "target", "weight")
 def read_new_edges(
     table: Table,
     encoding: RelationEncoding,
-    old_ids: pa.Array,
+    known: KeyIndex,
     ids: pa.Array,
     rescore: Ints,
     context: FileContext,
@@ -33,7 +34,7 @@ def read_new_edges(
     context.limits.check("edges", len(table), table.file)
     _check_attributes(table, encoding)
     ends = read_ends(table, "source", "target", context)
-    sources, targets = _number_ends(ends, old_ids, ids, rescore)
+    sources, targets = _number_ends(ends, known, ids, rescore)
     weight = _weight_column(table, encoding)
     is_signed = any(encoder.column == encoding.weight for encoder in encoding.encoders)
     values = read_weight_cells(weight, signed=is_signed)
@@ -85,18 +86,17 @@ def _typed(encoder: EdgeEncoder, column: Column) -> EdgeColumn:
 
 
 def _number_ends(
-    edges: EdgeList, old_ids: pa.Array, ids: pa.Array, rescore: Ints
+    edges: EdgeList, known: KeyIndex, ids: pa.Array, rescore: Ints
 ) -> tuple[Ints, Ints]:
-    every = pa.concat_arrays([old_ids, ids])
+    old_nodes = len(known.keys)
     ends: list[Ints] = []
     for column, coded in zip(edges.ends, (edges.sources, edges.targets), strict=True):
-        # Looking the few ends up among the many nodes would hash every node.
-        mentioned = np.flatnonzero(is_among(every, coded.distinct))
-        found = positions(coded.distinct, every.take(mentioned))[coded.codes]
+        new = positions(coded.distinct, ids).astype(np.int64)
+        found = np.where(new < 0, known.first(coded.distinct), old_nodes + new)[coded.codes]
         column.refuse(found < 0, "unknown_id", "{} is neither a new node nor in the dataset.")
-        ends.append(mentioned[found])
+        ends.append(found)
     sources, targets = ends
-    is_left_alone = np.less(ends, len(old_ids)) & ~np.isin(ends, rescore)
+    is_left_alone = np.less(ends, old_nodes) & ~np.isin(ends, rescore)
     edges.ends[0].refuse(
         is_left_alone[0] & is_left_alone[1],
         "invalid_edge",

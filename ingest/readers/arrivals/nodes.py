@@ -10,8 +10,8 @@ from graphlabel.core.arrays import Ints
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.columns.encoders import Encoding, RelationEncoding
-from graphlabel.ingest.content.cells import is_among, positions
 from graphlabel.ingest.content.ids import unique_ids
+from graphlabel.ingest.content.key_index import KeyIndex
 from graphlabel.ingest.content.records import flatten_record
 from graphlabel.ingest.content.tables import Table
 from graphlabel.ingest.context import FileContext
@@ -33,17 +33,23 @@ def read_new_nodes(
     limits: Limits | None = None,
     *,
     added_ids: Sequence[str] = (),
+    known: KeyIndex | None = None,
 ) -> IngestedNodes:
-    """Edges may also name `added_ids`, which count as new nodes that follow the body's own."""
+    """Edges may also name `added_ids`, which count as new nodes that follow the body's own.
+
+    `known` is the dataset's `node_index`, for a caller that keeps it between calls.
+    """
+    if any(body.tables.values()):
+        raise no_related_tables()
     context = FileContext("nodes", "nodes", FileOptions(), limits or Limits())
     column = Table(context.file, {"id": name_cells([node.id for node in body.nodes])})["id"]
-    ids, old_ids = unique_ids(column, context.limits), pa.array(dataset.node_ids, pa.string())
+    ids, known = unique_ids(column, context.limits), known or node_index(dataset)
     column.refuse(
-        is_among(ids, old_ids.filter(is_among(old_ids, ids))),
+        known.first(ids) >= 0,
         "existing_id",
         "the dataset already has a node {}. Give the new node another id.",
     )
-    rescore = _known_nodes(body, old_ids, context.limits)
+    rescore = _known_nodes(body, known, context.limits)
     stored = Encoding.model_validate(encoding)
     encodings = stored.views
     lists = lists_by_view(body.nodes, _only(dataset.views))
@@ -63,28 +69,37 @@ def read_new_nodes(
     edges, ends = {}, pa.concat_arrays([ids, pa.array(added_ids, ids.type)])
     for name, table in tables.items():
         relation = stored.relations.get(name, RelationEncoding())
-        edges[name], more = read_new_edges(table, relation, old_ids, ends, rescore, context)
+        edges[name], more = read_new_edges(table, relation, known, ends, rescore, context)
         findings += more
     return IngestedNodes(ids.to_pylist(), views, edges, list(findings.warnings), rescore=rescore)
 
 
-def _known_nodes(body: NewNodesBody, old_ids: pa.Array, limits: Limits) -> Ints:
+def node_index(dataset: Dataset) -> KeyIndex:
+    return KeyIndex(pa.array(dataset.node_ids, pa.large_string()))
+
+
+def no_related_tables() -> InvalidInputError:
+    return InvalidInputError(
+        "unknown_table",
+        "The dataset was not made from related tables. Send the rows as nodes, not as tables.",
+    )
+
+
+def _known_nodes(body: NewNodesBody, known: KeyIndex, limits: Limits) -> Ints:
     if not body.rescore:
         return np.empty(0, np.int32)
     column = Table("rescore", {"id": name_cells(body.rescore)})["id"]
-    ids = unique_ids(column, limits)
-    mentioned = np.flatnonzero(is_among(old_ids, ids))
-    found = positions(ids, old_ids.take(mentioned))
+    found = known.first(unique_ids(column, limits))
     column.refuse(found < 0, "unknown_id", "the dataset has no node {}. Send a new one in nodes.")
-    return mentioned[found]
+    return found
 
 
-def values_of_new_nodes(body: NewNodesBody, dataset: Dataset) -> int:
+def values_of_new_nodes(body: NewNodesBody, dataset: Dataset, classes: int) -> int:
     """What their rows and answers take, however little was said of each."""
     views = dataset.views.values()
     filled = sum(view.values.shape[1] for view in views if isinstance(view.values, np.ndarray))
     filled += sum(len(view.columns) for view in views)
-    return (len(body.nodes) + len(body.rescore)) * (filled + len(dataset.labels.classes))
+    return (len(body.nodes) + len(body.rescore)) * (filled + classes)
 
 
 def _only(names: Collection[str]) -> str:
