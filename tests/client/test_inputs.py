@@ -189,7 +189,7 @@ def test_pyg_data_and_tensors(client):
         ({"edges": [("a", "b"), "ab"]}, r"edges\[1\]"),
         ({"features": [[1, 2], [3]]}, "equally many numbers"),
         ({"features": [["a"], ["b"]]}, "equally many numbers"),
-        ({"labels": {"a": ["x", "y"]}}, "one value"),
+        ({"labels": {"a": [["x", "y"]]}}, "one value"),
         ({"labels": [[0, 0, 1], [0, 1, 0]]}, r"\(id, label\)"),
         ({"features": {"a/b": FEATURES}}, "no name may"),
         ({"labels": ["a", "b"], "splits": ["test"]}, "same length"),

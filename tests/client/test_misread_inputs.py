@@ -11,7 +11,7 @@ from torch_geometric.data import Data, HeteroData
 from torch_geometric.transforms import ToDense, ToSparseTensor
 
 from graphlabel import InvalidInputError, core, ingest
-from graphlabel.client.inputs.uploads import files_of
+from graphlabel.client.inputs.uploads import upload_of
 
 X = np.array([[0.0], [1.0], [2.0], [3.0]])
 Y = pd.Series(["a", "a", "b", "b"])
@@ -20,7 +20,7 @@ WEIGHTS = torch.tensor([2.0, 3.0, 4.0])
 
 
 def read(**parts):
-    with files_of(**parts) as files:
+    with upload_of(parts, None) as (files, _):
         uploads = [ingest.Upload(*file) for file in files]
         return ingest.read_files(uploads, ingest.Options(), ingest.Limits())
 

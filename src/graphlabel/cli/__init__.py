@@ -4,6 +4,7 @@ import typer
 
 from graphlabel.cli import audits, jobs, projects, webhooks
 from graphlabel.cli.labeling import command as labeling
+from graphlabel.cli.labeling import preview
 from graphlabel.cli.operating import gpu, keys, service
 
 app = typer.Typer(
@@ -14,6 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(labeling.label)
+app.command()(preview.preview)
 app.command()(service.serve)
 app.command()(service.worker)
 app.command()(gpu.check_gpu)

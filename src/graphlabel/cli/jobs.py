@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from graphlabel.cli import row_options
+from graphlabel.cli import row_options, table_options
 from graphlabel.cli.exit_status import explaining_errors
-from graphlabel.cli.options import ApiKey, Output, Probabilities, Quiet, Server
+from graphlabel.cli.options import ApiKey, OptionalOutput, Probabilities, Quiet, Server
 
 if TYPE_CHECKING:
     from graphlabel.client import Client
@@ -71,13 +71,14 @@ def explain(
     job: JobId,
     node: Annotated[str, typer.Argument(help="The node's id.")],
     limit: Annotated[int, typer.Option(help="The most entries in each list.")] = 5,
+    label: Annotated[str | None, typer.Option(help="One tag, or another class.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="As the service answers.")] = False,
     server: Server = None,
     api_key: ApiKey = None,
 ) -> None:
-    """Show the examples, the words or columns, and the neighbours behind a node's label."""
+    """Show the examples, words, columns, neighbours and shared rows behind a node's label."""
     with connected(server, api_key) as client:
-        found = client.wait(job, progress=False).explain(node, limit=limit)
+        found = client.wait(job, progress=False).explain(node, limit=limit, label=label)
     typer.echo(found.model_dump_json() if as_json else str(found))
 
 
@@ -91,7 +92,7 @@ def cancel(job: JobId, server: Server = None, api_key: ApiKey = None) -> None:
 @app.command()
 def download(
     job: JobId,
-    output: Output,
+    output: OptionalOutput = None,
     rows: Annotated[RowKind, typer.Option(help="What to download.")] = RowKind.LABELS,
     probabilities: Probabilities = False,
     attributes: row_options.Attributes = False,
@@ -105,18 +106,24 @@ def download(
     search: row_options.Search = None,
     sort: row_options.Sort = None,
     min_probability: row_options.MinProbability = None,
+    database: table_options.DatabaseUrl = None,
+    schemas: table_options.Schemas = None,
+    write_table: table_options.WriteTable = None,
+    overwrite: table_options.Overwrite = False,
     server: Server = None,
     api_key: ApiKey = None,
     quiet: Quiet = False,
 ) -> None:
-    """Write a job's rows to a file, once it has ended."""
+    """Write a job's rows to a file, or its labels to a database, once it has ended."""
     with connected(server, api_key) as client:
-        from graphlabel.client.answers.output import check_writable
-
-        check_writable(output)
-        client.wait(job, progress=not quiet).save(
-            output,
+        destination = table_options.download_destination(
+            output, rows.value, database, schemas, write_table, overwrite
+        )
+        table_options.download(
+            client.wait(job, progress=not quiet),
             rows.value,
+            output,
+            destination,
             probabilities=probabilities,
             attributes=attributes,
             keep_given=keep_given,

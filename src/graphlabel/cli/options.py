@@ -18,9 +18,9 @@ ApiKey = Annotated[
         envvar="GRAPHLABEL_API_KEY", help="Other users can see a flag, so prefer the variable."
     ),
 ]
-Output = Annotated[
-    Path, typer.Option("--output", "-o", help="The file to write: .csv, .jsonl, .parquet or .xlsx.")
-]
+_OUTPUT = typer.Option("--output", "-o", help="The file to write: .csv, .jsonl, .parquet or .xlsx.")
+Output = Annotated[Path, _OUTPUT]
+OptionalOutput = Annotated[Path | None, _OUTPUT]
 Probabilities = Annotated[
     bool, typer.Option("--probabilities", help="Add the probability of every class.")
 ]

@@ -10,7 +10,9 @@ def _flag(description: str, *names: str, **more: Any) -> Any:
 
 
 NodeIds = Annotated[list[str] | None, _flag("Only this node. May repeat.", "--node-id")]
-Labels = Annotated[list[str] | None, _flag("Only rows with this label. May repeat.", "--label")]
+Labels = Annotated[
+    list[str] | None, _flag("Only rows with this label or tag. May repeat.", "--label")
+]
 Sources = Annotated[
     list[str] | None, _flag("Only given, pseudo or predicted rows. May repeat.", "--source")
 ]

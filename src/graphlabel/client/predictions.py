@@ -16,6 +16,7 @@ from graphlabel.client.inputs.new_nodes import (
     listed_ids,
     new_nodes_body,
 )
+from graphlabel.client.inputs.tables import new_rows
 from graphlabel.core.errors import InvalidInputError, Notice
 
 
@@ -33,6 +34,7 @@ def predict(
     *,
     features: Any,
     edges: Any,
+    tables: Any,
     rescore: Any,
     probabilities: bool,
 ) -> Rows[PredictedRow]:
@@ -45,6 +47,8 @@ def predict(
         body = grown_graph_body(nodes, old, columns)
     else:
         raise InvalidInputError("invalid_input", "A graph brings its own features and edges.")
+    if tables is not None:
+        body["tables"] = new_rows(tables)
     if known := listed_ids(rescore):
         body["rescore"] = known
     answer = connection.fetch(

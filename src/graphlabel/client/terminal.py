@@ -16,6 +16,11 @@ def printable(text: object) -> str:
     )
 
 
+def label_words(label: str) -> str:
+    """The empty label is a list of no tags."""
+    return label or "(no tags)"
+
+
 def plain_console(*, stderr: bool = False) -> Console:
     """One that reads no markup in what it prints."""
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)

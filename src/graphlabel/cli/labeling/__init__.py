@@ -1,1 +1,1 @@
-"""`graphlabel label`, which works with or without a service."""
+"""`graphlabel label` and `graphlabel preview`, which work with or without a service."""

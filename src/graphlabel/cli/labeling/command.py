@@ -1,21 +1,25 @@
 """`graphlabel label`."""
 
 import signal
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from graphlabel.cli import row_options
+from graphlabel.cli import row_options, table_options
 from graphlabel.cli.exit_status import Exit, explaining_errors
+from graphlabel.cli.labeling import data_flags
 from graphlabel.cli.labeling.class_flags import with_class_flags
 from graphlabel.cli.operating.service import Device
 from graphlabel.cli.operating.startup import fail, load_settings
-from graphlabel.cli.options import ApiKey, Output, Probabilities, Quiet, Server, json_object
+from graphlabel.cli.options import ApiKey, OptionalOutput, Probabilities, Quiet, Server, json_object
 
-
-def _data(description: str) -> Any:
-    return typer.Option(help=description, rich_help_panel="Data")
+if TYPE_CHECKING:
+    from graphlabel.cli.summary import Summary
+    from graphlabel.client import Result
+    from graphlabel.client.databases.writing import Destination
 
 
 def _job(description: str, **more: Any) -> Any:
@@ -28,27 +32,28 @@ def _by_class(flag: str, metavar: str, description: str) -> Any:
 
 
 def label(
-    output: Output,
-    files: Annotated[
-        list[Path] | None, typer.Argument(help="Data of any kind, which its content tells.")
-    ] = None,
-    edges: Annotated[list[Path] | None, _data("A table of edges, or a matrix. May repeat.")] = None,
-    features: Annotated[list[Path] | None, _data("A table or a matrix. May repeat.")] = None,
-    labels: Annotated[Path | None, _data("A table of id, label and any split.")] = None,
-    nodes: Annotated[Path | None, _data("One table of ids, labels and features.")] = None,
-    graph: Annotated[Path | None, _data("A whole graph in one file.")] = None,
-    directed: Annotated[
-        bool | None,
-        typer.Option(
-            "--directed/--undirected",
-            help="Whether edges run one way.",
-            show_default="as the file shows",
-            rich_help_panel="Data",
-        ),
-    ] = None,
-    text_column: Annotated[list[str] | None, _data("A column to read as text. May repeat.")] = None,
-    options: Annotated[str, _data('How to read the files, as in {"label_column": "club"}.')] = "{}",
-    name: Annotated[str | None, _data("The dataset's name on the service.")] = None,
+    output: OptionalOutput = None,
+    files: data_flags.Files = None,
+    edges: data_flags.Edges = None,
+    features: data_flags.Features = None,
+    labels: data_flags.Labels = None,
+    nodes: data_flags.Nodes = None,
+    graph: data_flags.Graph = None,
+    directed: data_flags.Directed = None,
+    text_column: data_flags.TextColumns = None,
+    label_column: data_flags.LabelColumn = None,
+    label_separator: data_flags.LabelSeparator = None,
+    multi_label: data_flags.MultiLabel = None,
+    options: data_flags.Options = "{}",
+    name: data_flags.Name = None,
+    tables: table_options.Tables = None,
+    database: table_options.DatabaseUrl = None,
+    schemas: table_options.Schemas = None,
+    target_table: table_options.TargetTable = None,
+    links: table_options.Links = None,
+    ignore_tables: table_options.IgnoreTables = None,
+    write_table: table_options.WriteTable = None,
+    overwrite: table_options.Overwrite = False,
     method: Annotated[str | None, _job("The method.", show_default="auto")] = None,
     effort: Annotated[str | None, _job("fast, balanced or best.", show_default="balanced")] = None,
     seed: Annotated[int | None, _job("On a CPU, it fixes the labels.", show_default="0")] = None,
@@ -77,15 +82,20 @@ def label(
     device: Device = None,
     quiet: Quiet = False,
 ) -> None:
-    """Label files: in this process, or on a service with --server. Ctrl-C cancels the job."""
-    parts = {"edges": edges, "features": features, "labels": labels, "nodes": nodes, "graph": graph}
-    parts = {part: paths for part, paths in (parts | {"files": files}).items() if paths}
+    """Label files or a database: in this process, or with --server. Ctrl-C cancels the job."""
+    table_options.check_somewhere_to_write(output, database, schemas, write_table, overwrite)
     flags = {"method": method, "effort": effort, "seed": seed, "text_encoder": text_encoder}
     job_spec = json_object("--spec", spec) | {k: v for k, v in flags.items() if v is not None}
     job_spec = with_class_flags(job_spec, classes or (), descriptions or (), costs or ())
-    read_flags = {"directed": directed, "text_columns": text_column or None}
-    read_options = json_object("--options", options)
-    read_options |= {name: value for name, value in read_flags.items() if value is not None}
+    how = data_flags.read_options(
+        options,
+        directed=directed,
+        text_columns=text_column,
+        label_column=label_column,
+        label_separator=label_separator,
+        multi_label=multi_label,
+        **table_options.table_options(target_table, links, ignore_tables),
+    )
     shown: dict[str, Any] = {"probabilities": probabilities, "attributes": attributes, "sort": sort}
     shown |= {"keep_given": keep_given}
     only: dict[str, Any] = {"min_confidence": min_confidence, "max_confidence": max_confidence}
@@ -96,41 +106,68 @@ def label(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     with explaining_errors():
-        from graphlabel.cli.summary import Summary
         from graphlabel.client import Client
+        from graphlabel.client.databases.database import destination_of
         from graphlabel.client.terminal import showing_progress
 
-        _check_output(
-            output, [*(files or ()), *(edges or ()), *(features or ()), labels, nodes, graph]
-        )
+        paths = {"edges": edges, "features": features, "labels": labels, "nodes": nodes}
+        paths |= {"graph": graph, "files": files, "tables": tables}
+        parts = data_flags.data_parts(how, database, schemas, **paths)
+        destination = destination_of(parts.get("database"), write_table, overwrite)
+        if output:
+            _check_output(output, paths.values())
         if server:
             with Client(server, api_key) as client:
-                given: dict[str, Any] = parts | {"name": name, "options": read_options}
-                result = client.label(**given, spec=job_spec, progress=not quiet)
-                try:
-                    result.save(output, **shown, **only)
-                    summary = Summary.of(result)
-                except BaseException as error:
-                    error.add_note(f"`graphlabel jobs download {result.job.id}` gets the labels.")
-                    raise
+                data = parts | {"name": name, "options": how}
+                result = client._label(
+                    data.pop("graph", None), data, job_spec, not quiet, destination
+                )
+                summary = _keep_labels(result, output, destination, shown, only)
         else:
-            from graphlabel.cli.labeling.in_process import label_in_process
+            from graphlabel.cli.labeling.in_process import Outputs, label_in_process
             from graphlabel.store import LabelFilter, LabelQuery
 
-            query = LabelQuery(LabelFilter(**only), **shown)
+            outputs = Outputs(output, destination, LabelQuery(LabelFilter(**only), **shown))
             settings = load_settings(device=device)
             with showing_progress(not quiet) as progress:
-                summary = label_in_process(
-                    parts, read_options, job_spec, settings, output, query, progress
-                )
+                summary = label_in_process(parts, how, job_spec, settings, outputs, progress)
         summary.show(quiet=quiet)
 
 
-def _check_output(output: Path, inputs: list[Path | None]) -> None:
+def _keep_labels(
+    result: "Result",
+    output: Path | None,
+    destination: "Destination | None",
+    shown: dict[str, Any],
+    only: dict[str, Any],
+) -> "Summary":
+    from graphlabel.cli.summary import Summary
+
+    try:
+        if output:
+            result.save(output, **shown, **only)
+        if destination is None:
+            return Summary.of(result)
+        rows = result.labels(keep_given=True, **only).to_arrow()
+        count = destination.write(result.dataset.tables, rows)
+        return replace(Summary.of(result), written=table_options.written(count, destination.table))
+    except BaseException as error:
+        error.add_note(f"`graphlabel jobs download {result.job.id}` gets the labels.")
+        raise
+
+
+def _check_output(output: Path, given: Iterable[Path | list[Path] | None]) -> None:
     """Before the job, which may take hours."""
     from graphlabel.client import InvalidInputError
     from graphlabel.client.answers.output import check_writable
 
     check_writable(output)
-    if output.exists() and any(path and output.samefile(path) for path in inputs):
-        raise InvalidInputError("cannot_write", f"{output} is an input. Choose another --output.")
+    inputs = [path for each in given for path in (each if isinstance(each, list) else [each])]
+    for path in filter(None, inputs):
+        if path.is_file() and output.exists() and output.samefile(path):
+            problem = "is an input"
+        elif path.is_dir() and output.expanduser().resolve().parent.samefile(path):
+            problem = "is in the folder of tables, so the next run would learn from it"
+        else:
+            continue
+        raise InvalidInputError("cannot_write", f"{output} {problem}. Choose another --output.")

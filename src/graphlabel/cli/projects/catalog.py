@@ -93,7 +93,7 @@ def rename_class(
     server: Server = None,
     api_key: ApiKey = None,
 ) -> None:
-    """Rename a class, or merge it into another. The history keeps what was sent."""
+    """Rename a class or a tag, or merge it into another. The history keeps what was sent."""
     with opened(name, server, api_key) as project:
         _describe(project.rename_class(old, new, reviewer=reviewer))
 
@@ -121,7 +121,7 @@ def _describe(state: "ProjectState") -> None:
         "project": state.name,
         "nodes": f"{state.nodes:,}",
         "labels": f"{labeled.train:,} train, {labeled.val:,} val, {labeled.test:,} test",
-        "classes": ", ".join(state.classes),
+        "tags" if state.multi_label else "classes": ", ".join(state.classes),
         "conflicts": f"{state.conflicts:,}",
         "current": state.current_job_id
         and f"round {state.current_round} of {state.rounds}, the job {state.current_job_id}",

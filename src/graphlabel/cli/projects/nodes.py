@@ -29,6 +29,7 @@ def add(
     features: Annotated[list[Path] | None, _files("A table or a matrix. May repeat.")] = None,
     labels: Annotated[Path | None, _files("A table of id, label and any split.")] = None,
     graph: Annotated[Path | None, _files("Nodes and edges in one file.")] = None,
+    tables: Annotated[list[Path] | None, _files("More rows of related tables. May repeat.")] = None,
     options: Annotated[str, typer.Option(help="How to read the files.", metavar="JSON")] = "{}",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check, and store nothing.")] = False,
     reviewer: Reviewer = None,
@@ -37,9 +38,13 @@ def add(
 ) -> None:
     """Add rows, edges and their labels: all of them, or none. A known id's row is replaced."""
     files = {"nodes": nodes, "edges": edges, "features": features, "labels": labels, "graph": graph}
-    parts: dict[str, Any] = {part: paths for part, paths in files.items() if paths}
+    parts: dict[str, Any] = {
+        part: paths for part, paths in (files | {"tables": tables}).items() if paths
+    }
     if not parts:
-        raise typer.BadParameter("Give --nodes, --edges, --features, --labels or --graph.")
+        raise typer.BadParameter(
+            "Give --nodes, --edges, --features, --labels, --graph or --tables."
+        )
     how = json_object("--options", options)
     with opened(name, server, api_key) as project:
         added = project.add_nodes(**parts, reviewer=reviewer, options=how, dry_run=dry_run)
@@ -50,6 +55,8 @@ def add(
         f"{added.replaced:,}, edges: {added.edges:,}, labels: {added.labels:,}. "
         f"That makes {added.nodes:,} nodes."
     )
+    if added.tables:
+        say("Rows: " + ", ".join(f"{table} {rows:,}" for table, rows in added.tables.items()) + ".")
 
 
 @app.command()
@@ -61,23 +68,32 @@ def predict(
     neighbor: Annotated[
         list[str] | None, typer.Option(help="A node that it links to. May repeat.", metavar="ID")
     ] = None,
+    tables: Annotated[
+        str | None,
+        typer.Option(help='New rows of related tables: {"track": [{…}]}.', metavar="JSON"),
+    ] = None,
     as_json: AsJson = False,
     server: Server = None,
     api_key: ApiKey = None,
 ) -> None:
     """Ask the current model about one new node, and store nothing. For a file, use `add`."""
-    if not cells and not neighbor:
-        raise typer.BadParameter("Give the node's COLUMN=VALUE, or a --neighbor.")
+    if not cells and not neighbor and tables is None:
+        raise typer.BadParameter("Give the node's COLUMN=VALUE, a --neighbor or --tables.")
     if unclear := [cell for cell in cells or () if "=" not in cell]:
         raise typer.BadParameter(f"{unclear[0]!r} is not COLUMN=VALUE.")
     node = {"id": _NEW_NODE, "attributes": dict(cell.split("=", 1) for cell in cells or ())}
     edges = [(_NEW_NODE, other) for other in neighbor] if neighbor else None
+    related = None if tables is None else json_object("--tables", tables)
     with opened(name, server, api_key) as project:
-        rows = project.predict([node], edges=edges, probabilities=as_json)
+        nodes = [node] if cells or neighbor else []
+        rows = project.predict(nodes, edges=edges, tables=related, probabilities=as_json)
     for warning in rows.warnings:
         say(f"Warning: {warning.detail}", err=True)
     show_lines(rows, _predicted_line, as_json)
 
 
 def _predicted_line(row: "PredictedRow") -> str:
-    return f"{row.label}  confidence {row.confidence:.2f}  novelty {row.novelty:.2f}"
+    from graphlabel.client.terminal import label_words
+
+    answer = f"{label_words(row.label)}  confidence {row.confidence:.2f}  novelty {row.novelty:.2f}"
+    return answer if row.node_id == _NEW_NODE else f"{row.node_id}  {answer}"

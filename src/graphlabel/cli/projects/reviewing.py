@@ -1,7 +1,7 @@
 """The commands of a reviewer."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _ATTRIBUTES_SHOWN = 200
+_NO_TAGS = "[]"
 
 
 @app.command()
@@ -22,7 +23,10 @@ def label(
     name: Name,
     pairs: Annotated[
         list[str] | None,
-        typer.Argument(help="Labels. `ID=` withdraws yours.", metavar="[ID=LABEL]..."),
+        typer.Argument(
+            help="Labels, or tags as ID=a|b. `ID=` withdraws yours, and `ID=[]` is no tags.",
+            metavar="[ID=LABEL]...",
+        ),
     ] = None,
     labels: Annotated[Path | None, typer.Option(help="Or a file of ids and labels.")] = None,
     options: Annotated[str, typer.Option(help="How to read that file.", metavar="JSON")] = "{}",
@@ -36,8 +40,11 @@ def label(
     """Add labels to a project's history: all of them, or none."""
     if bool(pairs) == (labels is not None):
         raise typer.BadParameter("Give either ID=LABEL pairs or --labels FILE.")
-    sent, how = labels or _by_id(pairs or []), json_object("--options", options)
+    sent: Any = labels or _by_id(pairs or [])
+    how = json_object("--options", options)
     with opened(name, server, api_key) as project:
+        if isinstance(sent, dict) and _NO_TAGS in sent.values() and project.state().multi_label:
+            sent = {node: [] if text == _NO_TAGS else text for node, text in sent.items()}
         stored = project.add_labels(sent, reviewer=reviewer, resolves=resolves, options=how)
     for warning in stored.warnings:
         say(f"Warning: {warning.detail}", err=True)
@@ -87,7 +94,7 @@ def history(
             project.history(node_id=node or None, reviewer=reviewer),
             lambda row: (
                 f"{row.created_at:{TIME}}  {row.reviewer}  {row.node_id}  "
-                f"{row.label or '(withdrawn)'}{'  (resolves)' * row.resolves}"
+                f"{_words(row.label, '(withdrawn)')}{'  (resolves)' * row.resolves}"
             ),
             as_json,
         )
@@ -128,12 +135,19 @@ def _by_id(pairs: list[str]) -> dict[str, str]:
     return labels
 
 
+def _words(label: str | None, missing: str = "") -> str:
+    from graphlabel.client.terminal import label_words
+
+    return missing if label is None else label_words(label)
+
+
 def _queue_line(item: "QueueItem") -> str:
-    answer = "no answer" if item.confidence is None else f"{item.label} {item.confidence:.0%}"
+    sureness = "" if item.confidence is None else f" {item.confidence:.0%}"
+    answer = f"{_words(item.label)}{sureness}" if sureness else "no answer"
     cells = "  ".join(f"{name}: {cell}" for name, cell in item.attributes.items() if cell)
     return f"{item.node_id}  {answer}  {cells[:_ATTRIBUTES_SHOWN]}".rstrip()
 
 
 def _conflict_line(conflict: "Conflict") -> str:
-    said = (f"{each.reviewer}: {each.label}" for each in conflict.opinions)
+    said = (f"{each.reviewer}: {_words(each.label)}" for each in conflict.opinions)
     return "  ".join([conflict.node_id, *said])

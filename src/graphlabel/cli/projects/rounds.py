@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from graphlabel.cli import row_options
-from graphlabel.cli.options import ApiKey, Output, Probabilities, Quiet, Server, json_object
+from graphlabel.cli import row_options, table_options
+from graphlabel.cli.options import ApiKey, OptionalOutput, Probabilities, Quiet, Server, json_object
 from graphlabel.cli.printing import TIME, AsJson, say, show_lines
 from graphlabel.cli.projects.common import Name, opened
 
 if TYPE_CHECKING:
     from graphlabel.client import Project
     from graphlabel.client.projects.records import Round
+    from graphlabel.core.results.auto_metrics import Estimate
 
 app = typer.Typer()
 
@@ -70,7 +71,7 @@ def set_current(
 @app.command()
 def download(
     name: Name,
-    output: Output,
+    output: OptionalOutput = None,
     rows: Annotated[RowKind, typer.Option(help="What to download.")] = RowKind.LABELS,
     changed_since: Annotated[
         str | None, typer.Option(help="Only labels that differ from this round's.", metavar="ROUND")
@@ -87,14 +88,23 @@ def download(
     search: row_options.Search = None,
     sort: row_options.Sort = None,
     min_probability: row_options.MinProbability = None,
+    database: table_options.DatabaseUrl = None,
+    schemas: table_options.Schemas = None,
+    write_table: table_options.WriteTable = None,
+    overwrite: table_options.Overwrite = False,
     server: Server = None,
     api_key: ApiKey = None,
 ) -> None:
-    """Write a project's present labels, or its history, to a file."""
+    """Write a project's present labels, or its history, to a file. Labels can go to a database."""
     with opened(name, server, api_key) as project:
-        project.save(
-            output,
+        destination = table_options.download_destination(
+            output, rows.value, database, schemas, write_table, overwrite
+        )
+        table_options.download(
+            project,
             rows.value,
+            output,
+            destination,
             changed_since=changed_since and _job_id(project, changed_since),
             probabilities=probabilities,
             attributes=attributes,
@@ -117,6 +127,12 @@ def _job_id(project: "Project", number_or_id: str) -> str:
     )
 
 
+def _estimated(estimate: "Estimate") -> str:
+    if estimate.micro_f1 is None:
+        return f"about {estimate.accuracy:.1%} right"
+    return f"micro-F1 about {estimate.micro_f1:.1%}"
+
+
 def _round_line(row: "Round") -> str:
     facts = [
         f"{'*' if row.current else ' '}{row.number:3}",
@@ -124,7 +140,7 @@ def _round_line(row: "Round") -> str:
         f"{row.status:9}",
         f"{row.created_at:{TIME}}",
         f"{row.labeled.train:,} train labels",
-        f"about {row.estimate.accuracy:.1%} right" if row.estimate else None,
+        _estimated(row.estimate) if row.estimate else None,
         None if row.changed is None else f"{row.changed:,} changed",
     ]
     return "  ".join(filter(None, facts))

@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from graphlabel.client.answers.records import LabelRow, Record
-from graphlabel.client.terminal import printable
+from pydantic import Field
+
+from graphlabel.client.answers.records import LabelRow, Record, Tags
+from graphlabel.client.terminal import label_words, printable
 
 _LONGEST_LINE = 160
 
@@ -11,6 +13,7 @@ _LONGEST_LINE = 160
 class Example(Record):
     node_id: str
     label: str
+    labels: Tags = None
     weight: float
     attributes: dict[str, Any]
 
@@ -27,21 +30,38 @@ class Neighbor(LabelRow):
     weight: float
 
 
+class SharedRow(Record):
+    table: str
+    row_id: str | None
+    name: str | None
+    through: list[str]
+    with_label: int
+    labeled: int
+    weight: float
+    text: str
+
+
 class Explanation(Record):
     node_id: str
     label: str
+    labels: Tags = None
     confidence: float
     examples: list[Example]
     features: list[Feature]
     neighbors: list[Neighbor]
+    shared_rows: list[SharedRow] = Field(default_factory=list)
 
     def __str__(self) -> str:
         parts = {
             "Examples": [(e.weight, f"{e.node_id}  {_cells(e.attributes)}") for e in self.examples],
             "Features": [(f.weight, _named(f)) for f in self.features],
-            "Neighbours": [(n.weight, f"{n.node_id}  {n.label}") for n in self.neighbors],
+            "Neighbours": [
+                (n.weight, f"{n.node_id}  {label_words(n.label)}") for n in self.neighbors
+            ],
+            "Shared rows": [(row.weight, row.text) for row in self.shared_rows],
         }
-        lines = [f"{self.node_id} is {self.label}, with confidence {self.confidence:.2f}."]
+        answer = f"{'is' if self.labels is None else 'has'} {label_words(self.label)}"
+        lines = [f"{self.node_id} {answer}, with confidence {self.confidence:.2f}."]
         for title, rows in parts.items():
             lines += [title] * bool(rows)
             lines += [f"{weight:10.3g}  {text}"[:_LONGEST_LINE].rstrip() for weight, text in rows]

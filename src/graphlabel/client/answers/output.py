@@ -1,6 +1,7 @@
 """Files of rows, which appear whole or not at all."""
 
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -11,6 +12,8 @@ from typing import IO, Literal, get_args
 from graphlabel.core.errors import InvalidInputError
 
 FileFormat = Literal["csv", "jsonl", "parquet", "xlsx"]
+# A Path keeps only one of the two slashes.
+_DATABASE_URL = re.compile(r"\s*[\w+:]{2,}:/")
 
 
 def format_of(path: str | os.PathLike[str]) -> FileFormat:
@@ -25,7 +28,17 @@ def format_of(path: str | os.PathLike[str]) -> FileFormat:
     )
 
 
+def check_not_url(path: str | os.PathLike[str]) -> None:
+    """Before an error quotes it as a file's name, with any password that it holds."""
+    if _DATABASE_URL.match(os.fspath(path)) and not os.path.lexists(path):
+        raise InvalidInputError(
+            "invalid_input",
+            "A URL was given in place of a file. A database's goes in --database or `database=`.",
+        )
+
+
 def check_writable(path: str | os.PathLike[str]) -> None:
+    check_not_url(path)
     format_of(path)
     target = _target(path)
     if target.is_dir():

@@ -1,12 +1,15 @@
 """What the service answers. Fields and values that a newer service adds do no harm."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from graphlabel.core.errors import Notice
 from graphlabel.core.results.result import TextEncoding
+
+Tags = Annotated[list[str] | None, Field(exclude_if=lambda tags: tags is None)]
+"""The list that the label beside it is joined from. None where a node has one class, or none."""
 
 
 class Record(BaseModel):
@@ -38,6 +41,24 @@ class Relation(Record):
     columns: list[str]
 
 
+class Table(Record):
+    name: str
+    rows: int
+    id_column: str | None
+    key_columns: list[str] = []
+    target: bool = False
+
+
+class Link(Record):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    source: str = Field(alias="from")
+    to: str | None
+    declared: bool
+    matched: float
+    used: bool = True
+
+
 class Dataset(Record):
     """The description of a dataset that the service has stored. `Client.upload` returns one.
 
@@ -52,7 +73,13 @@ class Dataset(Record):
     nodes, edges : int
         How many of each it has.
     classes : list of str
-        The classes of its labels.
+        The classes of its labels, or their tags.
+    multi_label : bool
+        Whether a node has a list of tags, and not one class.
+    label_separator : str or None
+        What joins a node's tags into its `label`.
+    tag_counts : dict or None
+        How many labelled nodes have each tag.
     labeled : LabelCounts
         How many `train`, `val` and `test` labels it has. `pseudo` counts those of `train` that a
         model made.
@@ -60,6 +87,14 @@ class Dataset(Record):
         The `name` and the number of `dimensions` of each feature matrix.
     relations : list of Relation
         For each set of edges: its `name`, its `edges`, whether it is `directed`, and its `columns`.
+    target_table : str or None
+        Among related tables, the one whose rows are the nodes.
+    tables : list of Table
+        For each related table: its `name`, its `rows`, and its key as `id_column` and
+        `key_columns`.
+    links : list of Link
+        For each link between them: its `source` column, the one that it leads `to`, whether it
+        was `declared`, the share of its values that were `matched`, and whether it is `used`.
     warnings : list of Notice
         What was odd about the data, each with a `code` and a `detail`.
     files : list of dict
@@ -82,9 +117,15 @@ class Dataset(Record):
     nodes: int
     edges: int
     classes: list[str]
+    multi_label: bool = False
+    label_separator: str | None = None
+    tag_counts: dict[str, int] | None = None
     labeled: LabelCounts
     views: list[View]
     relations: list[Relation] = []
+    target_table: str | None = None
+    tables: list[Table] = []
+    links: list[Link] = []
     warnings: list[Notice]
     files: list[dict[str, Any]] = Field(repr=False)
     created_at: datetime
@@ -167,10 +208,12 @@ class Job(Record):
 class LabelRow(Record):
     node_id: str
     label: str
+    labels: Tags = None
     confidence: float
     source: str
     probabilities: dict[str, float] | None = None
     given_label: str | None = None
+    given_labels: Tags = None
     given_split: str | None = None
     attributes: dict[str, Any] | None = None
 
@@ -183,6 +226,7 @@ class PredictedRow(LabelRow):
 class ExpandedRow(Record):
     node_id: str
     label: str
+    labels: Tags = None
     source: str
     rank: int | None
     score: float | None
@@ -193,7 +237,9 @@ class ExpandedRow(Record):
 class SuspectRow(Record):
     node_id: str
     label: str
+    labels: Tags = None
     suggested_label: str
+    suggested_labels: Tags = None
     score: float
 
 

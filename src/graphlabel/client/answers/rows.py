@@ -47,8 +47,8 @@ class Rows(Sequence[Row]):
     def to_pandas(self) -> "pandas.DataFrame":
         """The rows as a data frame. This needs pandas to be installed.
 
-        Ids and labels stay text. Any probabilities are the columns `probabilities.CLASS`, and
-        any attributes `attributes.NAME`.
+        Ids and labels stay text, and tags are lists in `labels`. Any probabilities are the columns
+        `probabilities.CLASS`, and any attributes `attributes.NAME`.
 
         Examples
         --------
@@ -59,7 +59,11 @@ class Rows(Sequence[Row]):
         >>> result.labels().to_pandas()["node_id"].tolist()
         ['0', '1', '2', '3']
         """
-        return self._table.to_pandas()
+        frame = self._table.to_pandas()
+        for field in self._table.schema:
+            if pa.types.is_list(field.type):  # Arrow would make numpy arrays of them.
+                frame[field.name] = self._table[field.name].to_pylist()
+        return frame
 
     def to_arrow(self) -> pa.Table:
         """The rows as an Arrow table, without a copy.

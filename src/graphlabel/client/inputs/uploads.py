@@ -2,25 +2,26 @@
 
 import io
 import json
-import os
 import tempfile
-from collections.abc import ItemsView, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from scipy import sparse
 
-from graphlabel.client.answers.records import Record
-from graphlabel.client.answers.rows import Rows
+from graphlabel.client.answers.output import check_not_url
+from graphlabel.client.databases.database import as_database
 from graphlabel.client.inputs import graphs, values
+from graphlabel.client.inputs.labels import holds_lists, labels_part
 from graphlabel.client.inputs.row_order import check_row_order
+from graphlabel.client.inputs.tables import named_tables
 from graphlabel.core.data.from_python.conversion import from_pyg
 from graphlabel.core.data.labels import Split
+from graphlabel.core.data.tags import split_tags
 from graphlabel.core.errors import InvalidInputError
 
 EDGE_COLUMNS = ("source", "target", "weight")
@@ -34,9 +35,12 @@ class File(NamedTuple):
 
 
 @contextmanager
-def files_of(**given: Any) -> Iterator[list[File]]:
-    """Open, seekable files for the parts of an upload, and for `splits`."""
+def upload_of(
+    given: Mapping[str, Any], options: Mapping[str, Any] | None
+) -> Iterator[tuple[list[File], dict[str, Any]]]:
+    """Open, seekable files and their options. `splits` joins `labels`, and `database` `tables`."""
     parts = {part: value for part, value in given.items() if value is not None}
+    how = values.plain(options or {})
     if values.is_a(parts.get("graph"), "torch_geometric.data.data", "BaseData"):
         held = _pyg_parts(parts.pop("graph"), with_labels="labels" not in parts)
         parts = held | parts
@@ -44,17 +48,31 @@ def files_of(**given: Any) -> Iterator[list[File]]:
         views = [view for _, view in _named("features", parts.get("features"))]
         check_row_order(views, parts.get("labels"))
     if "labels" in parts or "splits" in parts:
-        parts["labels"] = _labels(parts.get("labels"), parts.pop("splits", None))
+        labels = parts.get("labels")
+        parts["labels"] = labels_part(labels, parts.pop("splits", None), how)
+        # In a file, the service takes lists of one item each for classes.
+        if parts["labels"] is not labels and holds_lists(parts["labels"]):
+            how.setdefault("multi_label", True)
     if not parts:
         raise InvalidInputError(
-            "empty_dataset", "There is no data. Give edges, features, labels, nodes or a graph."
+            "empty_dataset",
+            "There is no data. Give edges, features, labels, nodes, a graph, tables or a database.",
         )
     with ExitStack() as opened:
-        yield [
+        database = parts.pop("database", None)
+        files = [
             _file(part, name, content, opened)
             for part, value in parts.items()
             for name, content in _named(part, value)
         ]
+        if database is not None:  # Last, so that a fault in the rest costs no wait.
+            from graphlabel.client.databases.reading import copy_tables
+
+            folder = opened.enter_context(tempfile.TemporaryDirectory(prefix="graphlabel-"))
+            copy = Path(folder, "database.sqlite")
+            how = copy_tables(as_database(database), copy, how, is_alone="tables" not in parts)
+            files.append(_file("tables", None, copy, opened))
+        yield files, how
 
 
 def edge_table(edges: Any) -> pa.Table:
@@ -89,18 +107,16 @@ def _edge_cells(edge: Any) -> tuple[Any, ...]:
     return tuple(edge) if np.iterable(edge) and not isinstance(edge, str) else ()
 
 
-def _is_path(value: object) -> bool:
-    return isinstance(value, str | os.PathLike)
-
-
 def _named(part: str, value: Any) -> list[tuple[str | None, Any]]:
     """Relations and views may be several: a mapping by name, or a list of whole ones."""
+    if part == "tables":
+        return named_tables(value)
     if part in ("edges", "features", "files"):
         if _is_by_name(value):
             return [(str(name), each) for name, each in value.items()]
-        if isinstance(value, list | tuple) and value and all(map(_is_whole, value)):
+        if isinstance(value, list | tuple) and value and all(map(values.is_whole, value)):
             return [
-                (None if _is_path(each) else f"{part}{number}", each)
+                (None if values.is_path(each) else f"{part}{number}", each)
                 for number, each in enumerate(value, 1)
             ]
     return [(None, value)]
@@ -114,20 +130,17 @@ def _is_by_name(value: Any) -> bool:
 
 
 def _holds_rows(value: Any) -> bool:
-    if _is_whole(value) or graphs.has_named_attributes(value) or isinstance(value, Iterator):
+    if values.is_whole(value) or graphs.has_named_attributes(value) or isinstance(value, Iterator):
         return True
     first = next(iter(value), None) if np.iterable(value) else None
     return np.iterable(first) and not isinstance(first, str)
 
 
-def _is_whole(value: Any) -> bool:
-    return _is_path(value) or hasattr(value, "read") or len(getattr(value, "shape", ())) == 2
-
-
 def _file(part: str, name: str | None, value: Any, opened: ExitStack) -> File:
     if name is not None and not (name.isprintable() and set(name).isdisjoint('/\\"')):
         raise InvalidInputError("invalid_name", f"{name!r} holds a character that no name may.")
-    if _is_path(value):
+    if values.is_path(value):
+        check_not_url(value)
         path = Path(value).expanduser()
         content: IO[bytes] = opened.enter_context(path.open("rb"))
         if not content.seekable():  # A pipe, which a retry could not read again.
@@ -216,57 +229,9 @@ def _write(content: Any, file: IO[bytes]) -> str:
     return "npy"
 
 
-def _labels(labels: Any, splits: Any) -> Any:
-    """Labels by id or by position, as one table with their splits."""
-    labels = values.without_torch(labels)
-    if isinstance(labels, Iterator | ItemsView) and not _is_whole(labels):
-        labels = list(labels)
-    if isinstance(labels, Rows):
-        labels = labels.to_arrow()
-    if values.is_list_of(labels, Record):
-        labels = [row.model_dump(exclude={"probabilities", "attributes"}) for row in labels]
-    if values.is_list_of(labels, tuple | list):
-        if any(len(pair) != 2 for pair in labels):
-            raise InvalidInputError("invalid_labels", "Rows of `labels` must be (id, label).")
-        columns = map(values.name_column, zip(*labels, strict=True))
-        labels = pa.table(list(columns), names=["id", "label"])
-    if _is_whole(labels) or values.is_list_of(labels, Mapping) or not np.iterable(labels):
-        if splits is not None:
-            raise InvalidInputError(
-                "invalid_input",
-                "`splits` goes with `labels` that are a mapping or a list. In a table of labels, "
-                "add a column named split.",
-            )
-        return labels
-    ids, cells = _by_node(labels)
-    table = {"label": cells} if ids is None else {"id": ids, "label": cells}
-    if splits is not None:
-        split_ids, split_cells = _by_node(splits)
-        if ids is not None and split_ids is not None:
-            if pc.index_in(split_ids, ids).null_count:
-                raise InvalidInputError("unknown_id", "`splits` has an id that `labels` lacks.")
-            split_cells = split_cells.take(pc.index_in(ids, split_ids))
-        elif ids is not None or split_ids is not None or len(split_cells) != len(cells):
-            raise InvalidInputError(
-                "row_count_mismatch",
-                "`labels` and `splits` must both be mappings, or lists of the same length.",
-            )
-        table["split"] = split_cells
-    return pa.table(table)
-
-
-def _by_node(column: Any) -> tuple[pa.Array | None, pa.Array]:
-    """The ids, unless the values go by position, and the values."""
-    if isinstance(column, Mapping):
-        return values.name_column(column.keys()), values.name_column(column.values())
-    if values.is_a(column, "pandas", "Series") and not values.counts_rows(column.index):
-        return values.name_column(column.index), values.name_column(column)
-    return None, values.name_column(column)
-
-
 def _pyg_parts(data: Any, with_labels: bool) -> dict[str, Any]:
     dataset = from_pyg(data)
-    labels = dataset.labels
+    labels, separator = dataset.labels, dataset.labels.separator
     parts: dict[str, Any] = {
         "nodes": dataset.node_ids,
         "edges": dict(dataset.relations)
@@ -274,6 +239,10 @@ def _pyg_parts(data: Any, with_labels: bool) -> dict[str, Any]:
         "features": {name: view.values for name, view in dataset.views.items()},
     }
     if with_labels:
-        parts["labels"] = labels.names()
-        parts["splits"] = [Split(split).name.lower() for split in labels.splits]
+        parts["labels"] = {
+            node: name if name is None or separator is None else split_tags(name, separator)
+            for node, name in zip(dataset.node_ids, labels.names(), strict=True)
+        }
+        splits = (Split(split).name.lower() for split in labels.splits)
+        parts["splits"] = dict(zip(dataset.node_ids, splits, strict=True))
     return parts

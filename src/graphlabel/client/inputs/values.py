@@ -4,6 +4,7 @@ They are known by what they can do, so that none of those libraries has to be im
 """
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -37,6 +38,15 @@ def is_list_of(value: object, kind: Any) -> bool:
 def is_frame(value: object) -> bool:
     is_arrow = hasattr(value, "__arrow_c_stream__") and hasattr(value, "columns")
     return is_arrow or is_a(value, "pandas", "DataFrame")
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def is_whole(value: Any) -> bool:
+    """Whether it is a file, a table or a matrix, and not one's row."""
+    return is_path(value) or hasattr(value, "read") or len(getattr(value, "shape", ())) == 2
 
 
 def without_torch(value: Any) -> Any:

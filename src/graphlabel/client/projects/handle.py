@@ -6,6 +6,7 @@ from typing import Any, Literal, Unpack
 from graphlabel.client.answers.records import PredictedRow
 from graphlabel.client.answers.row_reader import LabelOptions, RowReader, label_parameters
 from graphlabel.client.answers.rows import Rows
+from graphlabel.client.databases.database import AnyDatabase, as_database
 from graphlabel.client.predictions import predict
 from graphlabel.client.projects.nodes import NodeMethods
 from graphlabel.client.projects.records import ProjectLabelRow
@@ -128,12 +129,55 @@ class Project(NodeMethods, ReviewingMethods, RoundMethods):
         query = _query(changed_since, probabilities, options)
         self._reader.save(path, f"{self._path}/{rows}", query)
 
+    def write_labels(
+        self,
+        database: AnyDatabase,
+        table: str,
+        *,
+        overwrite: bool = False,
+        changed_since: AnyJob | None = None,
+        **options: Unpack[LabelOptions],
+    ) -> int:
+        """Write the labels as they stand, with their `reviewer`, to a new table of your database.
+
+        Parameters
+        ----------
+        database, table, overwrite
+            As for `Result.write_labels`.
+        changed_since, **options
+            Which rows, as for `labels`. A node with no label yet has no row.
+
+        Returns
+        -------
+        int
+            How many rows were written.
+
+        Examples
+        --------
+        >>> from pathlib import Path
+        >>> from graphlabel import Client
+        >>> client = Client()
+        >>> dataset = client.upload(edges=[(0, 1), (2, 3)], labels={0: "cat", 2: "dog"})
+        >>> project = client.create_project("pets-write", dataset, method="label_propagation")
+        >>> Path("pets.db").touch()
+        >>> project.write_labels("sqlite:///pets.db", "kinds")
+        2
+        """
+        from graphlabel.client.databases.writing import Destination
+
+        destination = Destination(as_database(database), table, overwrite)
+        options.setdefault("keep_given", True)
+        rows = self.labels(changed_since=changed_since, **options)
+        dataset = self._client.dataset(self.state().dataset_id)
+        return destination.write(dataset.tables, rows.to_arrow())
+
     def predict(
         self,
         nodes: Any = (),
         *,
         features: Any = None,
         edges: Any = None,
+        tables: Any = None,
         rescore: Any = (),
         probabilities: bool = False,
     ) -> Rows[PredictedRow]:
@@ -141,7 +185,7 @@ class Project(NodeMethods, ReviewingMethods, RoundMethods):
 
         Parameters
         ----------
-        nodes, features, edges, rescore, probabilities
+        nodes, features, edges, tables, rescore, probabilities
             As for `Result.predict`.
 
         Examples
@@ -162,6 +206,7 @@ class Project(NodeMethods, ReviewingMethods, RoundMethods):
             nodes,
             features=features,
             edges=edges,
+            tables=tables,
             rescore=rescore,
             probabilities=probabilities,
         )

@@ -17,6 +17,7 @@ class NodeMethods(ProjectBase):
         labels: Any = None,
         splits: Any = None,
         graph: Any = None,
+        tables: Any = None,
         reviewer: str | None = None,
         options: Mapping[str, Any] | None = None,
         dry_run: bool = False,
@@ -33,6 +34,8 @@ class NodeMethods(ProjectBase):
             Rows without ids get the next free numbers.
         edges, features, labels, splits, graph, options
             As for `Client.upload`. Edges may join new and known nodes alike.
+        tables : path, list of paths, or mapping, optional
+            For a project of related tables, more rows of any of them, as for `Client.upload`.
         reviewer : str, optional
             Whose labels they are. The default is the API key's name.
         dry_run : bool, default=False
@@ -42,7 +45,8 @@ class NodeMethods(ProjectBase):
         -------
         AddedRows
             How many nodes were `added` and `replaced`, the `edges` and `labels` that came, the
-            project's `nodes` now, any `first_assigned_id`, and `warnings`.
+            project's `nodes` now, the rows taken of any `tables`, any `first_assigned_id`, and
+            `warnings`.
 
         Examples
         --------
@@ -59,7 +63,7 @@ class NodeMethods(ProjectBase):
         return self._post_files(
             AddedRows,
             f"{self._path}/nodes{'?dry_run=true' if dry_run else ''}",
-            parts | {"labels": labels, "splits": splits},
+            parts | {"labels": labels, "splits": splits, "tables": tables},
             options,
             reviewer=form_reviewer(reviewer),
         )

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
-from graphlabel.client.answers.records import LabelCounts, Record
+from graphlabel.client.answers.records import LabelCounts, Record, Tags
 from graphlabel.core.errors import Notice
 from graphlabel.core.results.auto_metrics import ClassPrecision, Estimate
 
@@ -23,6 +23,8 @@ class ProjectState(Record):
     nodes: int
     labeled: LabelCounts
     classes: list[str]
+    multi_label: bool = False
+    label_separator: str | None = None
     conflicts: int
     current_job_id: str | None
     current_round: int | None
@@ -39,9 +41,11 @@ class ProjectState(Record):
 class ProjectLabelRow(Record):
     node_id: str
     label: str | None
+    labels: Tags = None
     confidence: float | None
     source: str | None
     given_label: str | None
+    given_labels: Tags = None
     given_split: str | None
     reviewer: str | None
     probabilities: dict[str, float | None] | None = None
@@ -57,12 +61,14 @@ class StoredLabels(Record):
 class Opinion(Record):
     reviewer: str
     label: str
+    labels: Tags = None
     created_at: datetime
 
 
 class HistoryRow(Record):
     node_id: str
     label: str | None
+    labels: Tags = None
     reviewer: str
     created_at: datetime
     split: str | None
@@ -85,6 +91,7 @@ class ReviewerRow(Record):
 class QueueItem(Record):
     node_id: str
     label: str | None
+    labels: Tags = None
     confidence: float | None
     attributes: dict[str, Any]
     expires_at: datetime
@@ -96,6 +103,7 @@ class AddedRows(Record):
     replaced: int
     edges: int
     labels: int
+    tables: dict[str, int] = Field(default_factory=dict)
     first_assigned_id: str | None
     warnings: list[Notice]
     files: list[dict[str, Any]] = Field(repr=False)

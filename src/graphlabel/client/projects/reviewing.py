@@ -6,6 +6,7 @@ from typing import Any
 
 from graphlabel.client.answers.records import Record
 from graphlabel.client.inputs import values
+from graphlabel.client.inputs.labels import label_value
 from graphlabel.client.projects.base import ProjectBase, form_reviewer
 from graphlabel.client.projects.records import (
     Conflict,
@@ -44,7 +45,8 @@ class ReviewingMethods(ProjectBase):
         Parameters
         ----------
         labels : mapping, pairs, table or path
-            The labels, by node id. None withdraws this reviewer's label of a node.
+            The labels, by node id. None withdraws this reviewer's label of a node. With tags, each
+            is the node's whole list, and `[]` says that it has none.
         reviewer : str, optional
             Whose labels they are. The default is the API key's name.
         splits : optional
@@ -75,7 +77,7 @@ class ReviewingMethods(ProjectBase):
         if isinstance(labels, Mapping) and splits is None and not options:
             # The service reads JSON sooner than a file.
             rows = [
-                {"id": values.name_text(node), "label": values.name_text(label)}
+                {"id": values.name_text(node), "label": label_value(label)}
                 for node, label in labels.items()
             ]
             return self._post(

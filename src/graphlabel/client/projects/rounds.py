@@ -8,7 +8,7 @@ from graphlabel.client.inputs import values
 from graphlabel.client.projects.base import ProjectBase
 from graphlabel.client.projects.records import ProjectState, Round
 from graphlabel.client.resources.jobs import AnyJob, job_id_of
-from graphlabel.client.result import Result
+from graphlabel.client.results.handle import Result
 from graphlabel.core.results.result import Progress
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any, Literal
 
-from graphlabel.client.answers.records import LabelRow, Record
+from graphlabel.client.answers.records import LabelRow, Record, Tags
 from graphlabel.client.answers.row_reader import RowReader
 from graphlabel.client.answers.rows import Row, Rows
 from graphlabel.client.connection import new_idempotency_key
@@ -21,6 +21,7 @@ class Audit(Record):
     id: str
     job_id: str
     project: str | None
+    label_separator: str | None = None
     min_confidence: float
     population: int
     size: int
@@ -41,8 +42,10 @@ class Audit(Record):
 class SampleRow(Record):
     node_id: str
     label: str | None
+    labels: Tags = None
     reviewer: str | None
     model_label: str | None
+    model_labels: Tags = None
     attributes: dict[str, Any] | None = None
 
 
@@ -180,7 +183,7 @@ class AuditMethods(ResourceMethods):
         audit : Audit or str
             The audit, or its id.
         labels : mapping, pairs, table or path
-            The answers by node id. Empty ones are left out.
+            The answers by node id. Empty ones are left out, but `[]` says that a node has no tags.
         reviewer : str, optional
             Who answered. The default is the name of the API key.
         options : mapping, optional

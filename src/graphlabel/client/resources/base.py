@@ -7,8 +7,7 @@ from typing import Any, Generic, Protocol
 from graphlabel.client.answers.records import Record
 from graphlabel.client.answers.rows import Row
 from graphlabel.client.connection import Connection, new_idempotency_key, resource_path
-from graphlabel.client.inputs import values
-from graphlabel.client.inputs.uploads import files_of
+from graphlabel.client.inputs.uploads import upload_of
 
 
 class HasId(Protocol):
@@ -46,8 +45,8 @@ class ResourceMethods:
         **texts: str,
     ) -> Row:
         """A form of whatever the caller holds. `texts` are its other fields."""
-        texts["options"] = json.dumps(values.plain(options or {}))
-        with files_of(**parts) as files:
+        with upload_of(parts, options) as (files, how):
+            texts["options"] = json.dumps(how)
             form = [(file.part, (file.name, file.content)) for file in files]
             return self._connection.fetch(
                 kind, "POST", path, files=form, data=texts, headers=new_idempotency_key()

@@ -1,10 +1,12 @@
 """Uploading, listing and deleting datasets."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from graphlabel.client.answers.previews import Preview
 from graphlabel.client.answers.records import Dataset
+from graphlabel.client.databases.database import AnyDatabase
+from graphlabel.client.inputs.tables import with_table_options
 from graphlabel.client.resources.base import ResourceMethods, path_of
 
 
@@ -19,6 +21,11 @@ class DatasetMethods(ResourceMethods):
         splits: Any = None,
         nodes: Any = None,
         files: Any = None,
+        tables: Any = None,
+        database: "AnyDatabase | None" = None,
+        target_table: str | None = None,
+        links: Any = None,
+        ignore_tables: str | Sequence[str] | None = None,
         name: str | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> Dataset:
@@ -38,13 +45,25 @@ class DatasetMethods(ResourceMethods):
         features : optional
             A matrix, or a mapping from id to row. Several views are a mapping by name.
         labels : optional
-            A mapping from id to class, or a class for each row. None means unlabelled.
+            A mapping from id to class, or a class for each row. None means unlabelled. Tags are a
+            list in place of each class, or a frame with a column of 0 and 1 for each tag.
         splits : optional
             "train" (the default), "val" or "test" for each label, in the same form as `labels`.
         nodes : optional
             The ids of the matrices' rows, which are otherwise 0 to n - 1.
         files : path or list of paths, optional
             Files of any of those kinds. The service tells which from their content.
+        tables : path, list of paths, or mapping, optional
+            Related tables: files of a table each, a folder of them, a SQLite file or a workbook.
+            A mapping gives each name a frame, a list of dicts or a path.
+        database : str, sqlalchemy.Engine or Database, optional
+            The URL of a database, whose tables this process reads and sends with their keys.
+        target_table : str, optional
+            The table whose rows get labels. The default is the one that the labels fit.
+        links : mapping or list, optional
+            As in {"paper.venue_id": "venue.id"}, in place of the declared or inferred links.
+        ignore_tables : str or list of str, optional
+            Tables to leave out. Those of a database are not read at all.
         name : str, optional
             A name for the dataset.
         options : mapping, optional
@@ -67,10 +86,19 @@ class DatasetMethods(ResourceMethods):
         """
         parts = {"graph": graph, "nodes": nodes, "edges": edges, "features": features}
         parts |= {"labels": labels, "splits": splits, "files": files}
+        parts |= {"tables": tables, "database": database}
+        options = with_table_options(options, target_table, links, ignore_tables)
         return self._post_files(Dataset, "/v1/datasets", parts, options, name=name or "")
 
     def preview(
-        self, files: Any = None, *, options: Mapping[str, Any] | None = None, **parts: Any
+        self,
+        files: Any = None,
+        *,
+        target_table: str | None = None,
+        links: Any = None,
+        ignore_tables: str | Sequence[str] | None = None,
+        options: Mapping[str, Any] | None = None,
+        **parts: Any,
     ) -> Preview:
         """See how data would be read, without storing it.
 
@@ -78,16 +106,17 @@ class DatasetMethods(ResourceMethods):
         ----------
         files : path, data frame, or a list of them, optional
             Data of any kind. The service tells edges, nodes, features and labels by their content.
-        options : mapping, optional
-            How to read the columns, as for `upload`.
+        target_table, links, ignore_tables, options : optional
+            How to read the tables and their columns, as for `upload`.
         **parts
-            Data whose kind is known, as for `upload`.
+            Data whose kind is known, such as `tables` or `database`, as for `upload`.
 
         Returns
         -------
         Preview
             Its `files` have their `part`, their `columns` and any `problem`. `dataset` is what
             those without a problem would make, or None if they make none, as `problem` then says.
+            Related `tables` and their `links` are there even while the target table is unclear.
 
         Examples
         --------
@@ -99,6 +128,7 @@ class DatasetMethods(ResourceMethods):
         >>> [file.part for file in preview.files], preview.dataset.nodes
         (['edges', 'labels'], 4)
         """
+        options = with_table_options(options, target_table, links, ignore_tables)
         return self._post_files(Preview, "/v1/datasets/preview", parts | {"files": files}, options)
 
     def add_labels(

@@ -12,7 +12,7 @@ from graphlabel.client.inputs import values
 from graphlabel.client.projects.records import Round
 from graphlabel.client.resources.base import id_of, path_of
 from graphlabel.client.resources.datasets import DatasetMethods
-from graphlabel.client.result import Result
+from graphlabel.client.results.handle import Result
 from graphlabel.client.terminal import showing_progress
 from graphlabel.core.errors import Notice
 from graphlabel.core.results.result import Progress

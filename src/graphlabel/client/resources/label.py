@@ -1,18 +1,23 @@
 """Uploading, running a job and waiting for it, in one call."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphlabel.client.answers.records import Dataset
 from graphlabel.client.connection import new_idempotency_key
+from graphlabel.client.databases.database import AnyDatabase, destination_of
 from graphlabel.client.errors import ApiError, JobFailedError
+from graphlabel.client.inputs.tables import with_table_options
 from graphlabel.client.resources.base import path_of
 from graphlabel.client.resources.jobs import JobMethods
-from graphlabel.client.result import Result
+from graphlabel.client.results.handle import Result
 from graphlabel.client.terminal import showing_progress
 from graphlabel.core.errors import GraphLabelError, InvalidInputError
 from graphlabel.core.results.result import Progress
+
+if TYPE_CHECKING:
+    from graphlabel.client.databases.writing import Destination
 
 # Whoever has pressed Ctrl-C will not wait long.
 _CLEAN_UP_SECONDS = 3
@@ -29,8 +34,15 @@ class LabelMethods(JobMethods):
         splits: Any = None,
         nodes: Any = None,
         files: Any = None,
+        tables: Any = None,
+        database: "AnyDatabase | None" = None,
+        target_table: str | None = None,
+        links: Any = None,
+        ignore_tables: str | Sequence[str] | None = None,
         name: str | None = None,
         options: Mapping[str, Any] | None = None,
+        write_table: str | None = None,
+        overwrite: bool = False,
         spec: Mapping[str, Any] | None = None,
         progress: bool | Progress = True,
         **spec_fields: Any,
@@ -43,6 +55,13 @@ class LabelMethods(JobMethods):
             A whole graph to upload, or a `Dataset` that the service already has.
         edges, features, labels, splits, nodes, files, name, options : optional
             The data to upload, as for `upload`. Leave them out if `graph` is a `Dataset`.
+        tables, database, target_table, links, ignore_tables : optional
+            Related tables to upload, as for `upload`.
+        write_table : str, optional
+            A new table of `database` to write the labels to, as `Result.write_labels` does.
+            Whether that can be done is found out before the job starts.
+        overwrite : bool, default=False
+            Whether to replace a table of that name. One that was read is never replaced.
         spec : mapping, optional
             The job's spec. The default is the method `auto`.
         progress : bool or callable, default=True
@@ -67,9 +86,33 @@ class LabelMethods(JobMethods):
         >>> [row.label for row in result.labels()]
         ['red', 'red', 'blue', 'blue']
         """
+        how = with_table_options(options, target_table, links, ignore_tables)
         data = {"edges": edges, "features": features, "labels": labels, "splits": splits}
-        data |= {"nodes": nodes, "files": files, "name": name, "options": options}
+        data |= {"nodes": nodes, "files": files, "tables": tables, "name": name}
+        data |= {"database": database, "options": how or options}
+        destination = destination_of(database, write_table, overwrite)
         spec = {**(spec or {}), **spec_fields}
+        result = self._label(graph, data, spec, progress, destination)
+        if destination:
+            try:
+                result.write_labels(destination.database, destination.table, overwrite=overwrite)
+            except BaseException as error:
+                error.add_note(
+                    f"The job {result.job.id} still has the labels. `write_labels` or "
+                    "`graphlabel jobs download` writes them."
+                )
+                raise
+        return result
+
+    def _label(
+        self,
+        graph: Any,
+        data: Mapping[str, Any],
+        spec: Mapping[str, Any],
+        progress: bool | Progress,
+        destination: "Destination | None",
+    ) -> Result:
+        """It checks the destination, and leaves the writing to the caller."""
         if isinstance(graph, Dataset) and any(each is not None for each in data.values()):
             raise InvalidInputError(
                 "invalid_input", "A stored dataset never changes. `add_labels` makes one from it."
@@ -77,12 +120,17 @@ class LabelMethods(JobMethods):
         with showing_progress(progress) as show:
             if isinstance(graph, Dataset):
                 return self._run(graph, spec, show)
+            if destination:
+                destination.check_before_reading(data["options"] or {})
             show("uploading", 0)
             dataset = self.upload(graph, **data)
             try:
+                if destination:
+                    destination.check_before_job(dataset.tables)
                 return self._run(dataset, spec, show)
-            except ApiError as error:
-                if error.status in (422, 429):  # The job was refused, so nothing uses the upload.
+            except (ApiError, InvalidInputError) as error:
+                # The job was refused, so nothing uses the upload.
+                if not isinstance(error, ApiError) or error.status in (422, 429):
                     with suppress(GraphLabelError):
                         self.delete_dataset(dataset)
                 raise

@@ -1,0 +1,1 @@
+"""The methods of `Result`, with one module for each topic."""
