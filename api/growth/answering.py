@@ -4,7 +4,6 @@ import numpy as np
 
 from graphlabel import ingest
 from graphlabel.api.serving.loaded_model import LoadedModel
-from graphlabel.ingest.growth.related.added_rows import AddedTableRows, related_arrivals
 from graphlabel.store import ProjectRecord
 from graphlabel.store.growth.answers import AnswerFiles
 
@@ -24,9 +23,9 @@ def answer_added_nodes(model: LoadedModel, project: ProjectRecord) -> None:
     new = np.arange(seen[-1].nodes if seen else known, batches[-1].nodes)
     nodes = np.union1d(named[named >= known], new)
     if model.known_rows:
-        rows = AddedTableRows.of(model.known_rows, additions)
+        rows = ingest.AddedTableRows.of(model.known_rows, additions)
         nodes = np.union1d(nodes, rows.nodes_near(fresh))
-        groups = related_arrivals(rows, model.encoding, additions, nodes)
+        groups = ingest.related_arrivals(rows, model.encoding, additions, nodes)
     else:
         groups = ingest.arrivals(model.dataset, model.encoding, additions, nodes)
     labels: list[str] = []

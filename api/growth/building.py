@@ -9,9 +9,6 @@ from graphlabel import ingest
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.labels import Labels
 from graphlabel.core.data.patches import GraphPatch, patched
-from graphlabel.ingest.growth.related.added_rows import to_related_patch
-from graphlabel.ingest.growth.related.known_rows import KnownRows
-from graphlabel.ingest.related.lookups import merged_lookups
 from graphlabel.settings import Settings
 from graphlabel.store import ProjectRecord, Store
 from graphlabel.store.datasets.nodes import AddedNodes
@@ -45,8 +42,8 @@ def build_graph(store: Store, project: ProjectRecord, limits: ingest.Limits) -> 
     )
     lookups: dict[str, pa.Table] = {}
     if old.related:
-        known = KnownRows(old, encoding, base.lookups)
-        related, lookups = to_related_patch(known, additions)
+        known = ingest.KnownRows(old, encoding, base.lookups)
+        related, lookups = ingest.to_related_patch(known, additions)
         patch = replace(patch, related=related)
         del known
     grown = patched(old, patch)
@@ -54,7 +51,7 @@ def build_graph(store: Store, project: ProjectRecord, limits: ingest.Limits) -> 
     del old, additions
     if not stays_patch:
         grown, encoding = ingest.encode_again(grown, encoding)
-        lookups = merged_lookups([*base.lookups(), lookups])
+        lookups = ingest.merged_lookups([*base.lookups(), lookups])
     graph = store.graphs.write(
         earlier, grown, patch if stays_patch else None, encoding, added, batches[-1].number, lookups
     )

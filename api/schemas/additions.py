@@ -6,8 +6,7 @@ from pydantic import BaseModel, Field
 
 from graphlabel.api.schemas.projects import OptionalReviewer
 from graphlabel.core.errors import Notice
-from graphlabel.ingest import DatasetBody, FileReport, ReadAddition
-from graphlabel.ingest.readers.json_schemas import TableRows
+from graphlabel.ingest import DatasetBody, FileReport, ReadAddition, TableRows
 
 
 class AdditionBody(DatasetBody):

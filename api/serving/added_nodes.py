@@ -9,8 +9,6 @@ import pyarrow as pa
 from graphlabel import ingest
 from graphlabel.api.serving.loaded_model import LoadedModel
 from graphlabel.core.data.new_nodes import NewNodes
-from graphlabel.ingest.growth.related.added_rows import AddedTableRows
-from graphlabel.ingest.growth.related.requests import RelatedRequest
 from graphlabel.store import ProjectRecord
 
 
@@ -27,7 +25,7 @@ def added_for(
     model: LoadedModel,
     project: ProjectRecord,
     body: ingest.NewNodesBody,
-    related: RelatedRequest | None,
+    related: ingest.RelatedRequest | None,
     limits: ingest.Limits,
 ) -> Added:
     """Those that the request links to or rescores, among their added neighbours."""
@@ -43,7 +41,7 @@ def added_for(
     additions = [store.batches.addition(each) for each in batches if each.number <= now.batches]
     rows = {}
     if related:
-        added_rows = AddedTableRows.of(related.known, additions)
+        added_rows = ingest.AddedTableRows.of(related.known, additions)
         rows = added_rows.near(related.rows, related.rescored, added_rows.of_nodes(named))
         named = np.union1d(named, added_rows.nodes_in(rows))
     if not len(named):

@@ -8,12 +8,9 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TypeVar, TypeVarTuple
 
-from graphlabel import core
+from graphlabel import core, ingest
 from graphlabel.api.serving.cache import SizedCache, dataset_size
 from graphlabel.core.text.footprint import vector_bytes
-from graphlabel.ingest.content.key_index import KeyIndex
-from graphlabel.ingest.growth.related.known_rows import KnownRows
-from graphlabel.ingest.readers.arrivals.nodes import node_index
 from graphlabel.settings import Settings
 from graphlabel.store import JobRecord, Store
 
@@ -31,10 +28,10 @@ class LoadedModel:
         self.record = store.datasets.get(job.dataset_id)
         self.dataset = store.datasets.load(self.record)
         self.encoding = store.datasets.encoding(self.record)
-        self.known_rows: KnownRows | None = None
+        self.known_rows: ingest.KnownRows | None = None
         if self.dataset.related:
             lookups = partial(store.datasets.lookups, self.record)
-            self.known_rows = KnownRows(self.dataset, self.encoding, lookups)
+            self.known_rows = ingest.KnownRows(self.dataset, self.encoding, lookups)
         self._restoring = threading.Lock()
         self._predictor: core.Predictor | None = None
 
@@ -48,9 +45,9 @@ class LoadedModel:
             return self._predictor
 
     @cached_property
-    def known_nodes(self) -> KeyIndex:
+    def known_nodes(self) -> ingest.KeyIndex:
         rows = self.known_rows
-        return rows.by_id(rows.related.target) if rows else node_index(self.dataset)
+        return rows.by_id(rows.related.target) if rows else ingest.node_index(self.dataset)
 
     def size(self) -> int:
         encoder = self.trained.config.get("text_encoder")

@@ -16,7 +16,6 @@ from graphlabel.api.serving.loaded_model import LoadedModel
 from graphlabel.core.arrays import Ints
 from graphlabel.core.data.new_nodes import Prediction
 from graphlabel.core.data.tags import split_tags
-from graphlabel.ingest.growth.related.requests import read_related_request
 from graphlabel.store.files.rows import rounded
 from graphlabel.store.projects.answers import RoundJob
 
@@ -44,7 +43,7 @@ def predict(
     related = None
     if known := model.known_rows:
         nodes = as_round.project.nodes if as_round else model.job.nodes
-        related = read_related_request(body, known, model.encoding, limits, nodes)
+        related = ingest.read_related_request(body, known, model.encoding, limits, nodes)
         body = related.body
     values = ingest.values_of_new_nodes(body, model.dataset, len(model.record.classes))
     limits.check("new_values", values, "The number of new nodes times their columns and classes")

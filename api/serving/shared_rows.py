@@ -2,10 +2,9 @@
 
 import re
 
+from graphlabel import ingest
 from graphlabel.api.schemas.explanations import SharedRow
 from graphlabel.core.data import explanation
-from graphlabel.ingest.growth.related.known_rows import KnownRows
-from graphlabel.ingest.related.lookups import naming_columns
 from graphlabel.store.datasets.nodes import StoredNodes
 
 _KEY_ENDING = re.compile(r"(?<=\w) (id|key|uuid)$")
@@ -20,7 +19,7 @@ _PLURALS = ((r"(?<=[^aeiou])y$", "ies"), (r"(ss|us|x|ch|sh)$", r"\1es"), (r"([a-
 
 
 def describe_shared_row(
-    shared: explanation.SharedRow, known: KnownRows, nodes: StoredNodes
+    shared: explanation.SharedRow, known: ingest.KnownRows, nodes: StoredNodes
 ) -> SharedRow:
     target, noun = known.related.target, _words(shared.table)
     if shared.table == target:
@@ -52,7 +51,7 @@ def describe_shared_row(
 def _node_name(nodes: StoredNodes, node: int, table: str) -> str | None:
     attributes = nodes.attributes([node])
     cells = {} if attributes is None else attributes.to_pylist()[0]
-    return " ".join(filter(None, map(cells.get, naming_columns(cells, table)))) or None
+    return " ".join(filter(None, map(cells.get, ingest.naming_columns(cells, table)))) or None
 
 
 def _words(table: str) -> str:

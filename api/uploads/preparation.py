@@ -47,4 +47,6 @@ async def read_dataset(
 
 def new_dataset(read: ingest.Ingested, name: str | None) -> NewDataset:
     report = stored_report(read.report, read.tables, read.links)
-    return NewDataset(read.dataset, name, read.warnings, report, read.encoding, read.attributes)
+    return NewDataset(
+        read.dataset, name, read.warnings, report, read.encoding, read.attributes, read.lookups
+    )

@@ -12,7 +12,11 @@ from graphlabel.ingest.additions.draft import AdditionDraft, NodeRows
 from graphlabel.ingest.additions.edge_rows import edge_columns, with_added_edges
 from graphlabel.ingest.additions.numbering import assemble_addition
 from graphlabel.ingest.additions.outline import Outline
-from graphlabel.ingest.additions.related_tables import with_json_tables, with_table_files
+from graphlabel.ingest.additions.related_tables import (
+    with_json_tables,
+    with_table_files,
+    with_target_rows,
+)
 from graphlabel.ingest.additions.roles import as_known, known_roles, with_defaults
 from graphlabel.ingest.additions.table_rows import SentRecords
 from graphlabel.ingest.columns.feature_matrices import matrix_features
@@ -152,6 +156,11 @@ def _with_table(
     if not table.cells:
         return draft, NO_FINDINGS
     table = as_known(table, {**draft.outline.node_columns, id_name or "": None})
+    related = draft.outline.encoding.related
+    key = related.tables[related.target].key if related else []
+    if related and key and not id_name and table.cells.keys() >= set(key) and len(table):
+        draft, findings = with_target_rows(draft, table, related, context)
+        return draft, Findings(rows=len(table)) + findings
     roles, role_findings = known_roles(table, draft.outline, context, others, id_name)
     if id_name:
         roles.setdefault("id", column_report("id", "ignored", "It only numbers the nodes."))

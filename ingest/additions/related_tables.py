@@ -77,7 +77,7 @@ def _with_table(
     if name is None:
         return draft, table_rows.ignored_warning(context)
     if name == related.target:
-        return _with_target_rows(draft, table, related, context)
+        return with_target_rows(draft, table, related, context)
     rows, findings = table_rows.read_table_rows(table, name, related, context)
     own = related.tables[name]
     roles = {each.column: column_report(each.column, "feature") for each in own.encoders}
@@ -90,14 +90,14 @@ def _with_table(
     return replace(draft, tables=(*draft.tables, (name, rows))), findings
 
 
-def _with_target_rows(
+def with_target_rows(
     draft: AdditionDraft, table: Table, related: RelatedEncoding, context: FileContext
 ) -> tuple[AdditionDraft, Findings]:
     """A key of several columns becomes one more column, which holds the nodes' ids."""
     table, id_name = as_known(table, draft.outline.node_columns), None
     if key := related.tables[related.target].key:
         id_name = ",".join(key)
-        ids = table_rows.target_ids(table, related, context)
+        ids = table_rows.target_ids(table, related)
         table = replace(table, cells={**table.cells, id_name: ids})
     roles, findings = known_roles(table, draft.outline, context, OtherIds(), id_name)
     roles = {name: role for name, role in roles.items() if role.role != "id" or name == id_name}

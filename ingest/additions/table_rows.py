@@ -99,10 +99,10 @@ def read_table_rows(
     return pa.table(columns), findings + lacking_warning(lacking, context)
 
 
-def target_ids(table: Table, encoding: RelatedEncoding, context: FileContext) -> pa.Array:
-    """The node ids of rows of the target table, which has a key."""
+def target_ids(table: Table, encoding: RelatedEncoding) -> pa.Array:
+    """The node ids of rows of the target table, which has a key. They may repeat."""
     key = encoding.tables[encoding.target].key
-    ids = checked_keys(table, key, context)
+    ids = _keys(table, key)
     Column(table, ",".join(key), ids).refuse(
         np.asarray(ids.is_null()),
         "missing_id",

@@ -18,6 +18,7 @@ from graphlabel.ingest.related.columns import choose_columns, type_columns
 from graphlabel.ingest.related.labels_part import with_labels_part
 from graphlabel.ingest.related.leaks import Leak, find_leaks
 from graphlabel.ingest.related.links import TableLink
+from graphlabel.ingest.related.lookups import row_lookups
 from graphlabel.ingest.related.ordering import OrderedTables, in_key_order
 from graphlabel.ingest.related.schema import Schema
 from graphlabel.ingest.related.sent_tables import SentTable
@@ -111,6 +112,7 @@ def to_dataset(
         ],
         warnings=warnings + ingested.warnings,
         encoding=ingested.encoding | {"related": encoding.model_dump()},
+        lookups=row_lookups(ordered.tables, related, encoding),
         tables=schema.table_reports(target),
         links=[link.report(used=link in ordered.links) for link in schema.links],
     )

@@ -41,6 +41,12 @@ def to_key(link: LinkEncoding, encoding: RelatedEncoding) -> str:
     return ID if is_id else f"to {link_name(link)}"
 
 
+def ids_of(table: str, encoding: RelatedEncoding) -> str | None:
+    """The lookup of a table's own keys. Where a link leads to it, the dataset has them instead."""
+    is_named = table == encoding.target or any(link.target == table for link in encoding.links)
+    return None if is_named else f"ids of {table}"
+
+
 def names_of(table: str) -> str:
     """The column, and the lookup, of what people call a table's rows."""
     return f"names of {table}"
@@ -58,7 +64,10 @@ def row_lookups(
         if (name := to_key(link, encoding)) != ID:
             keys = key_text(tables[link.target], link.to_columns)
             lookups[name] = _filled(lookup(np.arange(len(keys)), keys))
-    for name in encoding.tables:
+    for name, own in encoding.tables.items():
+        if ids := ids_of(name, encoding):
+            keys = key_text(tables[name], own.key) if own.key else pa.nulls(0)
+            lookups[ids] = _filled(lookup(np.arange(len(keys)), keys))
         if (names := row_names(tables[name], name, encoding)) is not None:
             lookups[names_of(name)] = _filled(lookup(np.arange(len(names)), names))
     return lookups

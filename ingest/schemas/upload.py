@@ -36,6 +36,8 @@ class Ingested:
     """Raw node columns as text, a row a node, for people to read. It never holds the labels."""
     tables: list[TableReport] = field(default_factory=list)
     links: list[LinkReport] = field(default_factory=list)
+    lookups: dict[str, pa.Table] = field(default_factory=dict)
+    """What joins later rows to those of related tables, and names them: see `related.lookups`."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,7 +39,7 @@ class NewDataset:
     attributes: pa.Table | None = None
     """The raw attributes, a row a node."""
     lookups: Mapping[str, pa.Table] = field(default_factory=dict)
-    """By related table, a row for each of its own: what finds that row and names it."""
+    """What finds the rows of related tables by their keys, and names them."""
 
 
 def write_graph(folder: Folder, new: NewDataset) -> None:

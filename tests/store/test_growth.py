@@ -16,17 +16,11 @@ from graphlabel.core.data.labels import Labels
 from graphlabel.core.text.vectors import with_vectors
 from graphlabel.store import NewDataset
 from graphlabel.store.cleanup.orphans import remove_orphans
+from tests.support.growing import InProcess
 from tests.support.ingesting import cells_of, read
 from tests.support.stored import SPEC
 
 NODES = 60
-
-
-class InProcess:
-    """In place of the parsers' child processes."""
-
-    async def run(self, function, *arguments, light=False):
-        return function(*arguments)
 
 
 class LengthEncoder:

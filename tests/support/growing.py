@@ -10,6 +10,13 @@ from graphlabel.core.data.patches import patched
 from tests.support.ingesting import upload
 
 
+class InProcess:
+    """In place of the parsers' child processes."""
+
+    async def run(self, function, *arguments, light=False):
+        return function(*arguments)
+
+
 @dataclass
 class Growing:
     start: ingest.Ingested

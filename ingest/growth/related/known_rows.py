@@ -17,6 +17,7 @@ from graphlabel.ingest.related.lookups import (
     ID,
     Lookups,
     from_key,
+    ids_of,
     link_name,
     merged_lookups,
     names_of,
@@ -76,6 +77,8 @@ class KnownRows:
     def _by_id(self, table: str) -> KeyIndex:
         if table == self.related.target:
             return node_index(self.dataset)
+        if ids := ids_of(table, self.encoding):
+            return self._by_lookup(ids)
         return KeyIndex(pa.array(self.table(table).ids, pa.large_string()))
 
     def _index_lookup(self, name: str) -> KeyIndex:

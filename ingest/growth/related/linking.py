@@ -21,7 +21,15 @@ from graphlabel.ingest.columns.encoders import (
 from graphlabel.ingest.content.cells import positions
 from graphlabel.ingest.growth.related.known_rows import KnownRows
 from graphlabel.ingest.growth.rows import column_in
-from graphlabel.ingest.related.lookups import ID, from_key, link_name, lookup, names_of, to_key
+from graphlabel.ingest.related.lookups import (
+    ID,
+    from_key,
+    ids_of,
+    link_name,
+    lookup,
+    names_of,
+    to_key,
+)
 
 RowsByTable = Mapping[str, pa.Table]
 """As `additions.table_rows` makes them. Those of the target table hold only keys."""
@@ -70,6 +78,8 @@ def link_rows(
     for name, rows in sent.items():
         if name != encoding.target:
             tables[name] = _typed_table(known, name, rows, keeps_categories=is_patch)
+        if ids := ids_of(name, encoding):
+            lookups[ids] = lookup(places[name], rows[ID])
         if names_of(name) in rows.column_names:
             lookups[names_of(name)] = lookup(places[name], rows[names_of(name)])
     return LinkedRows(NewRelatedRows(tables, links, adopted), lookups)
@@ -103,7 +113,8 @@ def _typed_table(
         else _other_column(like, rows, index, encoder, keeps_categories)
         for index, (like, encoder) in enumerate(zip(stored.columns, own.encoders, strict=True))
     )
-    return RelatedTable(len(rows), columns, ids if own.key else ())
+    has_ids = own.key and not ids_of(name, known.encoding)
+    return RelatedTable(len(rows), columns, ids if has_ids else ())
 
 
 def _number_column(like: NumberColumn, values: Floats) -> NumberColumn:

@@ -172,7 +172,8 @@ def _target_ids(
         return [str(number) for number in nodes + np.arange(len(records))]
     cells = [{name: value_as_text(record.get(name)) for name in key} for record in records]
     table = to_table(cells, context)
-    ids = table_rows.target_ids(table, related, context)
+    table_rows.checked_keys(table, key, context)
+    ids = table_rows.target_ids(table, related)
     _refuse_existing(Column(table, "", ids), related.target, columns.known)
     return list(ids.to_pylist())
 
