@@ -2,16 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pyarrow as pa
 
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.assembly.dataset import assemble
 from graphlabel.ingest.formats.parsing import parse_file
+from graphlabel.ingest.interpretation.draft import DatasetDraft
+from graphlabel.ingest.interpretation.file_record import FileRecord
 from graphlabel.ingest.interpretation.uploads import interpret_files
 from graphlabel.ingest.readers.file_options import check_options_matched, file_contexts
 from graphlabel.ingest.readers.loose_files import with_parts
 from graphlabel.ingest.readers.tables import holds_related_tables, read_related
+from graphlabel.ingest.related.inference.hints import related_files_warnings
 from graphlabel.ingest.schemas.limits import Limits
 from graphlabel.ingest.schemas.options import Options
 from graphlabel.ingest.schemas.upload import ANY_PART, Ingested, Upload
@@ -37,7 +41,12 @@ def read_files(
     check_options_matched(options, files)
     # Building the matrices takes the most memory, so the raw cells' memory goes back first.
     pa.default_memory_pool().release_unused()
-    return assemble(draft, files, limits)
+    return assemble_files(draft, files, limits)
+
+
+def assemble_files(draft: DatasetDraft, files: Sequence[FileRecord], limits: Limits) -> Ingested:
+    ingested = assemble(draft, files, limits)
+    return replace(ingested, warnings=related_files_warnings(files) + ingested.warnings)
 
 
 def check_parts(uploads: Sequence[Upload]) -> None:

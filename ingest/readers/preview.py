@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from graphlabel.core.errors import InvalidInputError
-from graphlabel.ingest.assembly.dataset import assemble
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.formats.parsing import parse_file
@@ -12,7 +11,7 @@ from graphlabel.ingest.interpretation.glance import Glance
 from graphlabel.ingest.interpretation.uploads import interpret_files
 from graphlabel.ingest.messages import as_notice
 from graphlabel.ingest.readers.file_options import check_options_matched, file_contexts
-from graphlabel.ingest.readers.files import check_parts
+from graphlabel.ingest.readers.files import assemble_files, check_parts
 from graphlabel.ingest.readers.loose_files import with_parts
 from graphlabel.ingest.readers.table_preview import preview_related
 from graphlabel.ingest.readers.tables import holds_related_tables
@@ -58,7 +57,7 @@ def _together(uploads: dict[FileContext, Upload], options: Options, limits: Limi
     draft, records = interpret_files(map(parse, uploads))
     check_options_matched(options, records)
     files = [glances[record.context].preview(record.findings) for record in records]
-    return Previewed(files, assemble(draft, records, limits))
+    return Previewed(files, assemble_files(draft, records, limits))
 
 
 def _alone(upload: Upload, context: FileContext, options: Options) -> FilePreview:

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from graphlabel.ingest.related.inference import vocabulary
 from graphlabel.ingest.related.inference.composite_links import find_composite_links
 from graphlabel.ingest.related.inference.implied_tables import find_loose_keys
+from graphlabel.ingest.related.inference.names import is_one_of
 from graphlabel.ingest.related.inference.profiles import TableProfile, profile_tables
 from graphlabel.ingest.related.inference.single_links import find_link
 from graphlabel.ingest.related.links import TableLink
 from graphlabel.ingest.related.sent_tables import SentTable
-from graphlabel.ingest.related.stated import Keys, declared_links, given_links
+from graphlabel.ingest.related.stated import Keys, declared_links, given_links, stated_key
 from graphlabel.ingest.schemas.options import Link
 from graphlabel.ingest.schemas.report import TableReport
 
@@ -79,7 +81,9 @@ def _inferred_links(profiles: list[TableProfile], declared: list[TableLink]) -> 
 def _settled_key(profile: TableProfile, links: list[TableLink]) -> tuple[str, ...]:
     sent = profile.sent
     referred = [link.to_columns for link in links if link.parent is sent]
-    if profile.key in referred or (profile.is_key_certain and _is_sound(profile)):
+    if profile.key in referred:
+        return profile.key
+    if profile.is_key_certain and _is_sound(profile) and not (referred and _only_counts(profile)):
         return profile.key
     if referred:
         return referred[0]
@@ -91,3 +95,9 @@ def _settled_key(profile: TableProfile, links: list[TableLink]) -> tuple[str, ..
 def _is_sound(profile: TableProfile) -> bool:
     sent = profile.sent
     return profile.key == sent.primary_key or sent.values(profile.key).is_unique
+
+
+def _only_counts(profile: TableProfile) -> bool:
+    """`row_id` gives way to a column that other tables use, unless it was stated to be the key."""
+    name = profile.columns.get(profile.key[0])
+    return bool(name and is_one_of(name.stem, vocabulary.COUNTERS) and not stated_key(profile.sent))

@@ -1,6 +1,7 @@
 """Which table gets the labels, and which of its columns name its rows."""
 
 from dataclasses import replace
+from itertools import chain
 
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.content import column_names
@@ -15,7 +16,7 @@ from graphlabel.ingest.related.sent_tables import SentTable, find_table, unknown
 from graphlabel.ingest.roles.chosen_columns import columns_named_by, resolve_columns
 from graphlabel.ingest.schemas.options import Options
 
-_ID_CANDIDATES = 5
+_ID_CANDIDATES, _MOST_SEARCHED = 5, 30
 _AS_GOOD = 0.9
 """A table that has this share of the best one's labelled ids may as well be meant."""
 
@@ -72,7 +73,8 @@ def _with_label_column(
 def _fitting_labels(
     schema: Schema, tables: list[SentTable], labels: Table
 ) -> tuple[list[SentTable], str]:
-    named = [each for each in tables if _is_named_in(labels, schema.profiles[each.name])]
+    named = [each for each in tables if _shared_key(labels, schema, each)]
+    named = named or [each for each in tables if _is_named_in(labels, schema.profiles[each.name])]
     shares = {each: _share_found(labels, schema, each) for each in named or tables}
     best = max(shares.values())
     fitting = [each for each, share in shares.items() if share >= _AS_GOOD * best > 0]
@@ -96,7 +98,7 @@ def _is_named_in(labels: Table, profile: TableProfile) -> bool:
 
 
 def _share_found(labels: Table, schema: Schema, sent: SentTable) -> float:
-    if _shared_key(labels, schema.profiles[sent.name]):
+    if _shared_key(labels, schema, sent):
         return 1.0
     key = schema.keys[sent.name] or schema.profiles[sent.name].key
     return _share_of_ids(labels, sent, key) if len(key) == 1 else 0.0
@@ -111,34 +113,48 @@ def _share_of_ids(labels: Table, sent: SentTable, key: tuple[str, ...]) -> float
     return Sample.of(labels.cells[likely[0]]).share_in(sent.values(key)) if likely else 0.0
 
 
-def _shared_key(labels: Table, profile: TableProfile) -> tuple[str, ...]:
+def _shared_key(labels: Table, schema: Schema, sent: SentTable) -> tuple[str, ...]:
     """Several columns that the labels have too, and that name the table's rows together."""
-    never = column_names.LABEL + column_names.SPLIT
+    profile, key = schema.profiles[sent.name], schema.keys[sent.name]
     shared = set(resolve_columns([*labels.names[:_ID_CANDIDATES]], [*profile.columns]).values())
+    if key:
+        return key if len(key) > 1 and set(key) <= shared else ()
+    never = column_names.LABEL + column_names.SPLIT
     key = tuple(c for c in profile.columns if c in shared and column_names.plain(c) not in never)
-    if len(profile.key) > 1:
-        return profile.key if set(profile.key) <= shared else ()
-    return key if len(key) > 1 and profile.are_unique(key) else ()
+    is_needed = len(key) > 1 and not any(map(profile.is_unique, key))
+    return key if is_needed and profile.are_unique(key) else ()
 
 
 def with_target_key(schema: Schema, target: SentTable, labels: Table | None) -> Schema:
     """Nodes need ids, so a column that only may be the key is taken if it can serve."""
     profile = schema.profiles[target.name]
-    chosen = tuple(columns_named_by("id_column", target.table, target.context))
-    key = chosen or schema.keys[target.name] or _key_by_use(profile, labels)
+    key = tuple(columns_named_by("id_column", target.table, target.context))
+    if not key and labels is not None:
+        key = _shared_key(labels, schema, target) or _key_in_labels(labels, schema, profile)
+    key = key or schema.keys[target.name]
+    if (
+        not key
+        and profile.key
+        and (profile.is_key_certain or profile.sample(profile.key[0]).are_codes)
+    ):
+        key = profile.key
     if key:
         check_unique(target, key, "it cannot name the rows to label", "or set the option id_column")
     return replace(schema, keys=schema.keys | {target.name: key})
 
 
-def _key_by_use(profile: TableProfile, labels: Table | None) -> tuple[str, ...]:
-    if labels is not None and (shared := _shared_key(labels, profile)):
-        return shared
-    if profile.is_key_certain:
-        return profile.key
-    if labels is not None:
-        named = resolve_columns([*labels.names[:1]], [*profile.columns]).values()
-        for column in filter(profile.is_unique, [*named, *profile.key]):
-            if _share_of_ids(labels, profile.sent, (column,)) > 0.5:
-                return (column,)
-    return profile.key if profile.key and profile.sample(profile.key[0]).are_codes else ()
+def _key_in_labels(labels: Table, schema: Schema, profile: TableProfile) -> tuple[str, ...]:
+    """The labels may name rows by another unique column than the key, such as `email`."""
+    key = schema.keys[profile.sent.name]
+    named = list(resolve_columns([*labels.names[:_ID_CANDIDATES]], [*profile.columns]).values())
+    if set(key) & set(named) or len(key) > 1:
+        return ()
+    first = resolve_columns([labels.names[0]], named).values()
+    # Numbers under another name would be found in any counter, so only codes are searched for.
+    codes = (c for c in [*profile.columns][:_MOST_SEARCHED] if profile.sample(c).are_codes)
+    for column in chain(
+        (c for c in first if not column_names.is_row_index(c)), key or profile.key, codes
+    ):
+        if profile.is_unique(column) and _share_of_ids(labels, profile.sent, (column,)) > 0.5:
+            return (column,)
+    return ()

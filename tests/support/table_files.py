@@ -64,7 +64,7 @@ def uploads_of(files, labels=None, part="tables"):
     return uploads
 
 
-def read_tables(files, labels=None, limits=None, **options):
+def read_tables(files, /, labels=None, limits=None, **options):
     return read_files(uploads_of(files, labels), Options(**options), Limits(**limits or {}))
 
 

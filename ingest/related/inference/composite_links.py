@@ -21,7 +21,7 @@ def find_composite_links(
                 if len(set(columns)) < len(key) or not parent.are_unique(key):
                     continue
                 link = TableLink(child.sent, columns, parent.sent, key)
-                if _is_likely(link, child, is_join_table=linked >= set(key)):
+                if _is_likely(link, child, parent, is_join_table=linked >= set(key)):
                     yield link
                 break
 
@@ -52,12 +52,12 @@ def _same_column(parent: TableProfile, column: str, child: TableProfile) -> str 
     return next(found, None)
 
 
-def _is_likely(link: TableLink, child: TableProfile, is_join_table: bool) -> bool:
+def _is_likely(
+    link: TableLink, child: TableProfile, parent: TableProfile, is_join_table: bool
+) -> bool:
     if not link.values.filled:
         return False
     if child.are_unique(link.columns):
         # Two tables with one row for each pair, such as likes and views, are only siblings.
-        assert link.parent
-        order = [(-len(each.table), each.name.casefold()) for each in (link.parent, link.source)]
-        return not is_join_table and order[0] < order[1] and link.matched >= 0.9
+        return not is_join_table and parent.comes_before(child) and link.matched >= 0.9
     return link.matched >= (0.99 if is_join_table else 0.5)

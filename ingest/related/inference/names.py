@@ -24,7 +24,7 @@ def words_of(name: str) -> Words:
 def root(word: str) -> str:
     """What a noun shares with its plural and its usual short form. It need not be a word."""
     word = vocabulary.SHORT_FOR.get(word) or vocabulary.SHORT_FOR.get(word.removesuffix("s"), word)
-    bare = re.sub(r"(?<=..)(sis|[se]+)$", "", word)
+    bare = re.sub(r"(?<=..)(sis|s*es?|s+)$", "", word)
     return re.sub(r"i$", "y", bare)
 
 

@@ -58,6 +58,16 @@ class TableProfile:
         name = self.columns[column]
         return name.is_id and (not name.stem or mean_the_same(name.stem, self.noun))
 
+    def comes_before(self, other: "TableProfile") -> bool:
+        """Of two tables with the same unique keys, the longer is the parent, else the first."""
+        own, theirs = ((-len(each.sent.table), each.sent.name.casefold()) for each in (self, other))
+        return own < theirs
+
+    def refers_to(self, noun: Words) -> bool:
+        """`group_users` has a `user_id` beside its own key, so it does not list the users."""
+        others = (name for column, name in self.columns.items() if (column,) != self.key)
+        return any(name.is_id and mean_the_same(name.stem, noun) for name in others)
+
 
 def profile_tables(tables: Sequence[SentTable]) -> list[TableProfile]:
     nouns = table_nouns([sent.name for sent in tables])

@@ -5,6 +5,7 @@ from graphlabel.ingest.related.inference.names import Words, ends_in_one_of, end
 from graphlabel.ingest.related.inference.profiles import TableProfile
 
 _KNOWN_ROLES = (*vocabulary.STAFF_ROLES, *vocabulary.CUSTOMER_ROLES, *vocabulary.PERSON_ROLES)
+_PEOPLES_COLUMNS = ("firstname", "lastname", "fullname", "surname", "salary", "hiredate")
 
 
 def fit_of_role(child: TableProfile, column: str, parent: TableProfile) -> float:
@@ -27,7 +28,8 @@ def fit_of_role(child: TableProfile, column: str, parent: TableProfile) -> float
     is_measure = sample.is_numeric and not name.is_id and not is_verb
     if is_measure and not (len(role) == 1 and role[0] in _KNOWN_ROLES and len(role[0]) > 4):
         return 0
-    fit = _fit_of_people(role, parent.noun)
+    is_join_table = len(parent.noun) > 1 and parent.refers_to(parent.noun[-1:])
+    fit = 0 if is_join_table else _fit_of_people(role, parent.noun)
     if fit == 4:
         # The first few employees may well be all the managers.
         return fit
@@ -62,4 +64,8 @@ def _is_role_in_own_table(table: TableProfile, column: str) -> bool:
         return True
     if is_one_of(table.noun[-1:], vocabulary.CUSTOMERS):
         return _has_role(role, vocabulary.CUSTOMER_ROLES)
-    return False
+    # A hierarchy has a top, which has no superior. A store's manager is no store.
+    has_top = table.sent.values([column]).filled < len(table.sent.table)
+    return has_top and any(
+        is_one_of(each.words, _PEOPLES_COLUMNS) for each in table.columns.values()
+    )

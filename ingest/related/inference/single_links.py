@@ -57,7 +57,10 @@ def find_link(
                 ranked.append(
                     (rank, TableLink(child.sent, (column,), parent.sent, (clue.to_column,)))
                 )
-    return max(ranked, key=lambda each: each[0])[1] if ranked else None
+    best = max((rank for rank, _ in ranked), default=None)
+    found = [link for rank, link in ranked if rank == best]
+    is_tie = len(found) > 1 and best is not None and best[0] == _Evidence.ROLE
+    return found[0] if found and not is_tie else None
 
 
 def _clues(
@@ -69,6 +72,7 @@ def _clues(
     names_own_rows = is_own_key and child.is_named_after_table(column)
     if parent is not child and not names_own_rows:
         yield from _clues_to_other_columns(child, column, parent)
+        yield from _clues_to_second_keys(child, column, parent)
     if len(parent.key) != 1 or parent.key[0] not in parent.columns:
         return
     if not names_own_rows:
@@ -100,15 +104,11 @@ def _size(table: TableProfile) -> float:
 def _ranks_above(parent: TableProfile, child: TableProfile) -> bool:
     """Two tables with the same ids are linked one way only."""
 
-    def rank(table: TableProfile) -> tuple[bool, int]:
-        key = table.key[0]
-        return table.is_named_after_table(key) and bool(table.columns[key].stem), len(
-            table.sent.table
-        )
-
-    if rank(parent) == rank(child):
-        return parent.sent.name.casefold() < child.sent.name.casefold()
-    return rank(parent) > rank(child)
+    is_parent_named, is_child_named = (
+        table.is_named_after_table(table.key[0]) and bool(table.columns[table.key[0]].stem)
+        for table in (parent, child)
+    )
+    return parent.comes_before(child) if is_parent_named == is_child_named else is_parent_named
 
 
 def _repeats_name_of_key(name: ColumnName, key: ColumnName) -> bool:
@@ -146,9 +146,7 @@ def _is_short_for_table(
     """`user_id` is short for `auth_user`, and `status_id` for `order_status` in orders alone."""
     if parent is child or not name.stem or not ends_with(parent.noun, name.stem):
         return False
-    # `group_users` has a `user_id` of its own, so it does not list the users.
-    others = (each for column, each in parent.columns.items() if (column,) != parent.key)
-    if any(each.is_id and mean_the_same(each.stem, name.stem) for each in others):
+    if parent.refers_to(name.stem):
         return False
     owner = parent.noun[: -len(name.stem)]
     return not any(mean_the_same(owner, each.noun) for each in profiles if each is not child)
@@ -179,3 +177,15 @@ def _clues_to_other_columns(
             and parent.is_unique(other)
         ):
             yield _Clue(other, _Evidence.NAME_OF_TABLE, _NEARLY_ALL, len(parent.noun) + 1)
+
+
+def _clues_to_second_keys(
+    child: TableProfile, column: str, parent: TableProfile
+) -> Iterator[_Clue]:
+    """A table that counts its rows in `row_id` may still be the one that lists `subject_id`."""
+    name = child.columns[column]
+    for other, theirs in parent.columns.items() if name.is_marked else ():
+        if (other,) == parent.key or not theirs.is_marked or not _repeats_name_of_key(name, theirs):
+            continue
+        if parent.is_unique(other) and (not child.is_unique(column) or parent.comes_before(child)):
+            yield _Clue(other, _Evidence.NAME_OF_KEY, _NEARLY_ALL, _size(parent) - 1)

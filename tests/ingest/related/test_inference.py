@@ -165,7 +165,8 @@ SCHEMAS = {
             "stores": {"region": spelled("r{}".format, TENS), "store_id": PLACES},
             "sales": table("id", store_id=FEW, region=spelled("r{}".format, FEW)),
         },
-        "order_lines.order_id>orders.order_id returns.order_id,line_no>order_lines.order_id,line_no "
+        "order_lines.order_id>orders.order_id "
+        "returns.order_id,line_no>order_lines.order_id,line_no "
         "sales.region,store_id>stores.region,store_id",
     ),
     "edges": (
@@ -173,7 +174,7 @@ SCHEMAS = {
             "papers": table("id"),
             "venues": {"id": list(range(1, 500))},
             "citations": {"citing": KEYS, "cited": KEYS[::-1]},
-            "notes": table("id", about_type=["paper", "venue"] * 20, about_id=TENS),
+            "notes": table(about_type=["paper", "venue"] * 20, about_id=TENS),
         },
         "citations.citing>papers.id citations.cited>papers.id notes.about_type,about_id>",
     ),

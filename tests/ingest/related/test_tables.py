@@ -139,6 +139,16 @@ def test_the_target_is_the_table_that_the_labels_fit(labels, options, target):
     assert (dataset.related.target, len(dataset.labels.classes)) == (target, 2)
 
 
+@pytest.mark.parametrize("title", ["Mood", "id"])
+def test_labels_may_name_rows_by_another_unique_column(title):
+    read = read_tables(FILES, {title: ["loud"], "label": ["a"]}, target_table="Playlist")
+    assert dict(zip(read.dataset.node_ids, read.dataset.labels.names(), strict=True)) == {
+        "calm": None,
+        "loud": "a",
+    }
+    assert links_of(read) == LINKS
+
+
 def test_labels_of_unknown_rows_add_no_nodes():
     read = read_tables(FILES, {"id": ["1.0", 2, 77], "label": list("abc")}, target_table="Album")
     assert read.dataset.labels.names() == ["a", "b", None]
