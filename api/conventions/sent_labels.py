@@ -20,12 +20,18 @@ _MOST_TINY_BYTES = 64 << 10
 
 
 async def read_sent_labels(
-    service: Service, received: ReceivedUpload, node_ids: Callable[[], pa.ChunkedArray]
+    service: Service,
+    received: ReceivedUpload,
+    node_ids: Callable[[], pa.ChunkedArray],
+    separator: str | None,
 ) -> tuple[ingest.SentLabels, str | None]:
-    """The labels, and their reviewer if one was named. `node_ids` help to read a file."""
+    """The labels, and their reviewer if one was named. `node_ids` help to read a file.
+
+    `separator` is that of the dataset's tags, or None if a node has one class.
+    """
     if received.document:
         is_tiny = received.document.stat().st_size <= _MOST_TINY_BYTES
-        read = partial(parsing.read_sent_labels_json, received.document, service.limits)
+        read = partial(parsing.read_sent_labels_json, received.document, service.limits, separator)
         if is_tiny:
             return await run_in_threadpool(read)
         return await service.parsers.run(read, light=received.is_light)
@@ -41,6 +47,7 @@ async def read_sent_labels(
         options,
         service.limits,
         resolves.root,
+        separator,
         light=received.is_light,
     )
     return sent, reviewer

@@ -102,12 +102,15 @@ async def answer_audit(
     service: CurrentService,
     repeat_check: CurrentRepeatCheck,
 ) -> Audit:
-    """Store the true labels of sampled nodes. A row with an empty label is left out."""
+    """Store the true labels of sampled nodes. A row with an empty label is left out.
+
+    With tags, an answer is the node's whole list, and `[]` says that it has none.
+    """
     async with receive_upload(request, SENT_LABEL_PARTS) as received:
         # The store finds a repeat itself, under the audit's lock.
         await repeat_check.earlier_id(received.digest)
         sent, reviewer = await read_sent_labels(
-            service, received, lambda: pa.chunked_array([audit.node_ids])
+            service, received, lambda: pa.chunked_array([audit.node_ids]), audit.label_separator
         )
     reviewer = reviewer or key_name(request)
 

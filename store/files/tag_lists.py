@@ -9,6 +9,7 @@ from pyarrow import compute
 from pydantic import Field
 from pydantic_core import to_json
 
+from graphlabel.core.arrays import Ints
 from graphlabel.core.data.tags import split_tags
 
 TAG_LIST = pa.list_(pa.string())
@@ -69,11 +70,15 @@ def has_tags(labels: pa.Array, separator: str, wanted: Sequence[Sequence[str]]) 
     """Whether each label has every tag of one of the `wanted` lists. An empty one wants no tags."""
     lists = as_lists(labels, separator)
     tags, rows = lists.flatten(), compute.list_parent_indices(lists).to_numpy()
-    passes = np.zeros(len(lists), bool)
-    for some in wanted:
-        if some:
-            is_wanted = compute.is_in(tags, pa.array(some)).to_numpy(zero_copy_only=False)
-            passes |= np.bincount(rows[is_wanted], minlength=len(lists)) == len(some)
-        else:
-            passes |= compute.list_value_length(lists).fill_null(-1).to_numpy() == 0
+
+    def how_many_of(some: Sequence[str]) -> Ints:
+        is_wanted = compute.is_in(tags, pa.array(some, pa.string())).to_numpy(zero_copy_only=False)
+        return np.bincount(rows[is_wanted], minlength=len(lists))
+
+    # Lone tags take one pass together, however many they are.
+    passes = how_many_of([some[0] for some in wanted if len(some) == 1]) > 0
+    for some in {tuple(some) for some in wanted if len(some) > 1}:
+        passes |= how_many_of(some) == len(some)
+    if not all(wanted):
+        passes |= compute.list_value_length(lists).fill_null(-1).to_numpy() == 0
     return pa.array(passes)

@@ -41,7 +41,10 @@ async def add_labels(
         # The store finds a repeat itself, under the project's lock.
         await repeat_check.earlier_id(received.digest)
         sent, reviewer = await read_sent_labels(
-            service, received, lambda: service.store.projects.nodes.of(project).all_ids
+            service,
+            received,
+            lambda: service.store.projects.nodes.of(project).all_ids,
+            project.label_separator,
         )
     reviewer = reviewer or key_name(request)
 
