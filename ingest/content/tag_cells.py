@@ -70,7 +70,8 @@ def tags_from_lists(column: Column, limits: Limits) -> TagCells:
     # No name holds a NUL, so equal texts are equal lists.
     texts = pc.binary_join(pa.ListArray.from_arrays(offsets, coded.cells()), "\0")
     joined = CodedCells.of(texts)
-    found = [text.split("\0") if text else [] for text in joined.distinct.to_pylist()]
+    distinct: list[str] = joined.distinct.to_pylist()
+    found = [text.split("\0") if text else [] for text in distinct]
     return TagCells.of(_positions_if_marks(found), joined.codes).without(to_mask(pc.is_null(lists)))
 
 

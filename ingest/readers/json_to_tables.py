@@ -35,7 +35,7 @@ def name_cells(values: Sequence[object]) -> pa.Array:
 
 def label_table(rows: Sequence[LabelRow], file: str) -> Table:
     """Lists of tags go to the column `labels`, which is there only if some row has one."""
-    values = {
+    values: dict[str, Sequence[object]] = {
         "id": [row.id for row in rows],
         "label": [None if isinstance(row.label, list) else row.label for row in rows],
         "split": [row.split for row in rows],

@@ -155,7 +155,7 @@ def _read_pair(joined: Column, listed: Column, context: FileContext) -> CodedCel
 def _separator_shown(texts: CodedCells, lists: TagCells) -> str | None:
     """What stands between the tags in the first rows that have several."""
     for row in np.flatnonzero(lists.lengths > 1)[:100]:
-        tags, text = lists.distinct[lists.codes[row]] or (), texts[row]
+        tags, text = list(lists.distinct[lists.codes[row]] or ()), texts[row]
         length = (len(text) - sum(map(len, tags))) // (len(tags) - 1)
         separator = text[len(tags[0]) :][: max(length, 0)]
         if separator and separator.join(tags) == text:

@@ -125,6 +125,18 @@ def test_a_models_tags_never_join_a_persons():
     assert ingested.dataset.labels.machine_made.tolist() == [False, True]
 
 
+@pytest.mark.parametrize(
+    ("part", "content", "options"),
+    [
+        ("labels", "a,x;y\nb,x;z\n", {"label_separator": ";"}),
+        ("files", "id,tag\na,x\na,y\nb,x\nb,z\n", ROW_FOR_EACH),
+    ],
+)
+def test_the_options_help_to_make_out_a_file_of_tags(part, content, options):
+    labels = read(options, edges=EDGES, **{part: content}).dataset.labels
+    assert (labels.vocabulary(), len(labels.classes)) == (["x", "y", "z"], 2)
+
+
 def test_a_download_shows_its_separator():
     rows = [{"node_id": "a", "label": "a|b; c", "labels": ["a|b", "c"], "source": "given"}]
     labels = read(labels=parquet(rows)).dataset.labels
