@@ -11,6 +11,8 @@ from graphlabel.core.offloading import ELEMENTWISE, offloadable
 
 _MOST_CLASSES_IF_FAST = 200
 _ROUNDS = 10
+# More rows than this would cost time and memory, and leave the boundaries where they are.
+MOST_SELF_TRAINED_ROWS = 1_000_000
 _TEMPERATURE = 0.5
 # The share of each round's answers that the supervised model keeps, so that they cannot drift.
 _ANCHOR = 0.3
@@ -36,18 +38,28 @@ class SelfTrainedRidge(SmoothedRidge):
 
     def solve(self, examples: Examples, values: Matrix) -> Linear:
         classes = len(examples.mean_target)
+        values, given = _sampled(values, (examples.nodes, examples.one_hot[-len(examples.nodes) :]))
         given_weight = _GIVEN_WEIGHT * len(values) / len(examples.nodes)
         scatter = product(values.T, values) + given_weight * examples.scatter()
         solve = solver(scatter, 0.1 * np.trace(scatter) / classes)
         covariance = given_weight * examples.covariance()
         model = ridge(examples)
         first = standardize(model(values))
-        given = examples.nodes, examples.one_hot[-len(examples.nodes) :]
         for _ in range(_ROUNDS):
             latest = model.weights, model.bias
             products = _soft_label_products(values, latest, first, given, _ANCHOR, _TEMPERATURE)
             model = examples.through_mean(solve(products + covariance))
         return model
+
+
+def _sampled(values: Floats, given: tuple[Ints, Floats]) -> tuple[Floats, tuple[Ints, Floats]]:
+    """Some rows at random, and those of the `given` labels that fall among them."""
+    if len(values) <= MOST_SELF_TRAINED_ROWS:
+        return values, given
+    is_kept = np.random.default_rng(0).random(len(values)) < MOST_SELF_TRAINED_ROWS / len(values)
+    nodes, one_hot = (each[is_kept[given[0]]] for each in given)
+    rows = np.flatnonzero(is_kept)
+    return values[rows], (rows.searchsorted(nodes), one_hot)
 
 
 def _work(values: Floats, model: object, first: Floats, *_: object) -> int:

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from graphlabel.core.arrays import Floats, Ints, Sparse
 from graphlabel.core.data.columns import CategoryColumn, NumberColumn
-from graphlabel.core.data.edges import EdgeRows
+from graphlabel.core.data.edges import EdgeRows, grouped_by_row
 from graphlabel.core.data.task import Task
 from graphlabel.core.saved.arrivals import Arrivals
 
@@ -102,18 +102,26 @@ def _from_rows(rows: EdgeRows, first: int, nodes: int, stand_ins: int = 0) -> li
 
     def side(near: Ints, far: Ints) -> Side:
         kept = np.flatnonzero((near >= first) & (far < nodes - stand_ins))
-        order = kept[np.argsort(near[kept], kind="stable")]
+        offsets, order = grouped_by_row(near[kept] - first, kept, nodes - first)
         edges = order % max(1, len(rows.sources))
-        counts = np.bincount(near[kept] - first, minlength=nodes - first)
-        weights = np.ones(len(edges), np.float32) if rows.weights is None else rows.weights[edges]
+        ones = np.broadcast_to(np.float32(1), len(edges))
+        weights = ones if rows.weights is None else rows.weights[edges]
         columns = [_take(column, edges) for column in rows.columns]
-        return Side(np.r_[0, np.cumsum(counts)], far[order], nodes, weights, columns)
+        return Side(offsets, far[order], nodes, weights, columns)
 
     if not rows.directed:
         return [side(np.r_[rows.sources, rows.targets], np.r_[rows.targets, rows.sources])]
     leaving, entering = side(rows.sources, rows.targets), side(rows.targets, rows.sources)
-    mutual = np.diff(leaving.links.multiply(entering.links).indptr).astype(np.float32)
+    mutual = np.diff(_joined(leaving).multiply(_joined(entering)).indptr).astype(np.float32)
     return [replace(leaving, mutual=mutual), replace(entering, mutual=mutual)]
+
+
+def _joined(side: Side) -> Sparse:
+    """Each neighbour once and in order, which lets SciPy compare two rows by walking along them."""
+    entries = np.ones(len(side.neighbors), bool), side.neighbors, side.offsets
+    joined = sparse.csr_array(entries, (len(side.degrees), side.width), copy=True)
+    joined.sum_duplicates()
+    return joined
 
 
 def _take(column: EdgeColumn, edges: Ints) -> EdgeColumn:

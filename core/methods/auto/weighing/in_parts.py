@@ -6,11 +6,16 @@ from dataclasses import replace
 from graphlabel.core.arrays import Floats
 from graphlabel.core.features.neighbors.recall import measured_recalls, note_recall
 from graphlabel.core.methods.auto.candidate import Candidate, Workbench
-from graphlabel.core.methods.auto.scores import standardize
 from graphlabel.core.methods.auto.weighing.folds import Folds
-from graphlabel.core.methods.auto.weighing.members import Member, progress_marks, standardized
+from graphlabel.core.methods.auto.weighing.members import (
+    Member,
+    lessons,
+    progress_marks,
+    standardized,
+)
 from graphlabel.core.parts import PartResult, Parts, Sharing
 from graphlabel.core.results.metrics import TrainingCurve
+from graphlabel.core.shelf import Shelved
 
 
 def part_costs(candidates: Sequence[Candidate]) -> dict[str, float]:
@@ -34,7 +39,7 @@ def fit_members_in_parts(
     def progress(name: str, done: float) -> None:
         bench.context.progress(name, start + done * (until - start))
 
-    parts = Parts(sharing, part_costs(candidates), fit, progress)
+    parts = Parts(sharing, part_costs(candidates), fit, progress, stow=_stowed)
     results = parts.gather(is_last_step=True)
     _adopt_side_effects([results[name] for name in by_name], bench)
     return [_member(candidate, results[name]) for name, candidate in by_name.items()]
@@ -56,18 +61,21 @@ def _fit(candidate: Candidate, bench: Workbench, folds: Folds) -> PartResult:
         fit = candidate.fit(bench)
     member = standardized(candidate, fit, folds, bench.classes)
     return {
-        "scale": {
-            name: getattr(member, name) for name in ("scores", "held_out", "offset", "spread")
-        },
+        "scale": {"scores": member.scores.read()}
+        | {name: getattr(member, name) for name in ("held_out", "offset", "spread")},
         "saved": fit.saved.model_dump(),
         "curve": fit.curve and fit.curve.model_dump(),
-        "lessons": [standardize(run) for run in fit.scores] if candidate.teaches else None,
+        "lessons": lessons(candidate, fit),
         "recalls": [float(recall) for recall in recalls],
         # Spaces are made on demand, and the stored model needs those that any candidate asked for.
         "centers": dict(spaces.centers),
         "has_positions": spaces.positions_if_used is not None,
         "new_positions": None if had_positions else spaces.positions_if_used,
     }
+
+
+def _stowed(result: PartResult) -> PartResult:
+    return {**result, "scale": {**result["scale"], "scores": Shelved(result["scale"]["scores"])}}
 
 
 def _adopt_side_effects(results: Sequence[PartResult], bench: Workbench) -> None:

@@ -10,6 +10,7 @@ from graphlabel.core.methods.auto.candidate import Candidate, Fit, SavedCandidat
 from graphlabel.core.methods.auto.scores import center, label_counts, spread, standardize
 from graphlabel.core.methods.auto.weighing.folds import Folds
 from graphlabel.core.results.metrics import TrainingCurve
+from graphlabel.core.shelf import Shelved
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +18,7 @@ class Member:
     """A fitted candidate. Its scores are centred, less `offset`, and divided by `spread`."""
 
     candidate: Candidate
-    scores: Floats
+    scores: Shelved
     held_out: Floats
     """For the checked nodes, each from the run that did not see its label."""
     offset: Floats
@@ -35,10 +36,17 @@ def fit_members(
     for candidate, start, stop in zip(candidates, ends, ends[1:], strict=False):
         context = bench.context.within(candidate.name, start, stop)
         fit = candidate.fit(replace(bench, context=context))
-        if candidate.teaches:
-            bench.teachers[candidate.name] = [standardize(run) for run in fit.scores]
+        if taught := lessons(candidate, fit):
+            bench.teachers[candidate.name] = taught
         members.append(standardized(candidate, fit, folds, bench.classes))
+        del fit  # The next candidate needs the room.
     return members
+
+
+def lessons(candidate: Candidate, fit: Fit) -> list[Floats] | None:
+    """What later candidates build on. A fast job has none of those."""
+    has_pupils = candidate.teaches and candidate.job.spec.effort != "fast"
+    return [standardize(run) for run in fit.scores] if has_pupils else None
 
 
 def progress_marks(candidates: Sequence[Candidate], until: float) -> Floats:
@@ -55,9 +63,12 @@ def standardized(candidate: Candidate, fit: Fit, folds: Folds, classes: int) -> 
     samples = [center(folds.rows(scores, folds.sample)) for scores in fit.scores]
     offset = _lean_to_common_classes(held_out if len(held_out) else samples[0], folds, classes)
     spreads = np.array([spread(sample - offset) for sample in samples], np.float32)
+    whole = center(fit.scores[0])
+    whole -= offset
+    whole /= spreads[0]
     return Member(
         candidate,
-        scores=(center(fit.scores[0]) - offset) / spreads[0],
+        scores=Shelved(whole),
         held_out=(held_out - offset) / spreads[folds.runs, None],
         offset=offset,
         spread=float(spreads[0]),

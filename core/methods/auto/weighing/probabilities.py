@@ -39,8 +39,8 @@ class Weighed:
 
 def weigh(members: Sequence[Member], folds: Folds, known: Bools, has_labels: bool) -> Weighed:
     """`known` marks the nodes about which the data says anything."""
-    scores, held_out = [each.scores for each in members], [each.held_out for each in members]
-    counts = label_counts(folds.targets[0], scores[0].shape[1])
+    held_out = [each.held_out for each in members]
+    counts = label_counts(folds.targets[0], held_out[0].shape[1])
     stacker = Stacker([member.candidate for member in members], counts)
     checks = Checks.of(held_out, folds.truth, stacker.prior)
     stack = stacker.fit(checks)
@@ -48,7 +48,7 @@ def weigh(members: Sequence[Member], folds: Folds, known: Bools, has_labels: boo
     unchecked = 1 if has_labels else _CAUTION_WITHOUT_LABELS
     sharpening = 1 + _SHARPENING / counts.mean() if len(folds.truth) else unchecked
     stack = replace(stack, weights=stack.weights * sharpening)
-    logits = stack.logits(scores)
+    logits = stack.logits(each.scores.read() for each in members)
     correction = size_correction(softmax(logits), counts).astype(np.float32)
     probabilities = softmax(logits + correction)
     shares = probabilities.mean(0, np.float64)

@@ -4,7 +4,7 @@ The weights' sum acts as a temperature, so one fit both chooses and calibrates. 
 cannot choose among twenty models, so every weight starts from a prior and moves as evidence grows.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -45,11 +45,11 @@ class Stack:
     weights: Floats
     bias: Floats
 
-    def logits(self, scores: Sequence[Floats] | Floats) -> Floats:
-        """From each candidate's standardised [nodes, classes]."""
-        logits = np.broadcast_to(self.bias, scores[0].shape).astype(np.float32)
+    def logits(self, scores: Iterable[Floats]) -> Floats:
+        """From each candidate's standardised [nodes, classes], of which it holds one at a time."""
+        logits: Floats = self.bias.astype(np.float32)
         for weight, candidate in zip(self.weights, scores, strict=True):
-            logits += np.float32(weight) * candidate
+            logits = (logits + np.float32(weight) * candidate).astype(np.float32, copy=False)
         return logits
 
     def probabilities(self, scores: Sequence[Floats] | Floats) -> Floats:
