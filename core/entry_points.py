@@ -102,7 +102,7 @@ def label_with_board(
         encoded = encode_dataset(
             dataset, encoder, str(ops.device), cores, vector_cache, report, sharing
         )
-        ready = replace(task, views=encoded.dataset.views)
+        ready = replace(task, views=encoded.dataset.views, related=encoded.dataset.related)
         context = Context(ops, cores, encoded.progress, encoded.encode_text, encoded.sharing)
         context.progress("preparing", 0)
         with recall_warnings() as of_graphs:

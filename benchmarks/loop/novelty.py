@@ -20,7 +20,7 @@ from graphlabel.core.data.task import Task
 from graphlabel.core.data.view_rows import rows_of
 from graphlabel.core.features.normalization import Scaler
 from graphlabel.core.methods.auto.inputs.features import FeatureEncoder, TextLayout
-from graphlabel.core.prediction.novelty import Novelty
+from graphlabel.core.prediction.novelty import Novelty, OwnRows
 from graphlabel.core.saved.arrivals import TrainingData
 from graphlabel.core.saved.records import JOINING, NOVELTY
 from graphlabel.core.saved.stand_ins import StandIns
@@ -38,7 +38,9 @@ def fit_encoder(views):
 
 def without_a_job(dataset, encoder):
     data = TrainingData(Task.of(dataset), encoder.scalers, None, JOINING)
-    novelty = Novelty(data, encoder.apply, NOVELTY)
+    novelty = Novelty(
+        data, OwnRows(data.task.views, encoder.apply) if data.task.views else None, NOVELTY
+    )
     return lambda new: novelty.of(data.admit(new, StandIns()))
 
 

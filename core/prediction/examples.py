@@ -3,10 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from graphlabel.core.arrays import Floats, Sparse, to_dense
-from graphlabel.core.data.view_rows import rows_of
+from graphlabel.core.arrays import Bools, Floats, Sparse, to_dense
 from graphlabel.core.features.normalization import unit_rows
-from graphlabel.core.prediction.novelty import Encode
+from graphlabel.core.prediction.novelty import Describer
 from graphlabel.core.saved.arrivals import TrainingData
 
 _MOST_COMPARED = 20_000
@@ -14,14 +13,14 @@ _WALK_STEPS, _MOST_WALKERS = 10, 2_000
 
 
 def closest_examples(
-    data: TrainingData, encode: Encode, node: int, target: int, count: int
+    data: TrainingData, describer: Describer | None, node: int, has_label: Bools, count: int
 ) -> dict[int, float]:
     """Closeness is the mean of the rows' likeness and of nearness in the graph, where they exist.
 
     Nearness is how often a short walk from the node meets an example, where the most met has 1.
     """
     task = data.task
-    examples = np.setdiff1d(np.flatnonzero(task.given & (task.train == target)), [node])
+    examples = np.setdiff1d(np.flatnonzero(task.given & has_label), [node])
     if not len(examples):
         return {}
     measures = []
@@ -32,9 +31,8 @@ def closest_examples(
         examples, visits = examples[kept], visits[kept]
     if visits.any():
         measures.append(visits / visits.max())
-    if task.views:
-        nodes = np.r_[node, examples]
-        rows = encode({name: rows_of(view, nodes) for name, view in task.views.items()})
+    if describer:
+        rows = describer.old_rows(np.r_[node, examples])
         cosines = (rows[1:] @ to_dense(rows[:1])[0]).clip(-1, 1)
         measures.append((1 + cosines) / 2)
     closeness = np.mean(measures or [visits], axis=0)

@@ -1,13 +1,14 @@
 """Why a stored model gives a node of its dataset the answer that it does."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from graphlabel.core.arrays import Floats
+from graphlabel.core.arrays import Bools, Floats
 from graphlabel.core.data.dataset import View
 from graphlabel.core.data.explanation import Explanation, FeatureRemover
+from graphlabel.core.data.tags import split_tags
 from graphlabel.core.data.view_rows import rows_of
 from graphlabel.core.errors import InvalidInputError, list_names
 from graphlabel.core.prediction.examples import closest_examples
@@ -30,16 +31,24 @@ def explain(
         raise InvalidInputError("unknown_id", detail)
     if label is None:
         label = model.predict(model.without_new_nodes(np.array([node])), novelty=False).labels[0]
-    if label not in task.classes:
-        detail = f"The model has no class {label!r}. Its classes are {list_names(task.classes)}."
+    names = split_tags(label, task.separator) if task.separator else [label]
+    if unknown := [name for name in names if name not in task.classes]:
+        detail = (
+            f"The model has no class {unknown[0]!r}. Its classes are {list_names(task.classes)}."
+        )
         raise InvalidInputError("unknown_label", detail)
-    answer = _Answer(model, node, task.classes.index(label))
+    answer = _Answer(model, node, [task.classes.index(name) for name in names])
     rows = {name: removers.get(name) or answer.matrix_row(name) for name in task.views}
+    features, has_label = weigh_features(rows, answer.chances_with_rows), answer.nodes_with_label()
+    if model.related:
+        features += model.related.features(node, answer.chances_without)
+        features.sort(key=lambda pair: -pair[1])
     return Explanation(
         label=label,
-        examples=closest_examples(model.data, model.encode, node, answer.target, limit),
-        features=weigh_features(rows, answer.chances_with_rows)[:limit],
+        examples=closest_examples(model.data, model.describer, node, has_label, limit),
+        features=features[:limit],
         neighbors=dict(answer.weigh_neighbors()[:limit]),
+        shared_rows=model.related.shared_rows(node, has_label, limit) if model.related else (),
     )
 
 
@@ -47,7 +56,31 @@ def explain(
 class _Answer:
     model: RestoredModel
     node: int
-    target: int
+    targets: Sequence[int]
+    """The class, or the tags of a list, which may be none."""
+
+    def nodes_with_label(self) -> Bools:
+        """For a list, those with all its tags or, if no other node has all, with the most."""
+        task = self.model.data.task
+        if task.train_tags is None:
+            return np.asarray(task.train == self.targets[0])
+        if not self.targets:
+            return np.asarray(task.given & (np.diff(task.train_tags.indptr) == 0))
+        shared = task.train_tags[:, self.targets].sum(1) * task.given
+        shared[self.node] = 0
+        return np.asarray(shared >= max(1, shared.max()))
+
+    def chances(self, stand_ins: StandIns, views: Mapping[str, View] | None = None) -> Floats:
+        """Without `views`, the stand-ins have the node's own rows."""
+        if views is None:
+            own = self.model.data.task.views.items()
+            views = {name: rows_of(view, stand_ins.originals) for name, view in own}
+        judged = self.model.judge(stand_ins, views)
+        return np.asarray(judged[:, self.targets].mean(1) if self.targets else 1 - judged.max(1))
+
+    def chances_without(self, left_out: Sequence[str]) -> Floats:
+        copies = np.full(len(left_out), self.node)
+        return self.chances(StandIns(copies, are_altered=True, left_out=left_out))
 
     def matrix_row(self, name: str) -> MatrixRow:
         row = rows_of(self.model.data.task.views[name], np.array([self.node]))
@@ -58,7 +91,7 @@ class _Answer:
     def chances_with_rows(self, views: Mapping[str, View]) -> Floats:
         count = next(iter(views.values())).values.shape[0]
         stand_ins = StandIns(np.full(count, self.node), are_altered=True)
-        return self.model.judge(stand_ins, self.model.with_vectors(views))[:, self.target]
+        return self.chances(stand_ins, self.model.with_vectors(views))
 
     def weigh_neighbors(self) -> list[tuple[int, float]]:
         """Of a node with many, those with a label are tried, and then the most heavily joined."""
@@ -71,7 +104,6 @@ class _Answer:
         if not len(tried):
             return []
         stand_ins = StandIns(np.full(len(tried) + 1, self.node), np.r_[-1, tried])
-        views = {name: rows_of(view, stand_ins.originals) for name, view in data.task.views.items()}
-        chances = self.model.judge(stand_ins, views)[:, self.target]
+        chances = self.chances(stand_ins)
         falls = chances[0] - chances[1:]
         return [(int(tried[at]), float(falls[at])) for at in np.argsort(-falls, kind="stable")]

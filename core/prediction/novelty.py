@@ -6,6 +6,7 @@ a node that is like the labelled ones exceeds 0.9 one time in ten, whatever the 
 """
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
@@ -20,12 +21,29 @@ from graphlabel.core.features.normalization import unit_rows
 from graphlabel.core.saved.arrivals import Arrivals, TrainingData
 from graphlabel.core.saved.records import NoveltyRules
 
-Encode = Callable[[Mapping[str, View]], Matrix]
-"""From rows of the views to unit rows, of which those of alike nodes point the same way."""
-
 _ROWS_AT_ONCE = 256
 # Nearer than this, two rows differ by rounding alone.
 _SAME = 1e-4
+
+
+class Describer(Protocol):
+    """Gives unit rows, of which those of alike nodes point the same way."""
+
+    def old_rows(self, nodes: Ints) -> Matrix: ...
+
+    def new_rows(self, new: Arrivals) -> Matrix: ...
+
+
+@dataclass(frozen=True, eq=False)
+class OwnRows:
+    views: Mapping[str, View]
+    encode: Callable[[Mapping[str, View]], Matrix]
+
+    def old_rows(self, nodes: Ints) -> Matrix:
+        return self.encode({name: rows_of(view, nodes) for name, view in self.views.items()})
+
+    def new_rows(self, new: Arrivals) -> Matrix:
+        return self.encode(new.raw_views)
 
 
 class Measure(Protocol):
@@ -40,13 +58,15 @@ class Measure(Protocol):
 class Novelty:
     """Nothing is computed until it is first asked for."""
 
-    def __init__(self, data: TrainingData, encode: Encode, rules: NoveltyRules) -> None:
+    def __init__(
+        self, data: TrainingData, describer: Describer | None, rules: NoveltyRules
+    ) -> None:
         task = data.task
         self._is_labeled = task.given if task.given.any() else task.train != UNLABELED
         labeled = _sample(np.flatnonzero(self._is_labeled), rules.most_labeled)
         self._measures: list[Measure] = []
-        if task.views:
-            self._measures.append(RowDistance(task.views, encode, labeled, rules))
+        if describer:
+            self._measures.append(RowDistance(describer, task.nodes, labeled, rules))
         if task.relations:
             self._measures.append(WalkDistance(data, self._is_labeled, labeled, rules))
 
@@ -86,16 +106,16 @@ class RowDistance:
     """
 
     def __init__(
-        self, views: Mapping[str, View], encode: Encode, labeled: Ints, rules: NoveltyRules
+        self, describer: Describer, nodes: int, labeled: Ints, rules: NoveltyRules
     ) -> None:
-        self._views, self._encode, self._labeled, self._rules = views, encode, labeled, rules
+        self._describer, self._nodes, self._labeled, self._rules = describer, nodes, labeled, rules
 
     @cached_property
     def among_labeled(self) -> Floats:
         return self._distances(self._anchors, are_anchors=True)
 
     def distances(self, new: Arrivals) -> Floats:
-        rows, crowd = self._encode(new.raw_views), self._crowd
+        rows, crowd = self._describer.new_rows(new), self._crowd
         rows = _stored_as(crowd, rows)
         if new.strangers > 1:
             # A class that the dataset lacks has no cluster but the one that arrives together.
@@ -103,17 +123,14 @@ class RowDistance:
             crowd = stack_rows(some[_nearest(some, crowd, 1)[1][:, 0] < 1 - _SAME], crowd)
         return self._distances(self._blended(rows, crowd))
 
-    def _rows(self, nodes: Ints) -> Matrix:
-        return self._encode({name: rows_of(view, nodes) for name, view in self._views.items()})
-
     @cached_property
     def _crowd(self) -> Matrix:
-        nodes = next(iter(self._views.values())).values.shape[0]
-        return self._rows(_sample(np.arange(nodes), self._rules.most_rows))
+        return self._describer.old_rows(_sample(np.arange(self._nodes), self._rules.most_rows))
 
     @cached_property
     def _anchors(self) -> Matrix:
-        return self._blended(_stored_as(self._crowd, self._rows(self._labeled)), self._crowd)
+        rows = self._describer.old_rows(self._labeled)
+        return self._blended(_stored_as(self._crowd, rows), self._crowd)
 
     def _blended(self, rows: Matrix, crowd: Matrix) -> Matrix:
         own = self._rules.own_share

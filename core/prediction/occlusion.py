@@ -85,10 +85,13 @@ def weigh_features(
             [groups[each] for each in np.argsort(-falls(groups), kind="stable")]
         )
         suspects = ranked[: max(at_once, len(suspects) // _MOST_NARROWING)]
-    weights = falls(list(suspects[:, None]))
+    return heaviest([features[at] for at in suspects], falls(list(suspects[:, None])))
+
+
+def heaviest(features: Sequence[Feature], weights: Floats) -> list[tuple[Feature, float]]:
     least = max(0, _LEAST_SHARE_OF_THE_HEAVIEST * weights.max())
     order = np.argsort(-weights, kind="stable")
-    return [(features[suspects[at]], float(weights[at])) for at in order if weights[at] > least]
+    return [(features[at], float(weights[at])) for at in order if weights[at] > least]
 
 
 def _rows_at_once(row: Mapping[str, View]) -> int:

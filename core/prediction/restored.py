@@ -10,6 +10,7 @@ from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.data.dataset import Dataset, View
 from graphlabel.core.data.labelling import Labelling
 from graphlabel.core.data.new_nodes import NewNodes, Prediction
+from graphlabel.core.data.related import RelatedTable
 from graphlabel.core.data.task import Task
 from graphlabel.core.data.view_rows import rows_of, stack_views
 from graphlabel.core.engine.inference import on_cores
@@ -17,11 +18,13 @@ from graphlabel.core.errors import Notice, list_names
 from graphlabel.core.features.normalization import unit_rows
 from graphlabel.core.methods.auto.ensemble import SavedEnsemble, SavedInputs
 from graphlabel.core.methods.auto.inputs.features import FeatureEncoder
+from graphlabel.core.methods.auto.related.restored import RestoredTables
 from graphlabel.core.methods.auto.scores import decide
 from graphlabel.core.methods.tags.answers import TagAnswers
 from graphlabel.core.methods.tags.lists import distinct_lists
 from graphlabel.core.methods.tags.saved import SavedTags
-from graphlabel.core.prediction.novelty import Novelty
+from graphlabel.core.prediction.novelty import Describer, Novelty, OwnRows
+from graphlabel.core.prediction.related import RelatedReader
 from graphlabel.core.results.result import TrainedModel
 from graphlabel.core.saved import format_1
 from graphlabel.core.saved.arrivals import TrainingData
@@ -31,6 +34,7 @@ from graphlabel.core.saved.networks import SavedNetwork, SavedViews
 from graphlabel.core.saved.propagation import SavedPropagation
 from graphlabel.core.saved.stand_ins import StandIns
 from graphlabel.core.text.encoder import EncoderUnavailableError, TextEncoder
+from graphlabel.core.text.related import tables_with_vectors
 from graphlabel.core.text.vectors import VectorCache, with_vectors
 
 SAVED_METHODS = (SavedNetwork, SavedViews, SavedPropagation, SavedEnsemble, SavedTags)
@@ -47,6 +51,12 @@ class RestoredModel:
         self._encoder = _load_encoder(saved.text_encoder) if saved.text_encoder else None
         if self._encoder:
             dataset = replace(dataset, views=with_vectors(dataset.views, self._encoder, cache)[0])
+        inputs = saved.method if isinstance(saved.method, SavedInputs) else None
+        layout = inputs and inputs.related
+        self._encoded_tables = {each.path.table for each in layout.meanings} if layout else set()
+        if dataset.related:
+            tables = self._with_vectors_in(dataset.related.tables, cache)
+            dataset = replace(dataset, related=replace(dataset.related, tables=tables))
         views = dataset.views
         if saved.scalers is None or saved.envelopes is None:
             scalers = [format_1.scaler_for(view, saved.normalize) for view in views.values()]
@@ -66,9 +76,18 @@ class RestoredModel:
         self._probabilities = saved.method.restore(self.data)
         # Rows are compared on the scale that `auto` would choose, whatever the job's was.
         comparable = {name: each.scaler.restore() for name, each in self.envelopes.items()}
-        text = saved.method.text if isinstance(saved.method, SavedInputs) else None
-        self.encode = FeatureEncoder(comparable, text).apply
-        self._novelty = Novelty(self.data, self.encode, saved.novelty)
+        text = inputs.text if inputs else None
+        own_rows = OwnRows(views, FeatureEncoder(comparable, text).apply) if views else None
+        self.related = RelatedReader(RestoredTables.of(layout, text, self.data)) if layout else None
+        self.describer: Describer | None = self.related or own_rows
+        self._novelty = Novelty(self.data, self.describer, saved.novelty)
+
+    def _with_vectors_in(
+        self, tables: Mapping[str, RelatedTable], cache: VectorCache | None
+    ) -> Mapping[str, RelatedTable]:
+        if not self._encoder:
+            return tables
+        return tables_with_vectors(tables, self._encoded_tables, self._encoder, cache)[0]
 
     def with_vectors(self, views: Mapping[str, View]) -> Mapping[str, View]:
         return with_vectors(views, self._encoder, cache={})[0] if self._encoder else views
@@ -94,10 +113,15 @@ class RestoredModel:
             # Left in, such a row would also spoil the answers of the new nodes beside it.
             views[name] = _without(view, outside)
             unlike |= outside
-        arrivals = self.data.admit(replace(new, views=views), StandIns(new.rescore))
+        related = replace(new.related, tables=self._with_vectors_in(new.related.tables, cache={}))
+        arrivals = self.data.admit(
+            replace(new, views=views, related=related), StandIns(new.rescore)
+        )
         probabilities = on_cores(1, lambda: self._probabilities(arrivals))
         is_auto = isinstance(self._saved.method, SavedInputs)
         informed = self.data.informed(arrivals, is_auto and bool(self.data.task.edge_rows))
+        if self.related:
+            informed |= self.related.tables.of_new(arrivals).described
         unknown = ~(informed & probabilities.any(1)) & ~unlike
         found = zip(_WARNINGS, (unlike, unknown), strict=True)
         answers, confidence = self.decide(probabilities, doubtful=unlike | unknown)

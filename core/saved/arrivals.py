@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 
 import numpy as np
@@ -14,6 +14,7 @@ from graphlabel.core.data.dataset import View
 from graphlabel.core.data.edges import build_adjacency, mean_weight
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.data.new_nodes import NewEdges, NewNodes, join_edges
+from graphlabel.core.data.related import NewRelatedRows
 from graphlabel.core.data.task import Task
 from graphlabel.core.data.view_rows import rows_of
 from graphlabel.core.features.joining import joined_points, summed_relations
@@ -39,6 +40,7 @@ class Arrivals:
     """As they were sent. A relation with `EdgeRows` has those of the stand-ins too."""
     stand_ins: StandIns
     """The last of the `count` nodes."""
+    related: NewRelatedRows = field(default_factory=NewRelatedRows)
 
     @property
     def strangers(self) -> int:
@@ -124,7 +126,7 @@ class TrainingData:
                 for more in (sent, stand_ins.edges_among(sent, first_stand_in)):
                     listed[name] = join_edges(more, listed[name])
         views = self._normalized(new.views)
-        return Arrivals(width - nodes, new.views, views, relations, listed, stand_ins)
+        return Arrivals(width - nodes, new.views, views, relations, listed, stand_ins, new.related)
 
     def joined_graph(self, new: Arrivals) -> GrownGraph:
         if self.built:

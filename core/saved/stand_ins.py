@@ -5,6 +5,7 @@ and no node reads from it. So it gets its original's answer until something abou
 and any number of stand-ins can be judged together without swaying each other.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -22,6 +23,8 @@ class StandIns:
     """For each, a node to which it has no edges though its original has, or -1."""
     are_altered: bool = False
     """Whether their features may differ from their originals', and so their nearest nodes too."""
+    left_out: Sequence[str] = ()
+    """For each, a related table or "table.column" of which nothing is to be read, or ""."""
 
     def __len__(self) -> int:
         return len(self.originals)

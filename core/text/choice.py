@@ -7,6 +7,7 @@ from graphlabel.core.errors import InvalidInputError
 from graphlabel.core.specs.methods import Auto, Spec
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_MOST_RELATED_TEXTS = 60_000
 
 
 def check_offered(spec: Spec, offered: Sequence[str]) -> None:
@@ -26,9 +27,19 @@ def with_default_encoder(spec: Spec, default: str) -> Spec:
     return spec
 
 
+def encoded_tables(shape: DatasetShape) -> dict[str, int]:
+    """The related tables whose texts an encoder reads, and how many each has: the smallest."""
+    tables = shape.related.tables if shape.related else ()
+    chosen: dict[str, int] = {}
+    for texts, name in sorted((each.rows * each.text_columns, each.name) for each in tables):
+        if 0 < texts <= _MOST_RELATED_TEXTS - sum(chosen.values()):
+            chosen[name] = texts
+    return chosen
+
+
 def encoder_name(shape: DatasetShape, spec: Spec) -> str | None:
     """The encoder that this job needs, if any."""
-    has_text = any(view.text_columns for view in shape.views)
+    has_text = any(view.text_columns for view in shape.views) or encoded_tables(shape)
     if not has_text or not isinstance(spec, Auto) or spec.text_encoder == "none":
         return None
     return DEFAULT_ENCODER if spec.text_encoder == "auto" else spec.text_encoder

@@ -1,7 +1,7 @@
 """The memory that an encoder and its vectors take, judged without opening the model."""
 
 from graphlabel.core.data.dataset import DatasetShape
-from graphlabel.core.text.choice import DEFAULT_ENCODER
+from graphlabel.core.text.choice import DEFAULT_ENCODER, encoded_tables
 
 LIBRARY_BYTES = 200 * 2**20
 """What importing sentence-transformers adds to a process that has torch."""
@@ -14,4 +14,5 @@ def encoder_bytes(name: str) -> int:
 
 def vector_bytes(shape: DatasetShape, name: str) -> int:
     dimensions = 384 if name == DEFAULT_ENCODER else 768
-    return 4 * dimensions * shape.nodes * sum(view.text_columns for view in shape.views)
+    texts = shape.nodes * sum(view.text_columns for view in shape.views)
+    return 4 * dimensions * (texts + sum(encoded_tables(shape).values()))

@@ -8,7 +8,9 @@ from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.errors import Notice
 from graphlabel.core.parts import Sharing
 from graphlabel.core.results.result import Progress, Result, TextEncoding
+from graphlabel.core.text.choice import encoded_tables
 from graphlabel.core.text.encoder import EncoderUnavailableError, TextEncoder
+from graphlabel.core.text.related import tables_with_vectors
 from graphlabel.core.text.shards import ShardedEncoder
 from graphlabel.core.text.vectors import VectorCache, with_vectors
 
@@ -56,14 +58,36 @@ def encode_dataset(
         return EncodedDataset(dataset, progress, sharing, warnings=(warning,))
     sharing = sharing and replace(sharing, scope=f"{sharing.scope}/{encoder.revision}")
     of_columns = ShardedEncoder(**vars(encoder), sharing=sharing) if sharing else encoder
-    views, encoded_cells = with_vectors(
-        dataset.views, of_columns, cache, lambda done: progress(_STAGE, _SHARE_OF_JOB * done)
+    dataset, encoded_cells = _with_all_vectors(
+        dataset, of_columns, cache, lambda done: progress(_STAGE, _SHARE_OF_JOB * done)
     )
     start = _SHARE_OF_JOB if encoded_cells else 0
     return EncodedDataset(
-        replace(dataset, views=views),
+        dataset,
         lambda stage, done: progress(stage, start + (1 - start) * done),
         sharing,
         encoder.encode,
         TextEncoding(model=name, revision=encoder.revision, encoded_cells=encoded_cells),
     )
+
+
+def _with_all_vectors(
+    dataset: Dataset,
+    encoder: TextEncoder,
+    cache: VectorCache | None,
+    progress: Callable[[float], None],
+) -> tuple[Dataset, int]:
+    related, chosen = dataset.related, encoded_tables(dataset.shape()) if dataset.related else {}
+    own = dataset.nodes * sum(len(view.texts) for view in dataset.views.values())
+    share = own / max(1, own + sum(chosen.values()))
+    views, cells = with_vectors(dataset.views, encoder, cache, lambda done: progress(share * done))
+    if related:
+        tables, more = tables_with_vectors(
+            related.tables,
+            chosen,
+            encoder,
+            cache,
+            lambda done: progress(share + (1 - share) * done),
+        )
+        related, cells = replace(related, tables=tables), cells + more
+    return replace(dataset, views=views, related=related), cells

@@ -14,9 +14,12 @@ from graphlabel.core.data.columns import TextColumn
 from graphlabel.core.data.dataset import View
 from graphlabel.core.text.encoder import TextEncoder
 
+TABLE_KEYS = "table-"
+"""Begins the keys of related tables' vectors. Such a key changes with the texts."""
+
 
 class VectorCache(Protocol):
-    """One dataset's vectors, as in a dict. A key is hexadecimal, for a column and a revision.
+    """One dataset's vectors, as in a dict. A key names a column and a revision, and a file.
 
     A row of NaN stands for a text that is still to be encoded, and is filled in.
     """
@@ -35,6 +38,7 @@ def with_vectors(
     encoder: TextEncoder,
     cache: VectorCache | None = None,
     progress: Callable[[float], None] = lambda _: None,
+    are_tables: bool = False,
 ) -> tuple[dict[str, View], int]:
     """The views with vectors in each text column, and how many cells had to be encoded."""
     columns = [(name, column) for name, view in views.items() for column in view.texts]
@@ -47,6 +51,8 @@ def with_vectors(
     for view_name, column in columns:
         kept = _kept_with_column.setdefault(column, {}) if cache is None else cache
         key = _key(view_name, column.name, encoder.revision)
+        if are_tables:
+            key = TABLE_KEYS + _key(key, *column.texts)
         vectors = kept.get(key)
         if vectors is None:
             kept[key] = vectors = encoder.encode(column.texts, report)
@@ -62,5 +68,5 @@ def with_vectors(
     }, encoded_cells
 
 
-def _key(view: str, column: str, revision: str) -> str:
-    return hashlib.sha256(json.dumps([view, column, revision]).encode()).hexdigest()[:32]
+def _key(*parts: str) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]

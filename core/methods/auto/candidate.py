@@ -16,6 +16,7 @@ from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.data.task import Task
 from graphlabel.core.methods.auto.inputs.profiles import Profiles
 from graphlabel.core.methods.auto.inputs.spaces import Spaces
+from graphlabel.core.methods.auto.related.inputs import RelatedInputs
 from graphlabel.core.methods.auto.workload import Workload
 from graphlabel.core.results.metrics import TrainingCurve
 from graphlabel.core.saved.arrivals import Arrivals, TrainingData
@@ -50,6 +51,11 @@ class Workbench:
     def classes(self) -> int:
         return len(self.task.classes)
 
+    @property
+    def related(self) -> RelatedInputs:
+        assert self.profiles.related
+        return self.profiles.related
+
     def nodes_to_score(self, run: int, teaches: bool = False) -> Ints | slice:
         """Only run 0 gives the answers, so the others need not score every node."""
         return slice(None) if run == 0 or teaches else self.probe
@@ -78,6 +84,8 @@ class Vicinity:
     """Rows are the new nodes, then `old_nodes`. A space that is drawn from a node's surroundings
     holds the new nodes alone."""
     find_profiles: Callable[[], Profiles]
+    related: RelatedInputs | None = None
+    """Of the new nodes alone."""
 
     @cached_property
     def profiles(self) -> Profiles:
@@ -128,6 +136,11 @@ class Candidate(ABC):
     @property
     def uses_graph(self) -> bool:
         return True
+
+    @property
+    def needs_graph(self) -> bool:
+        """Whether it is of no use in a job that has no edges and builds none."""
+        return self.uses_graph and not self.reads_profiles
 
     @property
     def usual_prior(self) -> float:

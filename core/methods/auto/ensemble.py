@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import BeforeValidator, SerializeAsAny
+from scipy import sparse
 
 from graphlabel.core.arrays import Floats, Matrix, Sparse
 from graphlabel.core.data.dataset import View
@@ -21,6 +22,8 @@ from graphlabel.core.methods.auto.inputs.profiles import ProfileLayout, Profiles
 from graphlabel.core.methods.auto.inputs.sides import sides_of, sides_of_new_nodes
 from graphlabel.core.methods.auto.inputs.similar_nodes import SimilarNodes
 from graphlabel.core.methods.auto.inputs.spaces import Geometry, Spaces
+from graphlabel.core.methods.auto.related.inputs import RelatedInputs, RelatedLayout
+from graphlabel.core.methods.auto.related.restored import RestoredTables
 from graphlabel.core.methods.auto.scores import softmax
 from graphlabel.core.saved.arrivals import Arrivals, TrainingData
 from graphlabel.core.saved.model import Answerer, SavedMethod, read_kind
@@ -51,6 +54,7 @@ class SavedInputs(SavedMethod):
     text: TextLayout | None = None
     similar_nodes: SimilarNodes | None = None
     profile_layout: ProfileLayout | None = None
+    related: RelatedLayout | None = None
 
 
 class SavedEnsemble(SavedInputs):
@@ -75,13 +79,28 @@ class VicinityFinder:
     def __init__(self, saved: SavedInputs, data: TrainingData) -> None:
         self._saved, self._data = saved, data
         self._encoder = FeatureEncoder(data.scalers, saved.text)
-        self._features = self._encoder.apply(data.task.views) if data.task.views else None
+        self._tables = saved.related and RestoredTables.of(saved.related, saved.text, data)
+        self._features: Matrix | None = None
+        if self._tables:
+            self._data = self._tables.data
+            if saved.similar_nodes or self._data.task.relations:
+                self._features = self._old_related.features
+        elif data.task.views:
+            self._features = self._encoder.apply(data.task.views)
 
     def of(self, new: Arrivals) -> Vicinity:
         saved, data = self._saved, self._data
-        features = None if self._features is None else self._encoder.apply(new.raw_views)
+        related, features = None, None
+        if self._tables:
+            new = self._tables.with_direct_edges(new)
+            related = self._tables.of_new(new)
+            features = related.features
+        elif self._features is not None:
+            features = self._encoder.apply(new.raw_views)
         grown = self._grown_graph(new, features)
-        nodes = nearby([grown], saved.geometry.hops, data.rules)
+        nodes = np.empty(0, np.int32)
+        if self._features is not None or not self._tables:
+            nodes = nearby([grown], saved.geometry.hops, data.rules)
         adjacency = in_unit(grown.cut(nodes), saved.edge_unit)
         if features is not None and self._features is not None:
             features = stack_rows(features, self._features[nodes])
@@ -104,10 +123,14 @@ class VicinityFinder:
             first_rows=new.count,
             is_symmetric=not new.stand_ins,
         )
-        return Vicinity(data, new, nodes, spaces, lambda: self._profiles(new))
+        return Vicinity(data, new, nodes, spaces, lambda: self._profiles(new, related), related)
 
     def _grown_graph(self, new: Arrivals, features: Matrix | None) -> GrownGraph:
         similar = self._saved.similar_nodes
+        if similar is None and self._tables and not new.relations:
+            none = sparse.csr_array((new.count, self._data.task.nodes), dtype=np.float32)
+            among_new = sparse.csr_array((new.count, new.count), dtype=np.float32)
+            return GrownGraph(self._no_edges, none, among_new, new.stand_ins)
         if similar is None:
             return self._data.joined_graph(new)
         grown = self._data.link(
@@ -124,6 +147,15 @@ class VicinityFinder:
         return View(features @ self._saved.axes)
 
     @cached_property
+    def _no_edges(self) -> Sparse:
+        return sparse.csr_array((self._data.task.nodes,) * 2, dtype=np.float32)
+
+    @cached_property
+    def _old_related(self) -> RelatedInputs:
+        assert self._tables
+        return self._tables.of_old(np.arange(self._data.task.nodes))
+
+    @cached_property
     def _old_points(self) -> View:
         return self._points(self._features)
 
@@ -136,9 +168,10 @@ class VicinityFinder:
     def _old_profiles(self) -> Profiles:
         task, layout = self._data.task, self._saved.profile_layout
         assert layout is not None
-        return Profiles(layout, task.views, sides_of(task))
+        related = self._old_related if self._tables and task.relations else None
+        return Profiles(layout, task.views, sides_of(task), related=related)
 
-    def _profiles(self, new: Arrivals) -> Profiles:
+    def _profiles(self, new: Arrivals, related: RelatedInputs | None) -> Profiles:
         sides, reached = sides_of_new_nodes(self._data.task, new)
         old = self._old_profiles
-        return Profiles(old.layout, new.raw_views, sides, (old, reached))
+        return Profiles(old.layout, new.raw_views, sides, (old, reached), related)

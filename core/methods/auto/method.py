@@ -13,6 +13,7 @@ from graphlabel.core.methods.auto.ensemble import SavedEnsemble, SavedMember
 from graphlabel.core.methods.auto.inputs.features import text_columns
 from graphlabel.core.methods.auto.plan import make_plan
 from graphlabel.core.methods.auto.preparation import Prepared
+from graphlabel.core.methods.auto.related.direct_links import with_direct_edges
 from graphlabel.core.methods.auto.reporting.report import make_report
 from graphlabel.core.methods.auto.reporting.review import review
 from graphlabel.core.methods.auto.scores import blind_guess
@@ -22,7 +23,6 @@ from graphlabel.core.methods.auto.weighing.members import Member, fit_members
 from graphlabel.core.methods.auto.weighing.probabilities import Weighed, weigh
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome
-from graphlabel.core.methods.reach import Reach
 from graphlabel.core.results.result import TrainedModel
 from graphlabel.core.results.scoring import Answers
 from graphlabel.core.saved.model import save_model
@@ -34,7 +34,7 @@ _FITTED = 0.97
 def label_automatically(task: Task, spec: Auto, context: Context) -> Outcome:
     # The products here are small and many. BLAS's own threads would mostly wait for each other.
     with threadpool_limits(1, user_api="blas"):
-        return _label(task, spec, context)
+        return _label(with_direct_edges(task), spec, context)
 
 
 def _label(task: Task, spec: Auto, context: Context) -> Outcome:
@@ -46,8 +46,8 @@ def _label(task: Task, spec: Auto, context: Context) -> Outcome:
     prepared = Prepared.of(task, plan.job, context, random)
     seeded, spaces = prepared.task, prepared.spaces
 
-    reach = Reach(seeded, prepared.graph[0], edges_describe=bool(task.edge_rows))
-    folds = Folds.of(seeded, plan.job.folds, random, reach.known_without_own_label())
+    known, checkable = prepared.known_nodes()
+    folds = Folds.of(seeded, plan.job.folds, random, checkable)
     bench = Workbench(seeded, spaces, prepared.profiles, folds.targets, folds.probe, context)
     if context.sharing:
         members = fit_members_in_parts(plan.candidates, bench, folds, _FITTED, context.sharing)
@@ -55,7 +55,7 @@ def _label(task: Task, spec: Auto, context: Context) -> Outcome:
         members = fit_members(plan.candidates, bench, folds, _FITTED)
 
     context.progress("weighing", _FITTED)
-    known, has_labels = reach.known(), bool((task.train != UNLABELED).any())
+    has_labels = bool((task.train != UNLABELED).any())
     first = weigh([m for m in members if not m.candidate.self_trained], folds, known, has_labels)
     final = weigh(members, folds, known, has_labels)
     costs = np.array([spec.class_costs.get(name, 1) for name in task.classes], np.float32)

@@ -35,6 +35,7 @@ class Plan:
         # An edge row is held as it was sent and once on each side.
         inputs += sum(each.rows * (50 + 24 * len(each.columns)) for each in shape.edge_rows)
         inputs += 4 * shape.edges + 2 * sizes.columns(sum(view.columns for view in shape.views))
+        inputs += job.related.memory() if job.related else 0
         return inputs + spaces + scores + weights + fitting
 
     def _memory_of_linear_models(self, sizes: Footprint) -> int:
@@ -64,4 +65,5 @@ class Plan:
 def make_plan(shape: DatasetShape, spec: Auto, reads_sentences: bool) -> Plan:
     job = Workload(shape, spec, reads_sentences)
     candidates = (make(job) for make in REGISTRY)
-    return Plan(job, [candidate for candidate in candidates if candidate.applies])
+    fitting = (each for each in candidates if not (job.lacks_graph and each.needs_graph))
+    return Plan(job, [candidate for candidate in fitting if candidate.applies])

@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
 from numpy.random import Generator
+from scipy import sparse
 
-from graphlabel.core.arrays import Sparse
+from graphlabel.core.arrays import Bools, Sparse
 from graphlabel.core.data.edges import in_unit
 from graphlabel.core.data.task import Task
 from graphlabel.core.engine.diffusion import Diffusion
-from graphlabel.core.errors import Notice
+from graphlabel.core.errors import InvalidInputError, Notice
 from graphlabel.core.features.joining import graph_and_rule, summed_relations
 from graphlabel.core.features.neighbors import NeighborRule
 from graphlabel.core.features.normalization import Scaler
@@ -23,9 +25,18 @@ from graphlabel.core.methods.auto.inputs.profiles import ProfileLayout, Profiles
 from graphlabel.core.methods.auto.inputs.sides import sides_of
 from graphlabel.core.methods.auto.inputs.similar_nodes import SimilarNodes
 from graphlabel.core.methods.auto.inputs.spaces import GEOMETRY, Spaces, edge_unit, positions
+from graphlabel.core.methods.auto.related.database import Database, Walker
+from graphlabel.core.methods.auto.related.direct_links import direct_paths, relation_name
+from graphlabel.core.methods.auto.related.inputs import RelatedInputs
 from graphlabel.core.methods.auto.scores import label_counts
 from graphlabel.core.methods.auto.workload import Workload
 from graphlabel.core.methods.context import Context
+from graphlabel.core.methods.reach import Reach
+
+_ALL_ALIKE = (
+    "The target table has no columns of its own, and its related tables say the same of every row. "
+    "Check the dataset's `links`, or upload tables that tell its rows apart."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +58,18 @@ class Prepared:
         if views:
             scalers = {name: Scaler.fit(view, spec.normalize) for name, view in views.items()}
             features = FeatureEncoder(scalers, text).apply(views)
+        related = None
+        if task.related and job.related:
+            nodes = np.arange(task.nodes, dtype=np.int32)
+            walker = Walker(Database.of(task.related, views, task.nodes), nodes, nodes)
+            direct = [
+                p for p in direct_paths(job.related.shape) if relation_name(p) in task.relations
+            ]
+            related = RelatedInputs.fit(walker, features, job.related, direct, random)
+            if not (views or task.relations or related.described.any()):
+                raise InvalidInputError("nothing_to_learn_from", _ALL_ALIKE)
+            features = related.features
+        if features is not None:
             axes = principal_axes(features, job.dimensions, random)
         has_tags = task.separator is not None
         if features is not None and not has_tags:
@@ -57,7 +80,9 @@ class Prepared:
             require_labels_or_names(task, names)
 
         graph: tuple[Sparse, NeighborRule | None]
-        if text and not (task.relations and job.is_large):
+        if job.lacks_graph:
+            graph = sparse.csr_array((task.nodes, task.nodes), dtype=np.float32), None
+        elif (text or related) and not (task.relations and job.is_large):
             assert features is not None
             assert axes is not None
             edges = summed_relations(task) if task.relations else None
@@ -86,9 +111,16 @@ class Prepared:
             task = names.seeded(task, spaces.blended, named)
 
         sides = sides_of(task)
-        profiles = Profiles(ProfileLayout.fit(views, job.tables, sides, task.nodes), views, sides)
+        layout = ProfileLayout.fit(views, job.tables, sides, task.nodes)
+        profiles = Profiles(layout, views, sides, related=related)
         warnings = [] if has_tags else unused_descriptions(task, spec.class_descriptions, names)
         return cls(task, graph, unit, text, similar, spaces, profiles, warnings)
+
+    def known_nodes(self) -> tuple[Bools, Bools]:
+        """Those of which the data says anything, and anything besides their own label."""
+        reach = Reach(self.task, self.graph[0], edges_describe=bool(self.task.edge_rows))
+        is_linked = self.profiles.related.described if self.profiles.related else False
+        return reach.known() | is_linked, reach.known_without_own_label() | is_linked
 
     def saved_inputs(self) -> dict[str, Any]:
         """The fields of `SavedInputs`. Ask once all is fitted, as spaces are made on demand."""
@@ -102,4 +134,5 @@ class Prepared:
             "text": self.text,
             "similar_nodes": self.similar_nodes,
             "profile_layout": self.profiles.layout,
+            "related": self.profiles.related and self.profiles.related.layout,
         }

@@ -45,4 +45,4 @@ class ConsistencyWithoutGraph(Consistency):
 
     @property
     def applies(self) -> bool:
-        return super().applies and bool(self.job.shape.views)
+        return super().applies and self.job.has_features and not self.job.lacks_graph

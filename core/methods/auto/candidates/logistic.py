@@ -13,7 +13,7 @@ class Logistic(LinearCandidate):
 
     @property
     def applies(self) -> bool:
-        return self.job.affords_iterating and bool(self.job.shape.views)
+        return self.job.affords_iterating and self.job.has_features
 
     @property
     def prior(self) -> float:

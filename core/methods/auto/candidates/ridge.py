@@ -16,7 +16,7 @@ class OwnRidge(LinearCandidate):
     @property
     def uses_graph(self) -> bool:
         """Without features, positions in the graph stand in for them."""
-        return not self.job.shape.views
+        return not self.job.has_features
 
 
 class WordRidge(LinearCandidate):

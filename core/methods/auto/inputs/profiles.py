@@ -7,7 +7,7 @@ baselines of GraphLand and GADBench do. It holds no labels.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from graphlabel.core.data.dataset import DatasetShape, View
 from graphlabel.core.methods.auto.inputs.edge_summaries import SideSummary, signed_log
 from graphlabel.core.methods.auto.inputs.sides import Side
 from graphlabel.core.saved.records import Array, Record
+
+if TYPE_CHECKING:
+    from graphlabel.core.methods.auto.related.inputs import RelatedInputs
 
 Part = Literal["own", "with_means", "whole", "degrees"]
 
@@ -99,13 +102,17 @@ class Profiles:
     sides: Sequence[Side]
     old: tuple["Profiles", Ints] | None = None
     """For new nodes: the dataset's profiles, and those of its nodes that the sides reach."""
+    related: "RelatedInputs | None" = None
 
     @cached_property
     def own(self) -> Floats:
-        """Summaries of a node's edges, then its columns."""
+        """Summaries of a node's edges, then its columns, then summaries of its related rows."""
         pairs = zip(self.layout.sides, self.sides, strict=True)
         of_edges = [column for summary, side in pairs for column in summary.of(side)]
         columns = [table.of(self.views) for table in self.layout.tables]
+        if self.related:
+            # A table may have nothing to sum up, and a model needs a column.
+            columns += self.related.columns or [self.related.described[:, None].astype(np.float32)]
         return np.column_stack([*of_edges, *columns]).astype(np.float32, copy=False)
 
     @property
@@ -116,8 +123,10 @@ class Profiles:
     @cached_property
     def whole(self) -> Floats:
         """`own`, then the neighbours' mean, sum, least and greatest, and their neighbours' mean."""
+        if not self.sides:
+            return self.own
         parts, values = [self.own], self._at_far_ends("_summarised")
-        means_beyond = np.hsplit(self._at_far_ends("_means"), len(self.sides)) if self.sides else []
+        means_beyond = np.hsplit(self._at_far_ends("_means"), len(self.sides))
         for side, beyond in zip(self.sides, means_beyond, strict=True):
             parts += [side.mean_of_neighbors(values), signed_log(side.links @ values)]
             for column in values.T:
