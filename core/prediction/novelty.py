@@ -65,6 +65,8 @@ class Novelty:
         self._is_labeled = task.given if task.given.any() else task.train != UNLABELED
         labeled = _sample(np.flatnonzero(self._is_labeled), rules.most_labeled)
         self._measures: list[Measure] = []
+        if not len(labeled):
+            return
         if describer:
             self._measures.append(RowDistance(describer, task.nodes, labeled, rules))
         if task.relations:

@@ -20,6 +20,8 @@ class BlockWeights(Record):
     """For each block, those that have weights. Most shared rows are near no label."""
     weights: Sequence[Array]
     bias: Array
+    shares: Array
+    """The mean score of the labelled nodes."""
 
     def of(self, blocks: Sequence[Matrix]) -> Floats:
         scores = np.tile(self.bias, (blocks[0].shape[0], 1))
@@ -55,7 +57,9 @@ def regress(
 
     solution = slopes(_solve(times_kernel, roots * (answers - shares @ answers)))
     bias = shares @ (answers - fitted(solution))
-    return BlockWeights(columns=columns, weights=solution, bias=bias.astype(np.float32))
+    return BlockWeights(
+        columns=columns, weights=solution, bias=bias.astype(np.float32), shares=shares @ answers
+    )
 
 
 def _solve(times_matrix: Callable[[Floats], Floats], right: Floats) -> Floats:

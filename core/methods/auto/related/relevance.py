@@ -17,7 +17,7 @@ from graphlabel.core.methods.auto.related.inputs import Block
 
 _MOST_LABELS = 500
 # How far, as a standard deviation of its logarithm, a weight is expected to stray from its say.
-_STRAY = 1.5
+_STRAY = 2.0
 _USUAL_NOISE = 0.3
 _ITERATIONS = 15
 

@@ -20,7 +20,6 @@ from graphlabel.core.methods.auto.related.direct_links import (
 from graphlabel.core.methods.auto.related.inputs import RelatedInputs, RelatedLayout
 from graphlabel.core.saved.arrivals import Arrivals, TrainingData
 
-
 _restored: "WeakKeyDictionary[TrainingData, RestoredTables]" = WeakKeyDictionary()
 
 

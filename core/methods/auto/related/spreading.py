@@ -58,5 +58,5 @@ def spread_regression(related: RelatedInputs, found: Relevance, linear: BlockWei
     scores = linear.of(related.rows(slice(None)))
     share = found.weights[: len(related.layout.shared)].sum() / found.weights.sum()
     strength = np.float32(_TIMES_OWN_SCORES * min(1, 2 * share))
-    seeds = strength * (scores - scores.mean(0, np.float64).astype(np.float32))
+    seeds = strength * (scores - linear.shares)
     return spread(related, found, seeds, _STEPS_OF_SCORES, _TELEPORT_OF_SCORES)
