@@ -17,6 +17,7 @@ from graphlabel.core.features.normalization import unit_rows
 from graphlabel.core.features.products import product
 from graphlabel.core.methods.auto.inputs.features import text_columns
 from graphlabel.core.offloading import ELEMENTWISE, offloadable
+from graphlabel.core.resources import NODES_BEYOND_CACHES
 from graphlabel.core.saved.records import Record
 
 if TYPE_CHECKING:
@@ -50,6 +51,8 @@ def edge_unit(adjacency: Sparse) -> float:
     if not adjacency.nnz:
         return 1.0
     typical = min(mean_weight(adjacency), 3 * float(np.median(adjacency.data)))
+    if adjacency.shape[0] >= NODES_BEYOND_CACHES and abs(typical - 1) < 1e-3:
+        return 1.0  # A few repeated edges are not worth a copy of all the weights.
     # The floors keep every weight finite in float32 once it is divided by the unit.
     return max(typical, 1e-30 * float(adjacency.data.max()), 1e-37)
 
