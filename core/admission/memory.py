@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from graphlabel.core.data.dataset import DatasetShape
 from graphlabel.core.methods.auto.plan import Plan, make_plan
+from graphlabel.core.methods.tags.plan import TagPlan
 from graphlabel.core.results.scoring import MOST_CONFUSION_CLASSES
 from graphlabel.core.specs import methods as specs
 from graphlabel.core.specs.footprint import Footprint
@@ -36,7 +37,9 @@ def estimate_memory(shape: DatasetShape, spec: specs.Spec, *, on_gpu: bool = Fal
 def estimate_device_memory(shape: DatasetShape, spec: specs.Spec) -> int:
     """Bytes that a GPU needs to train one run at a time. With more, it trains more at once."""
     one, none = (_sizes(shape, spec, runs_held) for runs_held in (1, 0))
-    if isinstance(spec, specs.Auto):
+    if isinstance(spec, specs.Auto) and shape.multi_label:  # It trains no network.
+        run, spaces = 0, one.columns(_tag_plan(one, spec).job.dimensions)
+    elif isinstance(spec, specs.Auto):
         plan = _plan(one, spec)
         run = max(each.memory(one) - each.memory(none) for each in plan.candidates)
         spaces = one.columns(plan.job.dimensions)
@@ -58,6 +61,10 @@ def _plan(sizes: Footprint, spec: specs.Auto) -> Plan:
     return make_plan(sizes.shape, spec, any(view.text_columns for view in sizes.shape.views))
 
 
+def _tag_plan(sizes: Footprint, spec: specs.Auto) -> TagPlan:
+    return TagPlan.of(sizes.shape, spec, encoder_name(sizes.shape, spec) is not None)
+
+
 def _text(shape: DatasetShape, spec: specs.Spec) -> int:
     """The vectors count twice: those of distinct texts are copied out to their rows."""
     encoder = encoder_name(shape, spec)
@@ -76,6 +83,8 @@ def _method(sizes: Footprint, spec: specs.Spec) -> int:
             return sizes.multi_view_training(spec)
         case specs.LabelPropagation():
             return 28 * sizes.entries + 6 * sizes.probabilities
+        case specs.Auto() if sizes.shape.multi_label:
+            return _tag_plan(sizes, spec).memory(sizes)
         case specs.Auto():
             return _plan(sizes, spec).memory(sizes)
 
@@ -122,6 +131,8 @@ def _training(sizes: Footprint, model: ModelSpec, runs: int) -> int:
 
 def _metrics(shape: DatasetShape, spec: specs.Spec) -> int:
     """A confusion matrix for each stage and split, as Python floats."""
+    if shape.multi_label:
+        return 0
     stages = 2 + len(getattr(spec, "models", [None]))
     splits = sum(count > 0 for count in (shape.train, shape.val, shape.test))
     classes = shape.train_classes

@@ -7,13 +7,11 @@ python -m tests.support.frozen_models tests/core/prediction/frozen/NAME.json.xz 
 import json
 import lzma
 import sys
-from dataclasses import replace
 
 import numpy as np
 
 from benchmarks.data.held_back import hold_back
 from graphlabel.core import Predictor, from_arrays, label
-from graphlabel.core.data.labels import Labels
 from graphlabel.core.results.result import TrainedModel
 
 NODES, LATE = 21, np.arange(18, 21)
@@ -52,7 +50,7 @@ def _graphs():
         "views": {"edges": [], "features": {"a": first.tolist(), "b": second.tolist()}},
     }
     labels = [*truth[:9].tolist(), *[None] * (NODES - 9)]
-    lists = ["0", "1", "2", "0|1", "1", "1|2", "0", "", "2", *[None] * (NODES - 9)]
+    lists = ["0", "1", "2", "0|1", "1", "1|2", "0", [], "2", *[None] * (NODES - 9)]
     tagged = {"labels": lists, "separator": "|"}
     return {name: graph | {"labels": labels} for name, graph in graphs.items()} | {
         f"tagged_{name}": graph | tagged for name, graph in graphs.items()
@@ -67,9 +65,8 @@ def _split(graph, late):
         features=features or None,
         labels=graph["labels"],
         directed=graph.get("directed", False),
+        label_separator=graph.get("separator"),
     )
-    if separator := graph.get("separator"):
-        dataset = replace(dataset, labels=Labels.from_names(graph["labels"], separator=separator))
     return hold_back(dataset, np.array(late))
 
 

@@ -1,16 +1,18 @@
 """What a candidate for tags is. It scores all tags at once, so their number costs little."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from graphlabel.core.arrays import Floats, Ints
+from graphlabel.core.methods.auto.inputs.structure import Structure
 from graphlabel.core.methods.auto.workload import Workload
 from graphlabel.core.methods.tags.folds import TagFolds
-from graphlabel.core.methods.tags.inputs import TagInputs
+from graphlabel.core.methods.tags.inputs import TagInputs, TagSpace
+from graphlabel.core.methods.tags.stems import Stems
 from graphlabel.core.saved.records import Record
 
 if TYPE_CHECKING:
@@ -35,6 +37,8 @@ class TagFit:
     saved: SavedScorer
     of_hidden: Floats
     """Scores of the hidden nodes, each from a model that did not see its tags."""
+    faster: Scorer | None = None
+    """Gives what `saved` does for the job's own nodes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +47,10 @@ class TagBench:
 
     inputs: TagInputs
     folds: TagFolds
-    names: Floats | None
-    """The tags' names or descriptions, as rows of the features."""
+    phrases: Sequence[str]
+    """Each tag's description, or else its name as words, which a mere code leaves empty."""
+    stems: Stems | None
+    structure: Structure | None
     context: "Context"
     """Its progress runs from 0 to 1 for each candidate."""
 
@@ -64,6 +70,8 @@ class TagBench:
 class TagCandidate(ABC):
     name: ClassVar[str]
     saved_form: ClassVar[type[SavedScorer]]
+    space: ClassVar[TagSpace | None] = None
+    """What it reads, if that is always the same space."""
     needs_labels: ClassVar[bool] = True
     cost: ClassVar[float] = 1
     """Its share of the progress bar."""
@@ -74,6 +82,10 @@ class TagCandidate(ABC):
     @property
     def applies(self) -> bool:
         return True
+
+    @property
+    def has_text(self) -> bool:
+        return any(view.text_columns for view in self.job.shape.views)
 
     @property
     def uses_graph(self) -> bool:

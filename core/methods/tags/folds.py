@@ -26,6 +26,12 @@ def tag_shares(counts: Floats, labels: int | Ints) -> Floats:
     return shares
 
 
+def lifts(chances: Floats, shares: Floats) -> Floats:
+    """How far chances lie above the tags' shares, in units of each tag's deviation."""
+    scores: Floats = (chances - shares) / np.sqrt(shares * (1 - shares))
+    return scores
+
+
 @dataclass(frozen=True, eq=False)
 class TagFolds:
     tags: Sparse

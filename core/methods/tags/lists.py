@@ -13,6 +13,7 @@ from graphlabel.core.methods.tags.regression import regress
 from graphlabel.core.saved.records import Array, Record
 
 _LOWEST_THRESHOLD = 0.1
+_FALLBACK = 0.2
 _ROUNDS = 5
 # Held-out tags move the threshold from a half only as far as they outnumber this many.
 _TRUSTED_TAGS = 5
@@ -22,33 +23,38 @@ _UNCALIBRATED = np.array([1.0, 0, 0, 0])
 class ListRule(Record):
     thresholds: Array
     """The probability from which each tag is answered."""
-    at_least_one: bool
-    """Whether a node that reaches no threshold still gets its likeliest tag."""
+    fallback: float | None
+    """From this probability on, a node that reaches no threshold still gets its likeliest tag."""
     calibration: Array
     """The weights of `_confidence_terms`."""
 
     @classmethod
-    def fit(cls, held_out: Floats, truth: Bools, costs: Floats, at_least_one: bool) -> Self:
-        """`costs` are those of missing each tag, which divide the odds that it has to reach."""
+    def fit(cls, held_out: Floats, truth: Bools, costs: Floats, always_tagged: bool) -> Self:
+        """`costs` are those of missing each tag, which divide the odds that it has to reach.
+
+        `always_tagged` says that no labelled node is without tags.
+        """
         threshold = best_threshold(held_out, truth)
         rule = cls(
             thresholds=threshold / (threshold + costs * (1 - threshold)),
-            at_least_one=at_least_one,
+            fallback=_FALLBACK if always_tagged else None,
             calibration=_UNCALIBRATED,
         )
         chosen = rule.choose(held_out)
         terms, right = _confidence_terms(held_out, chosen), (chosen == truth).all(1)
         spreads = np.diag(np.array([0.3, 1, 0.3, 1]) ** 2)
-        calibration = regress(terms, right, np.ones(len(right)), _UNCALIBRATED, spreads)
+        prior = _UNCALIBRATED.copy()
+        prior[-1] = -np.log(1 + len(truth)) if always_tagged else 0
+        calibration = regress(terms, right, np.ones(len(right)), prior, spreads)
         return rule.model_copy(update={"calibration": calibration})
 
     def choose(self, probabilities: Floats) -> Bools:
         chosen: Bools = probabilities >= self.thresholds
-        if self.at_least_one:
+        if self.fallback is not None:
             bare = np.flatnonzero(~chosen.any(1))
-            odds_to_reach = self.thresholds / np.maximum(1 - self.thresholds, 1e-9)
-            odds = probabilities[bare] / (1 - probabilities[bare])
-            chosen[bare, (odds / odds_to_reach).argmax(1)] = True
+            # A tag that was made cheap to miss is not brought back this way.
+            chances = probabilities[bare] * (self.thresholds <= 0.5)
+            chosen[bare, chances.argmax(1)] = chances.max(1) >= self.fallback
         return chosen
 
     def confidence(self, probabilities: Floats, chosen: Bools) -> Floats:

@@ -1,23 +1,24 @@
 """`auto` for tags, from start to end."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from graphlabel.core.arrays import Floats
+from graphlabel.core.arrays import Floats, Ints, Sparse, to_dense
 from graphlabel.core.data.task import Task
+from graphlabel.core.errors import InvalidInputError, list_names
 from graphlabel.core.methods.auto.inputs.features import text_columns
 from graphlabel.core.methods.auto.preparation import Prepared
+from graphlabel.core.methods.auto.related.direct_links import with_direct_edges
 from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome, TagLists
-from graphlabel.core.methods.reach import Reach
 from graphlabel.core.methods.tags.answers import TagAnswers
-from graphlabel.core.methods.tags.candidate import SavedScorer, TagBench, TagCandidate
+from graphlabel.core.methods.tags.candidate import TagBench
+from graphlabel.core.methods.tags.fitting import fit_members, make_bench
 from graphlabel.core.methods.tags.folds import TagFolds, tag_shares
-from graphlabel.core.methods.tags.inputs import TagInputs
 from graphlabel.core.methods.tags.lists import ListRule, distinct_lists
 from graphlabel.core.methods.tags.plan import TagPlan
 from graphlabel.core.methods.tags.reporting.report import compare, make_report
@@ -38,7 +39,7 @@ def tag_automatically(task: Task, spec: Auto, context: Context) -> Outcome:
         raise NothingLeftError  # Encoding the text was the only work worth sharing.
     # As for classes: BLAS's own threads would mostly wait for each other.
     with threadpool_limits(1, user_api="blas"):
-        return _tag(task, spec, context)
+        return _tag(with_direct_edges(task), spec, context)
 
 
 def _tag(task: Task, spec: Auto, context: Context) -> Outcome:
@@ -46,45 +47,46 @@ def _tag(task: Task, spec: Auto, context: Context) -> Outcome:
     reads_sentences = any(column.vectors is not None for column, _ in text_columns(task.views))
     plan = TagPlan.of(task.shape, spec, reads_sentences)
     prepared = Prepared.of(task, plan.job, context, random)
-    reach = Reach(task, prepared.graph[0], edges_describe=bool(task.edge_rows))
-    folds = TagFolds.of(task, plan.job.folds, random, reach.known_without_own_label())
-    inputs = TagInputs(prepared.spaces, lambda: prepared.profiles, lambda: folds.tags)
-    scorers, held_out_scores = _fit(plan.candidates, TagBench(inputs, folds, None, context))
+    known, checkable = prepared.known_nodes()
+    folds = TagFolds.of(task, plan.job.folds, random, checkable)
+    bench = make_bench(prepared, plan, folds, context, random)
+    _require_labels_or_descriptions(task, bench, reads_sentences)
+    members = fit_members(plan.candidates, bench, (_PREPARED, _FITTED))
 
     context.progress("weighing", _FITTED)
-    stacker, checks = Stacker.of(plan.candidates), Checks.of(held_out_scores, folds)
+    stacker, checks = Stacker.of(plan.candidates), Checks.of([m.held_out for m in members], folds)
     stack, held_out = stacker.fit(checks), stacker.cross_fit(checks)
     costs = np.array([spec.class_costs.get(name, 1) for name in task.classes])
     rule = ListRule.fit(held_out, folds.truth, costs, _all_have_tags(folds))
-    support = Support.of(folds.counts, len(folds.trained))
-    model = TagModel(scorers=scorers, stack=stack, **vars(support))
+    model = TagModel(
+        scorers=[member.saved for member in members],
+        stack=stack,
+        **vars(Support.of_all_labels(folds)),
+        only_described=np.flatnonzero(folds.counts == 0),
+        by_description=stacker.prior,
+    )
 
-    answering = context.within("answering", _WEIGHED, _ANSWERED).progress
-    probabilities = model.probabilities(inputs, task.nodes, lambda done: answering("", done))
-    known, guess = reach.known(), tag_shares(folds.counts, len(folds.trained))
-    probabilities[~known] = guess
+    answering = partial(context.within("answering", _WEIGHED, _ANSWERED).progress, "")
+    probabilities = model.probabilities([m.scorer for m in members], task.nodes, answering)
+    probabilities[~known] = guess = tag_shares(folds.counts, len(folds.trained))
     answers, checked = TagAnswers.of(probabilities, rule), TagAnswers.of(held_out, rule)
     report = make_report(task, spec, folds, answers, checked, known)
-    found, suggested = review(task, folds, answers, checked, prepared.spaces.smoothed)
-
-    assert task.separator is not None
-    every = sparse.vstack([answers.chosen, folds.tags[folds.given], suggested], format="csr")
-    lists, positions = distinct_lists(every, task.classes, task.separator)
-    answered, given, suggested_targets = np.split(
-        positions, [task.nodes, -len(folds.given) or len(positions)]
+    found, suggested = review(task, folds, answers, checked, _points(bench, plan))
+    lists, answered, suggested_targets = _as_lists(task, folds, answers, suggested, rule)
+    expanded = report.expanded
+    saved = SavedTags(
+        model=model,
+        rule=rule,
+        stems=bench.stems,
+        structure=bench.structure,
+        **prepared.saved_inputs(),
     )
-    targets, confidence = answered.copy(), answers.confidence.copy()
-    targets[folds.given] = given
-    confidence[folds.given] = answers.confidence_in(folds.tags[folds.given], folds.given, rule)
-    saved = SavedTags(model=model, rule=rule, **prepared.saved_inputs())
     return Outcome(
         model=spec.method,
         probabilities=probabilities,
         first_stage_probabilities=probabilities,
-        lists=TagLists(lists, targets, confidence),
-        expansion=Expansion(
-            report.expanded, answered[report.expanded], confidence[report.expanded]
-        ),
+        lists=lists,
+        expansion=Expansion(expanded, answered[expanded], answers.confidence[expanded]),
         answers=[Answers("first", spec.method, answered[None])],
         figures=report.figures | {"candidates": compare(plan.candidates, stack, checks)},
         warnings=[*prepared.warnings, *report.warnings],
@@ -93,21 +95,41 @@ def _tag(task: Task, spec: Auto, context: Context) -> Outcome:
     )
 
 
-def _fit(
-    candidates: Sequence[TagCandidate], bench: TagBench
-) -> tuple[list[SavedScorer], list[Floats]]:
-    """Each candidate's model, and its scores for the checked nodes."""
-    costs = np.cumsum([0, *(candidate.cost for candidate in candidates)])
-    marks = _PREPARED + (_FITTED - _PREPARED) * costs / costs[-1]
-    scorers, held_out, val = [], [], bench.folds.val
-    for candidate, start, stop in zip(candidates, marks, marks[1:], strict=False):
-        context = bench.context.within(candidate.name, start, stop)
-        context.progress(candidate.name, 0)
-        fit = candidate.fit(replace(bench, context=context))
-        of_val = [fit.saved.on(bench.inputs)(val)] if len(val) else []
-        scorers.append(fit.saved)
-        held_out.append(np.vstack([fit.of_hidden, *of_val], dtype=np.float32))
-    return scorers, held_out
+def _points(bench: TagBench, plan: TagPlan) -> Floats:
+    """A space in which alike nodes lie close, and which the job has made already."""
+    if not plan.job.has_features:
+        return to_dense(bench.inputs["structure"])
+    return to_dense(bench.inputs["blended" if plan.reads("blended") else "compact"])
+
+
+def _as_lists(
+    task: Task, folds: TagFolds, answers: TagAnswers, suggested: Sparse, rule: ListRule
+) -> tuple[TagLists, Ints, Ints]:
+    """The final lists. Also the positions among them of the model's own, and of `suggested`."""
+    assert task.separator is not None
+    given = folds.tags[folds.given]
+    every = sparse.vstack([answers.chosen, given, suggested], format="csr")
+    texts, positions = distinct_lists(every, task.classes, task.separator)
+    answered, of_given, of_suggested = np.split(
+        positions, np.cumsum([task.nodes, len(folds.given)])
+    )
+    targets, confidence = answered.copy(), answers.confidence.copy()
+    targets[folds.given] = of_given
+    confidence[folds.given] = answers.confidence_in(given, folds.given, rule)
+    return TagLists(texts, targets, confidence), answered, of_suggested
+
+
+def _require_labels_or_descriptions(task: Task, bench: TagBench, reads_sentences: bool) -> None:
+    if reads_sentences or bench.stems is None or (counts := bench.folds.counts).all():
+        return
+    in_texts = bench.inputs["stems"].sum(0) > 0
+    shared = bench.stems.of_rows([phrase] for phrase in bench.phrases) @ in_texts
+    if lost := [task.classes[tag] for tag in np.flatnonzero((counts == 0) & (shared == 0))]:
+        raise InvalidInputError(
+            "class_without_examples",
+            f"The tag {list_names(lost)} has no label, and without a text encoder no text shares "
+            "a word with its description. Label a node, or describe it in the texts' own words.",
+        )
 
 
 def _all_have_tags(folds: TagFolds) -> bool:

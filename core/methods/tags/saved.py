@@ -8,11 +8,13 @@ from pydantic import BeforeValidator, SerializeAsAny
 
 from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.methods.auto.ensemble import SavedInputs, VicinityFinder
-from graphlabel.core.methods.tags.candidate import SavedScorer
+from graphlabel.core.methods.auto.inputs.structure import Structure
+from graphlabel.core.methods.tags.candidate import SavedScorer, Scorer
 from graphlabel.core.methods.tags.candidates import REGISTRY
 from graphlabel.core.methods.tags.inputs import TagInputs
 from graphlabel.core.methods.tags.lists import ListRule
 from graphlabel.core.methods.tags.stacking import Support, TagStack
+from graphlabel.core.methods.tags.stems import Stems
 from graphlabel.core.saved.arrivals import Arrivals, TrainingData
 from graphlabel.core.saved.model import Answerer, read_kind
 from graphlabel.core.saved.records import Array, Record
@@ -38,19 +40,26 @@ class TagModel(Record):
     stack: TagStack
     odds: Array
     rarity: Array
+    only_described: Array
+    """The tags that no label has. Nothing that was learned from labels holds for them."""
+    by_description: TagStack
 
     def probabilities(
-        self, inputs: TagInputs, nodes: int, progress: Callable[[float], None] = lambda _: None
+        self,
+        scorers: Sequence[Scorer],
+        nodes: int,
+        progress: Callable[[float], None] = lambda _: None,
     ) -> Floats:
-        """For the first `nodes` rows of the inputs."""
-        scorers, support = (
-            [each.on(inputs) for each in self.scorers],
-            Support(self.odds, self.rarity),
-        )
+        """For the first `nodes` rows of the inputs that its own scorers were put on."""
+        support, described = Support(self.odds, self.rarity), self.only_described
         probabilities = np.empty((nodes, len(self.odds)), np.float32)
         for number, block in enumerate(blocks := in_blocks(*probabilities.shape)):
-            scores = (scorer(block) for scorer in scorers)
-            probabilities[block] = self.stack.probabilities(scores, support)
+            scores = [scorer(block) for scorer in scorers]
+            chances = self.stack.probabilities(scores, support)
+            if len(described):
+                unproven = self.by_description.probabilities(scores, support)
+                chances[:, described] = unproven[:, described]
+            probabilities[block] = chances
             progress((number + 1) / len(blocks))
         return probabilities
 
@@ -59,11 +68,15 @@ class SavedTags(SavedInputs):
     kind: Literal["tags"] = "tags"
     model: TagModel
     rule: ListRule
+    stems: Stems | None
+    structure: Structure | None
 
     def restore(self, data: TrainingData) -> Answerer:
         finder = VicinityFinder(self, data)
 
         def probabilities(new: Arrivals) -> Floats:
-            return self.model.probabilities(TagInputs.around(finder.of(new)), new.count)
+            inputs = TagInputs.around(finder.of(new), self.stems, self.structure)
+            scorers = [saved.on(inputs) for saved in self.model.scorers]
+            return self.model.probabilities(scorers, new.count)
 
         return probabilities

@@ -37,6 +37,14 @@ class Support:
     def of(cls, counts: Floats, labels: int | Ints) -> Self:
         return cls(logit(tag_shares(counts, labels)), 1 / np.sqrt(1 + counts, dtype=np.float32))
 
+    @classmethod
+    def of_all_labels(cls, folds: TagFolds) -> Self:
+        """A tag that is only described is taken to be as common as the others are."""
+        support, has_labels = cls.of(folds.counts, len(folds.trained)), folds.counts > 0
+        if has_labels.any():
+            support.odds[~has_labels] = min(np.median(support.odds[has_labels]), logit(0.1))
+        return support
+
 
 class TagStack(Record):
     weights: Array

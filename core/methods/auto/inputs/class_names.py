@@ -43,7 +43,7 @@ class ClassNames:
     ) -> Self | None:
         """None if there is no text to hold them against, or the given labels belie them."""
         columns = text_columns(task.views)
-        phrases = [descriptions.get(name) or _as_words(name) for name in task.classes]
+        phrases = [descriptions.get(name) or as_words(name) for name in task.classes]
         if not columns or not any(phrases):
             return None
         shared = [_shared_words(column.texts, phrases) for column, _ in columns]
@@ -145,7 +145,7 @@ def unused_descriptions(
     return [Notice(code="class_descriptions_unused", detail=detail)]
 
 
-def _as_words(name: str) -> str:
+def as_words(name: str) -> str:
     """`cardArrival` and `card_arrival` are "card arrival". A code such as `c3` says nothing."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_/-]+", " ", name).strip()
     return words if re.search(r"[^\W\d_]{2}", words) else ""

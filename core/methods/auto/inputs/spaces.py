@@ -62,18 +62,18 @@ def positions(diffuse: "Diffusion", nodes: int, dimensions: int, random: Generat
     values: Floats = random.standard_normal((nodes, min(nodes, dimensions)), np.float32)
     for _ in range(3):
         values = diffuse(values, GEOMETRY.hops, GEOMETRY.teleport)
-        values = _orthonormal(values)
+        values = orthonormal(values)
     return diffuse(values, 3, 0)
 
 
 @offloadable("orthonormal", lambda values: 4 * values.size * values.shape[1])
-def _orthonormal(values: Floats) -> Floats:
+def orthonormal(values: Floats) -> Floats:
     basis: Floats = linalg.qr(values, mode="economic", overwrite_a=True)[0]
     return basis
 
 
 @offloadable("directions_from_center", lambda values, _: 3 * ELEMENTWISE * values.size)
-def _directions_from_center(values: Floats, center: Floats | None) -> tuple[Floats, Floats]:
+def directions_from_center(values: Floats, center: Floats | None) -> tuple[Floats, Floats]:
     """Also the centre, by default the mean direction. A row that says nothing stays zero."""
     values = unit_rows(values)
     center = values.mean(0, np.float64).astype(np.float32) if center is None else center
@@ -214,5 +214,5 @@ class Spaces:
         return spread
 
     def _centered(self, name: str, values: Floats) -> Floats:
-        directions, self.centers[name] = _directions_from_center(values, self.centers.get(name))
+        directions, self.centers[name] = directions_from_center(values, self.centers.get(name))
         return directions

@@ -10,6 +10,8 @@ from graphlabel.core.arrays import Bools, Ints
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.data.task import Task
 from graphlabel.core.errors import Notice, list_names
+from graphlabel.core.methods.auto.inputs.class_names import unused_descriptions
+from graphlabel.core.methods.auto.inputs.features import text_columns
 from graphlabel.core.methods.auto.reporting.rare_classes import Rankings
 from graphlabel.core.methods.reach import unreached_warnings
 from graphlabel.core.methods.tags.answers import TagAnswers
@@ -42,6 +44,8 @@ def make_report(
     expansion, described = assessment.expand(spec)
     warnings = unreached_warnings(known) + _label_warnings(task, folds)
     warnings += assessment.warnings(described, spec.target_precision)
+    if not text_columns(task.views):
+        warnings += unused_descriptions(task, spec.class_descriptions, None)
     figures: dict[str, Any] = {"expansion": None}
     if len(folds.truth) or len(folds.trained):
         figures = {"estimate": assessment.estimate(), "expansion": described}

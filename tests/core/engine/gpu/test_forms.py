@@ -55,10 +55,10 @@ CASES = {
     "logistic_loss": [loss_and_gradient],
     "soft_label_products": [lambda: fitted(SelfTrainedRidge(None).solve, DENSE, FEW_LABELS, DENSE)],
     "leading_axes": [lambda each=each: axes(each) for each in (DENSE, SPARSE, DENSE[:12], DENSE.T)],
-    "orthonormal": [lambda: spaces._orthonormal(DENSE.copy())],
+    "orthonormal": [lambda: spaces.orthonormal(DENSE.copy())],
     "unit_rows": [lambda: unit_rows(EXTREME), lambda: unit_rows(EXTREME, order=1)],
     "directions_from_center": [
-        lambda center=center: np.vstack(spaces._directions_from_center(DENSE, center))
+        lambda center=center: np.vstack(spaces.directions_from_center(DENSE, center))
         for center in (None, DENSE[0] / 9)
     ],
     "softmax": [lambda: scores.softmax(100 * DENSE.reshape(2, 30, 24))],
