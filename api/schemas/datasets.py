@@ -60,7 +60,8 @@ class Dataset(BaseModel):
 
     @classmethod
     def stored(cls, record: DatasetRecord) -> Self:
-        return cls.model_validate(dict(record) | record.report | _sizes(record.shape))
+        tables = {"tables": _tables_now(record.report.get("tables", ()), record.shape)}
+        return cls.model_validate(dict(record) | record.report | _sizes(record.shape) | tables)
 
     @classmethod
     def unsaved(cls, new: NewDataset, shape: DatasetShape, parent_id: str | None = None) -> Self:
@@ -98,6 +99,15 @@ def _sizes(shape: DatasetShape) -> dict[str, Any]:
         "relations": describe_relations(shape),
         "target_table": target,
     }
+
+
+def _tables_now(tables: Sequence[dict[str, Any]], shape: DatasetShape) -> list[dict[str, Any]]:
+    """A round's dataset has the report of its project's first upload, and may have more rows."""
+    if shape.related is None:
+        return []
+    rows = {table.name: table.rows for table in shape.related.tables}
+    rows[shape.related.target] = shape.nodes
+    return [table | {"rows": rows.get(table["name"], table["rows"])} for table in tables]
 
 
 def describe_relations(shape: DatasetShape) -> list[Relation]:

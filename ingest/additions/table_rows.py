@@ -51,7 +51,7 @@ def known_table(name: str, encoding: RelatedEncoding, *, is_file: bool = False) 
         raise InvalidInputError(
             "unknown_table",
             f"The dataset has no table {quote(name)}. Its tables are "
-            f"{examples(encoding.tables, 30)}.",
+            f"{examples(encoding.tables, 30)}. Use one of those names, or leave the table out.",
         )
     return meant if (meant := max(found, key=len)) in encoding.tables else None
 
@@ -64,7 +64,8 @@ def json_table(records: Sequence[Mapping[str, Any]], context: FileContext) -> Ta
     table = to_table([flatten_record(record) for record in records], context)
     if not table.cells:
         raise InvalidInputError("empty_file", f"{context.file}: these rows have no columns.")
-    return table
+    # A number that comes as text has the mark of the stored table, unless an option says otherwise.
+    return replace(table, decimal=context.options.decimal)
 
 
 def ignored_warning(context: FileContext) -> Findings:
