@@ -22,6 +22,7 @@ def describe_shared_row(
     shared: explanation.SharedRow, known: ingest.KnownRows, nodes: StoredNodes
 ) -> SharedRow:
     target, noun = known.related.target, _words(shared.table)
+    row_id: str | None
     if shared.table == target:
         row_id, name = nodes.ids([shared.row])[0], _node_name(nodes, shared.row, target)
     else:

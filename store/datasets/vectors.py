@@ -12,11 +12,11 @@ import numpy as np
 
 from graphlabel.core.arrays import Bools, Floats
 from graphlabel.core.data.dataset import Dataset
+from graphlabel.core.text.vectors import TABLE_KEYS
 from graphlabel.store.datasets.graph import StoredGraph
 from graphlabel.store.errors import NotFoundError, StorageFullError, UnavailableError
 from graphlabel.store.files.folder import Folder, new_id
 
-TABLE_KEYS = "table-"
 _FINISHED = "vectors"
 _ORIGIN = "grown-from"
 
