@@ -11,14 +11,14 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
 from graphlabel.core.engine.cpu.lanes import Lanes, address
 
 # Three quarters of the vector registers, in values. The rest hold the operands.
-_SUMS_IN_REGISTERS = 384 if "+avx512f" in get_host_cpu_features() else 96
+_SUMS_IN_REGISTERS = 384 if "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features()) else 96
 WIDEST_BLOCK = _SUMS_IN_REGISTERS // 6
 _INT64 = ir.IntType(64)
 

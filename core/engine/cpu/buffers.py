@@ -30,7 +30,8 @@ def as_array(tensor: Tensor) -> Array:
 def as_rows(tensor: Tensor) -> Array:
     """[rows, runs, width] as [rows, runs * width]."""
     assert tensor.dtype == torch.float32, "The kernels would read any other type as float32."
-    return as_array(tensor).reshape(tensor.shape[0], -1)
+    array = as_array(tensor)
+    return array.reshape(len(array), -1)
 
 
 def as_flat(tensor: Tensor) -> Array:

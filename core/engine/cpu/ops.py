@@ -47,7 +47,8 @@ class CompiledOps(Ops):
         identity = np.eye(2, dtype=np.float32)
         constants = self.dense_matrix(identity), self.sparse_matrix(csr_array(identity))
         for width, constant in itertools.product(WIDTHS, constants):
-            constant.times(torch.zeros(2, 1, width))
+            constant.times(zeros := torch.zeros(2, 1, width))
+            constant.iterate([], zeros, teleport=0.5)
         for width in WIDTHS[: WIDTHS.index(WIDEST) + 1]:
             LargeDiffusion(csr_array(identity))(np.zeros((2, width), np.float32), 1, 0)
         logits = torch.zeros(2, 1, 2, requires_grad=True)

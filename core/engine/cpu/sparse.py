@@ -16,8 +16,12 @@ from graphlabel.core.engine.dropout import Mask, Masks
 from graphlabel.core.engine.fixed_matrices import FixedMatrix, apply_linear
 from graphlabel.core.errors import TrainingError
 
+_Chain = tuple[tuple[Array, ...], Array]
+
 _NOTHING = np.empty((0, 0), np.float32)
 _NEAR_CACHE_BYTES, _FAR_CACHE_BYTES = 2**19, 2**22
+# Up to this many entries, no step is worth sharing between threads, and a copy of all is small.
+_ENTRIES_FOR_ONE_CALL = 50_000
 
 
 def _slab_width(rows: int) -> int:
@@ -53,6 +57,7 @@ class CompiledSparseMatrix(FixedMatrix):
     def __init__(self, matrix: Sparse) -> None:
         self._csr = kernel_arrays(matrix)
         self._source, self._rows = matrix, int(matrix.shape[0])
+        self._chains: dict[tuple[Self | None, ...], _Chain | None] = {}
 
     def times(self, values: Tensor) -> Tensor:
         out = empty(self._rows, *values.shape[1:])
@@ -66,9 +71,13 @@ class CompiledSparseMatrix(FixedMatrix):
         (rows, columns), last = given.shape, steps[-1]._rows
         out = empty(last, *start.shape[1:])
         for first, width in tiles(columns, _slab_width(max(rows, last))):
-            slab, count = np.s_[:, first : first + width], min(width, columns - first)
             # Padded, since rows that start on a cache line are read and written much faster.
             buffers = empty(3, max(rows, last), width).numpy()
+            if chain := self._chain(later):
+                arguments = *chain, given, float(teleport), buffers, as_rows(out)
+                sparse_kernels.iterate(width)(first, *arguments)
+                continue
+            slab, count = np.s_[:, first : first + width], min(width, columns - first)
             current = origin = buffers[2, :rows]
             origin[:, :count], origin[:, count:] = given[slab], 0
             for number, step in enumerate(steps):
@@ -77,6 +86,14 @@ class CompiledSparseMatrix(FixedMatrix):
                 current = target
             as_rows(out)[slab] = current[:, :count]
         return out
+
+    def _chain(self, later: Sequence[Self]) -> _Chain | None:
+        """On a small graph, the steps as one kernel takes them: a call costs more than a step."""
+        # A key that held this matrix would keep it alive until the next garbage collection.
+        key = tuple(None if step is self else step for step in later)
+        if key not in self._chains:
+            self._chains[key] = _joined((self, *later))
+        return self._chains[key]
 
     def transpose(self) -> FixedMatrix:
         return CompiledSparseMatrix(self._source.T.tocsr())
@@ -113,3 +130,16 @@ class CompiledSparseMatrix(FixedMatrix):
     def _multiply(self, dense: Array, start: Array, teleport: float, out: Array) -> None:
         arguments = self._csr, dense, 1.0 - teleport, start, teleport, out
         by_tile(sparse_kernels.product, out.shape[1], self._rows, len(self._csr[2]), *arguments)
+
+
+def _joined(steps: Sequence[CompiledSparseMatrix]) -> _Chain | None:
+    """The distinct matrices one after another, and where each step's rows are among them."""
+    distinct = list(dict.fromkeys(steps))
+    if max(len(step._csr[2]) for step in distinct) > _ENTRIES_FOR_ONE_CALL:
+        return None
+    offsets, indices, values = zip(*(step._csr for step in distinct), strict=True)
+    lengths = np.concatenate([np.zeros(1, np.uint32), *map(np.diff, offsets)])
+    firsts = np.cumsum([0, *(step._rows for step in distinct)])
+    places = np.array([(firsts[distinct.index(step)], step._rows) for step in steps])
+    joined = lengths.cumsum(dtype=np.uint32), np.concatenate(indices), np.concatenate(values)
+    return joined, places

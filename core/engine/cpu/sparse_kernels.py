@@ -44,6 +44,46 @@ def product(width: int) -> Kernel:
     return multiply
 
 
+@kernel_by_width
+def iterate(width: int) -> Kernel:
+    """All the steps of a propagation for one tile of columns, with the sums of `product`.
+
+    `matrices` holds several, one after another. Each of `steps` is a first row and a row count.
+    """
+
+    def all_steps(
+        tile: int,
+        matrices: Array,
+        steps: Array,
+        start: Array,
+        teleport: float,
+        buffers: Array,
+        out: Array,
+    ) -> None:
+        offsets, indices, values = matrices
+        given, columns = start.shape
+        count, origin = columns - tile, buffers[2]
+        for row in range(given):
+            store(origin, row * width, width, load(start, row * columns + tile, count, width))
+        for number in range(len(steps)):
+            first, rows = steps[number, 0], steps[number, 1]
+            current, target = buffers[(number + 1) % 2 if number else 2], buffers[number % 2]
+            for row in range(rows):
+                total = zeros(width)
+                for entry in range(offsets[first + row], offsets[first + row + 1]):
+                    source = load(current, indices[entry] * width, width, width)
+                    total = add_scaled(total, values[entry], source)
+                total = add_scaled(zeros(width), 1.0 - teleport, total)
+                if teleport and row < given:
+                    total = add_scaled(total, teleport, load(origin, row * width, width, width))
+                if number == len(steps) - 1:
+                    store(out, row * columns + tile, count, total)
+                else:
+                    store(target, row * width, width, total)
+
+    return all_steps
+
+
 @kernel
 def thin(start: int, stop: int, matrix: Array, dropping: Array, kept: Array) -> None:
     """Write, for each run, the CSR matrix of the entries that survive its dropout."""

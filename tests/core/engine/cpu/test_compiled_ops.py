@@ -172,3 +172,17 @@ def test_a_matrix_past_32_bit_positions_is_refused():
     huge = CompiledDenseMatrix(torch.zeros(1).expand(2**21, 2**10), FORMS[0])
     with pytest.raises(TrainingError, match="2,147,483,648 values"):
         huge.project(torch.zeros(1, 2**10, 1), mask_for(0, 1, 0.5))
+
+
+@pytest.mark.parametrize("teleport", [0, 0.1])
+def test_all_steps_in_one_call_give_the_bits_of_a_call_for_each(teleport, monkeypatch):
+    half = uneven_matrix(0, 200, 200, density=0.01)
+    values = torch.randn(200, 9, 10, generator=torch.Generator().manual_seed(0))
+
+    def spread():
+        field = receptive_field(sparse.csr_array(half + half.T), np.arange(3), 4, CompiledOps())
+        return propagate(field.steps, values[field.nodes], teleport)
+
+    in_one_call = spread()
+    monkeypatch.setattr("graphlabel.core.engine.cpu.sparse._ENTRIES_FOR_ONE_CALL", -1)
+    assert torch.equal(spread(), in_one_call)
