@@ -91,7 +91,8 @@ class StoredBoard:
 
     def _send_offers(self) -> None:
         if self._to_offer:
-            on_gpu = bool(self._claim.capacity.gpu_memory)
+            # A job that was too large for its card goes on with parts that only CPUs share.
+            on_gpu = self._to_offer[-1].startswith("cuda")
             self._store.parts.offer(self._claim.attempt, _stored(self._to_offer), on_gpu)
             self._to_offer = []
 

@@ -13,8 +13,10 @@ from graphlabel.core.saved.packing import with_arrays
 from graphlabel.core.specs.methods import parse_spec
 from graphlabel.settings import Settings
 from graphlabel.store.errors import UnavailableError, storage_full
+from graphlabel.store.queue.capacity import Capacity
 from graphlabel.store.queue.claims import Queue
 from graphlabel.worker import work as work_module
+from graphlabel.worker.board import StoredBoard
 from graphlabel.worker.work import NeededElsewhereError, Work
 from tests.support.graphs import planted_dataset
 from tests.support.processes import wait_until
@@ -181,3 +183,12 @@ def test_a_small_job_stays_in_one_piece(store):
     parts = set()
     perform(store, lead(store, "runs"), lambda *_: parts.add(count(store, "job_parts")), 61)
     assert parts == {0}
+
+
+def test_cpu_workers_help_once_a_job_has_left_its_card(store):
+    leader = replace(lead(store, "fast"), capacity=Capacity(2**62, gpu_memory=2**62))
+    board = StoredBoard(store, leader)
+    board.offer(["cuda/one", "cuda/two"])
+    assert store.queue.claim("helper") is None
+    board.offer(["cpu/one", "cpu/two"])
+    assert store.queue.claim("helper").helps
