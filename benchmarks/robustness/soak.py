@@ -1,8 +1,8 @@
 """Run hundreds of jobs on three workers while something is killed every few seconds.
 
-Of every five jobs, one is done in parts and one is a project's round. It exits with 1 if a job was
-lost, stuck or doubled, or if memory grew. One worker and one API are spared, so that a leak has
-time to show.
+Of every ten jobs, two are rounds of a project and one is in parts, which idle workers help with.
+It exits with 1 if a job was lost, stuck or doubled, if no helper did a part, or if memory grew. One
+worker and one API are spared, so that a leak has time to show.
 """
 
 import argparse
@@ -29,17 +29,30 @@ from tests.support.processes import wait_until
 from tests.support.projects import ProjectApi, line
 
 SPEC = training_for(100)
-KINDS = ("in parts", "plain", "round", "plain", "plain")
+# Workers help only when no job waits, so the job in parts comes last.
+KINDS = ("round", *["plain"] * 4, "round", *["plain"] * 3, "in parts")
 JOBS_PER_FAULT = len(KINDS)
 SPLIT_NODES = 100
 LEASE_SECONDS = 3
 ALLOWED_MEMORY_GROWTH = 1.1
+# Parts' rows go when their job ends, so the database notes each that is finished.
+NOTE_FINISHED_PARTS = """
+CREATE TABLE finished_parts (job_id text, name text, by_helper boolean);
+CREATE FUNCTION note_finished_part() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    INSERT INTO finished_parts
+        VALUES (NEW.job_id, NEW.name, NOT starts_with(NEW.holder, NEW.job_id));
+    RETURN NULL;
+END $$;
+CREATE TRIGGER noting AFTER UPDATE ON job_parts FOR EACH ROW
+    WHEN (NEW.status = 'succeeded') EXECUTE FUNCTION note_finished_part();
+"""
 
 
 class Soak:
     def __init__(self, service, seconds_between_faults):
         self.service = service
         self.seconds_between_faults = seconds_between_faults
+        service.query(NOTE_FINISHED_PARTS)
         self.worker, *self.doomed_workers = (service.worker() for _ in range(3))
         self.api, self.doomed_api = service.serve(), service.serve()
         self.karate = post_karate(self.api)
@@ -68,21 +81,31 @@ class Soak:
         job_ids = []
         for first, fault in zip(range(0, jobs, JOBS_PER_FAULT), itertools.cycle(faults)):
             count = min(JOBS_PER_FAULT, jobs - first)
-            self.wait_for_queue(at_most=JOBS_PER_FAULT)
+            self.wait_for_empty_queue()
             next_round = time.monotonic() + self.seconds_between_faults
             job_ids += [self.submit(kind) for kind in KINDS[:count]]
+            if self.random.random() < 0.5:
+                self.wait_for_helper(job_ids[-1])
             fault()
             self.faults[fault.__name__] += 1
             time.sleep(max(0, next_round - time.monotonic()))
             self.sample_memory()
         return job_ids
 
-    def wait_for_queue(self, at_most):
+    def wait_for_empty_queue(self):
         """Keeps the faults in step with the work. Jobs that are stuck are counted later."""
         active = "SELECT job_id FROM report_jobs WHERE finished_at IS NULL"
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while len(self.service.query(active)) > at_most and time.monotonic() < deadline:
-            time.sleep(0.5)
+        while self.service.query(active) and time.monotonic() < deadline:
+            time.sleep(0.2)
+
+    def wait_for_helper(self, job_id):
+        """So that the fault strikes a job that is shared, unless that ends first."""
+        shared_or_ended = """
+            SELECT 1 FROM finished_parts WHERE job_id = :id AND by_helper
+            UNION SELECT 1 FROM jobs WHERE id = :id AND finished_at IS NOT NULL"""
+        with contextlib.suppress(TimeoutError):
+            wait_until(lambda: self.service.query(shared_or_ended, id=job_id), "a helper")
 
     def victim(self):
         """A doomed worker, in the middle of a job or a part if one can be caught at it."""
@@ -134,16 +157,14 @@ def kill_and_restart(process):
 
 def job_problems(soak, job_ids, whole):
     service, api = soak.service, soak.api
-    soak.wait_for_queue(at_most=0)
+    soak.wait_for_empty_queue()
     stored = {job_id for (job_id,) in service.query("SELECT job_id FROM report_jobs")}
     jobs = [get_job(api, job_id) for job_id in job_ids if job_id in stored]
     succeeded = [job["id"] for job in jobs if job["status"] == "succeeded"]
     failed = collections.Counter(job["error"]["code"] for job in jobs if job["error"])
     attempts = collections.Counter(job["attempt"] for job in jobs)
     print(f"Succeeded: {len(succeeded)} of {len(job_ids)}. Failed: {dict(failed)}")
-    [(helped,)] = service.query("SELECT count(DISTINCT job_id) FROM job_seats WHERE attempt > 0")
     print(f"Jobs by kind: {dict(collections.Counter(map(soak.kinds.get, job_ids)))}")
-    print(f"Jobs that a helper joined: {helped}")
     print(f"Jobs by number of attempts: {dict(sorted(attempts.items()))}")
     return {
         "lost": len(job_ids) - len(jobs),
@@ -155,8 +176,20 @@ def job_problems(soak, job_ids, whole):
             settled_outcome(service, api, job_id) != whole[soak.kinds[job_id]]
             for job_id in succeeded
         ),
+        **part_problems(service, job_ids),
+        **round_problems(soak),
+    }
+
+
+def part_problems(service, job_ids):
+    finished = service.query("SELECT * FROM finished_parts WHERE job_id = ANY(:ids)", ids=job_ids)
+    helped = [part.job_id for part in finished if part.by_helper]
+    print(f"Parts: {len(finished)}, of which helpers did {len(helped)} in {len(set(helped))} jobs")
+    return {
+        "parts finished twice": len(finished) - len({part[:2] for part in finished}),
+        "no part done by a helper": not helped,
         "parts left behind": parts_left_behind(service),
-    } | round_problems(soak)
+    }
 
 
 def parts_left_behind(service):
@@ -184,7 +217,7 @@ def growing_processes(memory):
     growing = 0
     for name, samples in memory.items():
         quarter = max(1, len(samples) // 4)
-        early, late = max(samples[quarter : 2 * quarter]), max(samples[-quarter:])
+        early, late = max(samples[: 2 * quarter][-quarter:]), max(samples[-quarter:])
         print(f"Memory of the spared {name}: {early:.0f} MiB early, {late:.0f} MiB late")
         growing += late > ALLOWED_MEMORY_GROWTH * early
     return growing
@@ -192,8 +225,8 @@ def growing_processes(memory):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", type=int, default=300)
-    parser.add_argument("--seconds-between-faults", type=float, default=3)
+    parser.add_argument("--jobs", type=int, default=1000)
+    parser.add_argument("--seconds-between-faults", type=float, default=5)
     options = parser.parse_args()
     settings = {"lease_seconds": LEASE_SECONDS, "sweep_seconds": 0.5, "split_nodes": SPLIT_NODES}
     with (
