@@ -1,13 +1,15 @@
 """All that needs a real GPU: the CUDA tests, and the speed of rank aggregation and of `auto`.
 
 From the repository's root: PYTHONPATH=src python -m benchmarks.training.gpu
-It needs no installed package, no network and no data. It exits with 1 if a target is missed.
+graphlabel need not be installed. docs/gpu.md lists what must be.
+It needs no network and no data. It exits with 1 if a target is missed.
 """
 
 import argparse
 import multiprocessing
 import os
 import queue
+import re
 import subprocess
 import sys
 import tempfile
@@ -29,17 +31,25 @@ TARGET = 10
 PARTS = ("tests", "aggregation", "auto")
 
 
+def files_with_cuda_tests():
+    """The others are not even imported, as some need pandas, pyarrow or hypothesis."""
+    asks_for_device = re.compile(r"def \w+\([^)]*\b(ops|device|cuda_ops|any_card)\b")
+    files = sorted(Path("tests/core").rglob("test_*.py"))
+    files = [file for file in files if asks_for_device.search(file.read_text())]
+    # The compiled kernels' tests have no CUDA case.
+    return [file for file in files if not file.is_relative_to("tests/core/engine/cpu")]
+
+
 def tests_pass():
-    # The compiled kernels' tests have no CUDA case, and need hypothesis.
-    ignored = ["tests/core/engine/cpu"]
+    files = files_with_cuda_tests()
     try:
         find_model(DEFAULT_ENCODER)
     except (ImportError, OSError):
         print("The default encoder is not on disk, so only a tiny, untrained one is tested.")
-        ignored.append("tests/core/text")
-    command = [sys.executable, "-m", "pytest", "tests/core", "-k", "cuda", "-q", "-rsfE"]
-    command += ["--tb=short", "--continue-on-collection-errors", "-p", "no:cacheprovider"]
-    return subprocess.run([*command, *(f"--ignore={each}" for each in ignored)]).returncode == 0
+        files = [file for file in files if not file.is_relative_to("tests/core/text")]
+    command = [sys.executable, "-m", "pytest", *files, "-k", "cuda", "-q", "-rsfE", "--tb=short"]
+    command += ["--continue-on-collection-errors", "-p", "no:cacheprovider"]
+    return subprocess.run(command).returncode == 0
 
 
 def write_like_cora(folder, nodes):

@@ -1,11 +1,13 @@
 """Every method, network and candidate keeps to one device, and gives the CPU's answers there."""
 
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
 import pytest
 import torch
 
+from benchmarks.data.databases import citations
 from graphlabel.core import from_arrays, label
 from graphlabel.core.engine.devices import ops_for
 from graphlabel.core.engine.fixed_matrices import apply_linear
@@ -14,6 +16,7 @@ from graphlabel.core.engine.ops import Ops, SparseMatrix
 from graphlabel.core.methods.auto.candidates import REGISTRY
 from graphlabel.core.methods.auto.learners.network import NetworkCandidate
 from graphlabel.core.methods.context import Context
+from graphlabel.core.methods.tags import candidates as of_tags
 from graphlabel.core.specs import methods, networks
 from tests.support.graphs import planted_dataset
 from tests.support.texts import ticket_dataset
@@ -33,6 +36,31 @@ def tables(nodes=60, edges=True):
         features={name: random.normal(truth[:, None], 1, (nodes, 3)) for name in "ab"},
         labels=dict(enumerate(truth[:32])),
     )
+
+
+def database():
+    dataset, truth = citations(60)
+    return with_labels(dataset, dict(enumerate(truth[:32])))
+
+
+def with_labels(dataset, labels):
+    return replace(
+        dataset, labels=from_arrays(features=np.eye(dataset.nodes), labels=labels).labels
+    )
+
+
+def tagged(dataset):
+    """Each class becomes a tag, and every third labelled node gets another."""
+    classes, targets = dataset.labels.classes, dataset.labels.targets
+    labeled = np.flatnonzero(targets >= 0).tolist()
+    tags = {node: [classes[targets[node]], *["urgent"] * (node % 3 == 0)] for node in labeled}
+    return with_labels(dataset, tags)
+
+
+def assert_all_were_fitted(registry, *results):
+    fitted = {each.name for result in results for each in result.metrics.candidates}
+    missing = {candidate.name for candidate in registry} - fitted
+    assert not missing, "Add a dataset to this test on which these candidates apply."
 
 
 def on_both(dataset, spec):
@@ -87,11 +115,22 @@ def test_every_candidate(any_card, tiny_encoder, monkeypatch):
     of_text = label(ticket_dataset(), {"text_encoder": tiny_encoder}, device="cuda", threads=1)
     assert (of_text.device, of_text.text_encoder.encoded_cells) == ("cuda", 12)
 
-    fitted = {each.name for result in (on_card, of_text) for each in result.metrics.candidates}
-    missing = {candidate.name for candidate in REGISTRY} - fitted
-    assert not missing, "Add a dataset to this test on which these candidates apply."
+    of_tables = label(database(), {"effort": "fast"}, device="cuda", threads=1)
+    assert_all_were_fitted(REGISTRY, on_card, of_text, of_tables)
     trained = {curve.model for curve in on_card.metrics.curves}
     assert trained == {each.name for each in REGISTRY if issubclass(each, NetworkCandidate)}
+
+
+def test_every_candidate_for_tags(any_card, tiny_encoder, monkeypatch):
+    monkeypatch.setattr(of_tags.linear, "_FEWEST_LABELS_FOR_LOGISTIC", 1)
+    on_card, on_cpu = on_both(tagged(tables()), {})
+    np.testing.assert_allclose(on_card.probabilities, on_cpu.probabilities, atol=0.03)
+    spec = {"text_encoder": tiny_encoder, "effort": "fast"}
+    others = [
+        label(tagged(each), spec, device="cuda", threads=1)
+        for each in (ticket_dataset(), database())
+    ]
+    assert_all_were_fitted(of_tags.REGISTRY, on_card, *others)
 
 
 def forgetting_to_upload(monkeypatch):

@@ -1,5 +1,8 @@
 """The torch form of each offloadable function gives what its host form gives."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -120,3 +123,9 @@ def test_slight_work_stays_on_the_host(pretend_card, monkeypatch):
     assert "softmax" not in pretend_card.operations
     on_card(lambda: scores.softmax(np.tile(DENSE, (200, 1))))
     assert "softmax" in pretend_card.operations
+
+
+def test_every_offloadable_function_names_a_form_that_exists():
+    sources = Path(card.__file__).parents[2].rglob("*.py")
+    marked = re.compile(r'@offloadable\(\s*"(\w+)"')
+    assert {name for each in sources for name in marked.findall(each.read_text())} == {*card.FORMS}
