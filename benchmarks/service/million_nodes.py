@@ -61,11 +61,16 @@ def cpu_seconds(processes):
             yield process.pid, sum(process.cpu_times()[:2])
 
 
-def label_over_http(api, files, spec, downloaded):
+def label_over_http(api, files, spec, downloaded, form=None):
+    """`files` maps each part to its path, or to several."""
     figures = {}
     with measuring("upload", figures), contextlib.ExitStack() as opened:
-        parts = {part: opened.enter_context(path.open("rb")) for part, path in files.items()}
-        dataset = answer(api.client.post("/v1/datasets", files=parts, timeout=None))
+        parts = [
+            (part, opened.enter_context(path.open("rb")))
+            for part, paths in files.items()
+            for path in (paths if isinstance(paths, list) else [paths])
+        ]
+        dataset = answer(api.client.post("/v1/datasets", files=parts, data=form, timeout=None))
     with measuring("job", figures):
         job = wait_for_success(api, submit(api, dataset["id"], spec))
     with (
@@ -103,6 +108,14 @@ def measure(nodes, options, folder):
     return figures
 
 
+def compared(small, large, headings):
+    rows = [
+        [name, f"{first:.1f}", f"{large[name]:.1f}", f"{large[name] / max(first, 0.01):.2f}"]
+        for name, first in small.items()
+    ]
+    return table(["", *headings, "ratio"], rows)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nodes", type=int, default=1_000_000)
@@ -114,16 +127,7 @@ def main():
     sizes = options.nodes // 10, options.nodes
     with working_folder(options.keep) as folder:
         small, large = (measure(nodes, options, folder / str(nodes)) for nodes in sizes)
-    rows = [
-        [
-            name,
-            f"{small[name]:.1f}",
-            f"{large[name]:.1f}",
-            f"{large[name] / max(small[name], 0.01):.2f}",
-        ]
-        for name in small
-    ]
-    print(table(["", *(f"{nodes:,} nodes" for nodes in sizes), "ratio"], rows))
+    print(compared(small, large, [f"{nodes:,} nodes" for nodes in sizes]))
     is_slow = large["in all, s"] > MOST_TIMES_AS_LONG * small["in all, s"]
     sys.exit(is_slow or large["in all, peak MiB"] > MOST_MIB)
 
