@@ -47,8 +47,8 @@ class Tagging:
             raise InvalidInputError(
                 "unknown_class",
                 f"`label` names the tag {unknown[0]!r:.100}, which no node has. The nearest tags: "
-                f"{_nearest(unknown[0], known)}. Join tags by {self.separator!r} to ask for all "
-                "of them, or repeat `label` to ask for any.",
+                f"{_nearest(unknown[0], known) or 'none yet'}. Join tags by {self.separator!r} to "
+                "ask for all of them, or repeat `label` to ask for any.",
             )
         return lambda rows: has_tags(rows["label"], self.separator, wanted)
 

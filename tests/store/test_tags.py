@@ -1,5 +1,6 @@
 """Jobs and projects whose nodes have tags, with answers that are known beforehand."""
 
+import json
 from contextlib import closing
 from dataclasses import replace
 
@@ -11,12 +12,14 @@ from graphlabel.core.data.labels import Labels
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.core.results.metrics import Metrics
 from graphlabel.migrations import upgrade
+from graphlabel.settings import Settings
 from graphlabel.store import LabelFilter, LabelQuery
 from graphlabel.store.audits.drawing import AuditTerms
 from graphlabel.store.projects.log import SentLabel
 from graphlabel.store.sql.database import Database
 from tests.support.driven import Driven
-from tests.support.stored import query, ring
+from tests.support.requirements import ROOT
+from tests.support.stored import migrated_store, query, ring
 
 # `ab` holds the text of two other tags, and only a test label has `z`.
 TAGS = ("a", "ab", "b")
@@ -186,6 +189,17 @@ def test_the_report_views_have_micro_f1_and_count_by_tag(store):
         assert query(store, overall) == [(0.8, 0.7, 0.9)]
     for view in ("report_class_estimates", "report_round_classes"):
         assert query(store, f"SELECT recall, f1 FROM {view} WHERE label = 'a'") == [(0.5, 0.6)]
+
+
+def test_the_dashboard_counts_by_tag(postgres_url, tmp_path):
+    dashboard = ROOT / "deploy/grafana/provisioning/dashboards/graphlabel.json"
+    panels = {panel["title"]: panel for panel in json.loads(dashboard.read_text())["panels"]}
+    by_source = panels["Chosen job: labels by source"]["targets"][0]["rawSql"]
+    with migrated_store(Settings(data_dir=tmp_path, database_url=postgres_url)) as store:
+        job = Tagged(store).answer()
+        rows = query(store, by_source.replace("${job:sqlstring}", f"'{job.id}'"))
+
+    assert sorted(rows) == [("a", 1, 1, 2), ("ab", 1, 1, 0), ("b", 1, 1, 2)]
 
 
 def test_the_upgrade_keeps_each_column_in_place_and_a_users_own_view(database_url):
