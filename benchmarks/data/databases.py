@@ -191,8 +191,10 @@ def hold_out(dataset, held):
 
     (old_ids, old_views, old_tables), (new_ids, new_views, new_tables) = part(False), part(True)
     smaller = RelatedTables(related.target, old_tables, tuple(old_links))
+    names = np.array(dataset.labels.names(), object)[~is_new[related.target]].tolist()
+    labels = Labels.from_names(names, separator=dataset.labels.separator)
     return (
-        Dataset(old_ids, old_views, {}, Labels.from_names([None] * len(old_ids)), related=smaller),
+        Dataset(old_ids, old_views, {}, labels, related=smaller),
         NewNodes(new_ids, new_views, {}, related=NewRelatedRows(new_tables, new_links, adopted)),
     )
 

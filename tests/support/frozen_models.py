@@ -7,11 +7,14 @@ python -m tests.support.frozen_models tests/core/prediction/frozen/NAME.json.xz 
 import json
 import lzma
 import sys
+from dataclasses import replace
 
 import numpy as np
 
+from benchmarks.data.databases import Builder, hold_out
 from benchmarks.data.held_back import hold_back
 from graphlabel.core import Predictor, from_arrays, label
+from graphlabel.core.data.related import RelatedTables
 from graphlabel.core.results.result import TrainedModel
 
 NODES, LATE = 21, np.arange(18, 21)
@@ -31,6 +34,7 @@ CASES = [
     ("views", {"method": "label_propagation", "neighbors": 3}),
     ("views", {"neighbors": 3}),
     ("directed", {"effort": "fast", "class_costs": {"1": 2}}),
+    ("database", {"effort": "fast", "text_encoder": "none"}),
     *((f"tagged_{name}", {"class_costs": {"1": 2}}) for name in ("words", "edges", "directed")),
 ]
 
@@ -48,6 +52,7 @@ def _graphs():
         "edges": {"edges": edges, "features": {}},
         "directed": {"edges": edges, "features": {"a": first.tolist()}, "directed": True},
         "views": {"edges": [], "features": {"a": first.tolist(), "b": second.tolist()}},
+        "database": {"edges": [], "features": {"a": first.tolist()}, "tables": _tables(truth)},
     }
     labels = [*truth[:9].tolist(), *[None] * (NODES - 9)]
     lists = ["0", "1", "2", "0|1", "1", "1|2", "0", [], "2", *[None] * (NODES - 9)]
@@ -55,6 +60,36 @@ def _graphs():
     return {name: graph | {"labels": labels} for name, graph in graphs.items()} | {
         f"tagged_{name}": graph | tagged for name, graph in graphs.items()
     }
+
+
+def _tables(truth):
+    """Each table's keys and columns. The table `node` has the nodes for its rows."""
+    random, buyers = np.random.default_rng(1), np.arange(2 * NODES) % NODES
+    shops = np.where(random.random(len(buyers)) < 0.7, truth[buyers], 3)
+    notes = [f"word{truth[node]} word{random.integers(5)}" for node in buyers]
+    prices = random.normal(truth[buyers]).round(1)
+    return {
+        "node": {"keys": {"friend": ["node", np.roll(np.arange(NODES), 3).tolist()]}},
+        "shop": {"rows": 4, "columns": {"town": [0, 0, 1, 2], "size": [1.0, 2.0, 4.0, 8.0]}},
+        "sale": {
+            "rows": len(buyers),
+            "keys": {"node": ["node", buyers.tolist()], "shop": ["shop", shops.tolist()]},
+            "columns": {"note": notes, "price": prices.tolist()},
+        },
+    }
+
+
+def _split_database(dataset, tables, late):
+    build = Builder(NODES, seed=0)
+    for name, table in tables.items():
+        for column, (target, rows) in table.get("keys", {}).items():
+            build.link(name, column, target, np.array(rows))
+        if name != "node":
+            cells = table["columns"].items()
+            columns = {c: v if isinstance(v[0], str) else np.array(v) for c, v in cells}
+            build.table(name, table["rows"], **columns)
+    related = RelatedTables("node", build.tables, tuple(build.links))
+    return hold_out(replace(dataset, related=related), late)
 
 
 def _split(graph, late):
@@ -67,6 +102,8 @@ def _split(graph, late):
         directed=graph.get("directed", False),
         label_separator=graph.get("separator"),
     )
+    if "tables" in graph:
+        return _split_database(dataset, graph["tables"], late)
     return hold_back(dataset, np.array(late))
 
 

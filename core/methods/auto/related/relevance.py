@@ -18,7 +18,9 @@ from graphlabel.core.methods.auto.related.inputs import Block
 _MOST_LABELS = 500
 # How far, as a standard deviation of its logarithm, a weight is expected to stray from its say.
 _STRAY = 2.0
-_USUAL_NOISE = 0.3
+_USUAL_NOISE = 1.0
+# Some of many blocks fit a few labels by chance. One with this share of the heaviest is halved.
+_DOUBTED_BELOW = 0.2
 _ITERATIONS = 15
 
 
@@ -72,4 +74,5 @@ def relevance(blocks: Sequence[Block], nodes: Ints, answers: Floats) -> Relevanc
         options={"maxiter": _ITERATIONS, "ftol": 1e-4},
     )
     weights = np.exp(usual + _STRAY * found.x)
-    return Relevance(weights[:-1].astype(np.float32), float(weights[-1]))
+    of_blocks = weights[:-1] ** 2 / (weights[:-1] + _DOUBTED_BELOW * weights[:-1].max())
+    return Relevance(of_blocks.astype(np.float32), float(weights[-1]))
