@@ -17,6 +17,10 @@ def fit_of_role(child: TableProfile, column: str, parent: TableProfile) -> float
     if parent is child and _is_role_in_own_table(child, column):
         return 5
     sample, keys = child.sample(column), parent.sent.values(parent.key)
+    for nouns, roles in vocabulary.OTHER_ROLES.items():
+        is_named = is_one_of(parent.noun[-1:], nouns) and is_one_of(role, roles)
+        if is_named and parent is not child and sample.reach_in(keys) > 0.5:
+            return 3
     if is_one_of(role, vocabulary.ENDS):
         ends = [each for each in child.columns.values() if is_one_of(each.stem, vocabulary.ENDS)]
         is_edge = len(ends) > 1 and parent is not child and (name.is_id or len(child.columns) < 6)
@@ -29,7 +33,9 @@ def fit_of_role(child: TableProfile, column: str, parent: TableProfile) -> float
     if is_measure and not (len(role) == 1 and role[0] in _KNOWN_ROLES and len(role[0]) > 4):
         return 0
     is_join_table = len(parent.noun) > 1 and parent.refers_to(parent.noun[-1:])
-    fit = 0 if is_join_table else _fit_of_people(role, parent.noun)
+    # An account's owner is a person, and not another account.
+    is_unfit = is_join_table or (parent is child and is_one_of(parent.noun[-1:], ("account",)))
+    fit = 0 if is_unfit else _fit_of_people(role, parent.noun)
     if fit == 4:
         # The first few employees may well be all the managers.
         return fit

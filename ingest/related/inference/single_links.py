@@ -51,7 +51,8 @@ def find_link(
     for parent in profiles:
         for clue in _clues(child, column, parent, profiles):
             share = sample.share_in(parent.sent.values([clue.to_column]))
-            if share >= clue.least_share:
+            # A column that names every row of its own table once is a second id.
+            if share >= clue.least_share and not (parent is child and child.is_unique(column)):
                 # Of two tables with the same ids, the one with all of them is the parent.
                 rank = clue.evidence, clue.strength, share, (clue.to_column,) == parent.key
                 ranked.append(
@@ -67,7 +68,7 @@ def _clues(
     child: TableProfile, column: str, parent: TableProfile, profiles: Sequence[TableProfile]
 ) -> Iterator[_Clue]:
     is_own_key = child.key == (column,)
-    if parent is child and (is_own_key or child.is_unique(column)):
+    if parent is child and is_own_key:
         return
     names_own_rows = is_own_key and child.is_named_after_table(column)
     if parent is not child and not names_own_rows:
@@ -87,7 +88,8 @@ def _clues(
         yield _Clue(key, _Evidence.NAME_OF_KEY, _HALF, _size(parent) + is_named_for_parent)
     if not is_unique:
         return
-    if not is_own_key and (fit := fit_of_role(child, column, parent)):
+    may_be_role = not is_own_key or (name.stem and not child.is_unique(column))
+    if may_be_role and (fit := fit_of_role(child, column, parent)):
         yield _Clue(key, _Evidence.ROLE, _NEARLY_ALL, fit)
     may_go_by_values = not is_own_key and (parent.is_key_certain or not sample.is_numeric)
     if sample.are_random:

@@ -30,7 +30,20 @@ KINDS = ("type", "kind", "status", "state", "level", "parent", "external", "ref"
 """`status_id` means something else in each table."""
 
 PEOPLE = ("user", "person", "member", "account", "profile")
-STAFF = ("employee", "staff", "agent", "worker", "personnel", "doctor", "physician", "teacher")
+STAFF = (
+    "employee",
+    "staff",
+    "agent",
+    "worker",
+    "personnel",
+    "doctor",
+    "physician",
+    "teacher",
+    "professor",
+    "instructor",
+    "faculty",
+    "clinician",
+)
 CUSTOMERS = ("customer", "client")
 
 SAME_TABLE_ROLES = (
@@ -44,12 +57,41 @@ STAFF_ROLES = (
     *("approver", "handler", "technician", "cashier", "clerk", "head", "lead", "advisor"),
     *("instructor", "attending", "surgeon", "prescriber", "doctor", "physician", "nurse", "agent"),
 )
-CUSTOMER_ROLES = ("buyer", "purchaser", "payer", "reviewer", "referrer", "referredby")
+CUSTOMER_ROLES = (
+    "buyer",
+    "purchaser",
+    "payer",
+    "owner",
+    "holder",
+    "reviewer",
+    "referrer",
+    "referredby",
+)
 PERSON_ROLES = (
     *("author", "owner", "creator", "editor", "sender", "recipient", "receiver", "seller", "host"),
     *("guest", "reporter", "requester", "moderator", "follower", "followee", "followed"),
-    *("following", "friend", "voter", "commenter", "poster", "payee"),
+    *("follows", "following", "friend", "voter", "commenter", "poster", "payee"),
 )
+OTHER_ROLES = {
+    ("team", "club"): ("home", "away", "winner", "loser", "opponent", "visitor"),
+    ("player",): (
+        "winner",
+        "loser",
+        "opponent",
+        "scorer",
+        "assist",
+        "captain",
+        "batter",
+        "pitcher",
+    ),
+    ("paper", "article", "publication", "patent"): ("citing", "cited", "referenced"),
+    ("person", "artist"): ("director", "actor", "writer", "composer", "producer", "performer"),
+    ("airport", "station", "location", "zone", "stop", "place", "warehouse"): (
+        *("origin", "destination", "dest", "departure", "arrival", "pickup", "dropoff"),
+    ),
+    ("shipper", "carrier"): ("shipvia", "courier"),
+}
+"""What a table lists, and the parts that such things play."""
 ENDS = (
     *("source", "target", "src", "dst", "from", "to", "origin", "destination", "dest", "citing"),
     *("cited", "home", "away", "winner", "loser", "left", "right", "start", "end"),
