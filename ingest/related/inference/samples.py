@@ -60,7 +60,7 @@ class Sample:
     def are_codes(self) -> bool:
         """Texts such as `DE` and `sku-17`, and not numbers, dates or phrases."""
         distinct = self.values.distinct
-        if self.is_numeric or not self.could_be_keys:
+        if not self.could_be_keys or self.is_numeric:
             return False
         return bool((matches(distinct, r"\s") | looks_like_dates(distinct)).mean() < 0.1)
 

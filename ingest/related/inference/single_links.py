@@ -67,10 +67,11 @@ def find_link(
 def _clues(
     child: TableProfile, column: str, parent: TableProfile, profiles: Sequence[TableProfile]
 ) -> Iterator[_Clue]:
-    is_own_key = child.key == (column,)
-    if parent is child and is_own_key:
+    if parent is child and child.key == (column,):
         return
-    names_own_rows = is_own_key and child.is_named_after_table(column)
+    names_own_rows = child.key == (column,) and child.is_named_after_table(column)
+    # `follows_id` in `follows` is named as its key would be, and yet it repeats.
+    is_own_key = child.key == (column,) and (child.is_unique(column) or not child.columns[column].stem)
     if parent is not child and not names_own_rows:
         yield from _clues_to_other_columns(child, column, parent)
         yield from _clues_to_second_keys(child, column, parent)
@@ -88,8 +89,7 @@ def _clues(
         yield _Clue(key, _Evidence.NAME_OF_KEY, _HALF, _size(parent) + is_named_for_parent)
     if not is_unique:
         return
-    may_be_role = not is_own_key or (name.stem and not child.is_unique(column))
-    if may_be_role and (fit := fit_of_role(child, column, parent)):
+    if not is_own_key and (fit := fit_of_role(child, column, parent)):
         yield _Clue(key, _Evidence.ROLE, _NEARLY_ALL, fit)
     may_go_by_values = not is_own_key and (parent.is_key_certain or not sample.is_numeric)
     if sample.are_random:
