@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
-from graphlabel.core.errors import InvalidInputError
+from graphlabel.core.errors import InvalidInputError, Notice
 from graphlabel.ingest.content import column_names
+from graphlabel.ingest.content.cells import CodedCells, matches
 from graphlabel.ingest.content.tables import Table
 from graphlabel.ingest.context import FileContext, printable_name
 from graphlabel.ingest.findings import Findings
@@ -14,13 +15,14 @@ from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.formats.parsing import is_database, parse_file
 from graphlabel.ingest.messages import examples, quote
 from graphlabel.ingest.readers.file_options import check_matched
-from graphlabel.ingest.related.dataset import RelatedDataset, to_dataset
+from graphlabel.ingest.related.building.dataset import RelatedDataset, to_dataset
 from graphlabel.ingest.related.schema import Schema, find_schema
-from graphlabel.ingest.related.sent_tables import SentTable, read_tables
+from graphlabel.ingest.related.sent_tables import SentTable, find_table, read_tables
 from graphlabel.ingest.related.stated import find_columns
 from graphlabel.ingest.related.target import choose_target, with_target_key
 from graphlabel.ingest.roles.chosen_columns import search_for_options
 from graphlabel.ingest.roles.header import likely_header
+from graphlabel.ingest.roles.label_columns import MACHINE_MADE
 from graphlabel.ingest.schemas.limits import Limits
 from graphlabel.ingest.schemas.options import Options
 from graphlabel.ingest.schemas.upload import ANY_PART, Upload
@@ -32,6 +34,8 @@ _OPTIONS = ("id_column", "label_column", "feature_columns", "text_columns", "ign
 class ReadTables:
     tables: list[SentTable]
     labels: tuple[ParsedFile, FileContext] | None
+    job_labels: list[str]
+    """The tables that were left out because they hold an earlier job's answers."""
 
 
 def holds_related_tables(uploads: Sequence[Upload], options: Options) -> bool:
@@ -81,7 +85,19 @@ def parse_related(uploads: Sequence[Upload], options: Options, limits: Limits) -
     files = [upload for upload in uploads if upload.part != "labels"]
     tables = read_tables(files, options, limits, has_labels_file=labels is not None)
     pa.default_memory_pool().release_unused()
-    return ReadTables(tables, labels)
+    chosen = find_table(options.target_table or "", tables)
+    kept = [
+        each for each in tables if each is chosen or not _holds_job_labels(each.table)
+    ] or tables
+    return ReadTables(kept, labels, [each.name for each in tables if each not in kept])
+
+
+def _holds_job_labels(table: Table) -> bool:
+    """As `--database` writes them back. A second job would learn from the first one's guesses."""
+    if not table.cells.keys() >= {"label", "confidence", "source"}:
+        return False
+    sources = CodedCells.of(table.cells["source"]).distinct
+    return bool(matches(sources, f"{MACHINE_MADE}|^given$").any())
 
 
 def interpret_related(read: ReadTables, schema: Schema, options: Options) -> RelatedDataset:
@@ -92,7 +108,18 @@ def interpret_related(read: ReadTables, schema: Schema, options: Options) -> Rel
         labels = likely_header(read.labels[0].content, read.labels[1])
     target = choose_target(schema, options, labels)
     _check_options_matched(read, labels, target, options)
-    return to_dataset(with_target_key(schema, target, labels), target, read.labels, options)
+    ignored = [*(options.ignore_tables or ()), *read.job_labels]
+    made = to_dataset(with_target_key(schema, target, labels), target, read.labels, ignored)
+    if not read.job_labels:
+        return made
+    warning = Notice(
+        code="label_leak",
+        detail=f"{examples(read.job_labels)} holds an earlier job's labels, so it was left out. "
+        "Name it in the option ignore_tables to silence this.",
+    )
+    return replace(
+        made, ingested=replace(made.ingested, warnings=[warning, *made.ingested.warnings])
+    )
 
 
 def _check_options_matched(

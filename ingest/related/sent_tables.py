@@ -68,7 +68,9 @@ def read_tables(
     tables: dict[str, SentTable] = {}
     for upload in uploads:
         context = replace(_context(upload, options, limits), has_labels_file=has_labels_file)
-        if not is_wanted(upload.filename) or (_is_one_table(upload) and not is_wanted(context.stem)):
+        if not is_wanted(upload.filename) or (
+            _is_one_table(upload) and not is_wanted(context.stem)
+        ):
             continue
         parsed = parse_tables(upload.file, context, is_wanted)
         for sent in _named(parsed, upload, options, context):

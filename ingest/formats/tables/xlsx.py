@@ -129,7 +129,8 @@ def _choose_sheet(book: Any, context: FileContext) -> tuple[Any, Findings]:
         return chosen, NO_FINDINGS
     return chosen, context.warning(
         "sheet_chosen",
-        f"only the sheet {quote(chosen.title)} was read. The option sheet chooses among {sheets}.",
+        f"only the sheet {quote(chosen.title)} was read. The option sheet chooses among {sheets}. "
+        "If they are related tables, send the workbook as tables.",
     )
 
 

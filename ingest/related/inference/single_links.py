@@ -45,6 +45,8 @@ def find_link(
     child: TableProfile, column: str, profiles: Sequence[TableProfile]
 ) -> TableLink | None:
     sample = child.sample(column)
+    if not len(child.sent.table):
+        return _link_by_name_alone(child, column, profiles)
     if not sample.could_be_keys:
         return None
     ranked = []
@@ -64,6 +66,17 @@ def find_link(
     return found[0] if found and not is_tie else None
 
 
+def _link_by_name_alone(
+    child: TableProfile, column: str, profiles: Sequence[TableProfile]
+) -> TableLink | None:
+    """For a table with no rows yet, which a project may add."""
+    name = child.columns[column]
+    for parent in profiles if name.is_id else ():
+        if parent is not child and len(parent.key) == 1 and mean_the_same(name.stem, parent.noun):
+            return TableLink(child.sent, (column,), parent.sent, parent.key)
+    return None
+
+
 def _clues(
     child: TableProfile, column: str, parent: TableProfile, profiles: Sequence[TableProfile]
 ) -> Iterator[_Clue]:
@@ -71,7 +84,9 @@ def _clues(
         return
     names_own_rows = child.key == (column,) and child.is_named_after_table(column)
     # `follows_id` in `follows` is named as its key would be, and yet it repeats.
-    is_own_key = child.key == (column,) and (child.is_unique(column) or not child.columns[column].stem)
+    is_own_key = child.key == (column,) and (
+        child.is_unique(column) or not child.columns[column].stem
+    )
     if parent is not child and not names_own_rows:
         yield from _clues_to_other_columns(child, column, parent)
         yield from _clues_to_second_keys(child, column, parent)

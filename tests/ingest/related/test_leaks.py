@@ -91,3 +91,16 @@ def test_a_label_that_is_a_key_is_no_link_to_learn_from():
     ingested = read(columns, {"label_column": "queue_id"}, queues=QUEUES)
     assert ingested.dataset.labels.classes == ("1", "2")
     assert ingested.dataset.related.links == ()
+
+
+def test_a_copy_of_tags():
+    tags = if_labeled(lambda row: f"all;{CLASSES[row]};t{row % 7};u{row % 11}")
+    ingested = read({"label": tags, "outcome": tags}, {"label_separator": ";"})
+    assert "'claims.outcome'" in warned(ingested, "label_leak")
+
+
+def test_labels_that_a_job_wrote_back_are_left_out():
+    written = {"id": IDS, "label": list(CLASSES.values()), "confidence": [0.9] * len(IDS)}
+    ingested = read(claims_labels=written | {"source": ["predicted"] * len(IDS)})
+    assert [table.name for table in ingested.tables] == ["claims"]
+    assert "'claims_labels'" in warned(ingested, "label_leak")

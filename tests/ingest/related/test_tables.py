@@ -149,6 +149,21 @@ def test_labels_may_name_rows_by_another_unique_column(title):
     assert links_of(read) == LINKS
 
 
+@pytest.mark.parametrize(
+    ("column", "labels"),
+    [(["EMI", "Sony", "EMI"], ["a", "b", None]), ([None, None, "b"], ["a", "b", "b"])],
+)
+def test_a_column_named_label_adds_to_the_labels_part_if_it_shares_a_class(column, labels):
+    sent = {"id": [1, 2], "label": ["a", "b"]}
+    read = read_tables(changed("Album", Label=column), sent, target_table="Album")
+    assert read.dataset.labels.names() == labels
+
+
+def test_a_table_without_rows_is_linked_by_its_names():
+    read = read_tables(FILES | {"Review.csv": b"ReviewId,TrackId,Stars\n"}, label_column="Genre")
+    assert links_of(read) == LINKS | {"Review.TrackId": "Track.TrackId"}
+
+
 def test_labels_of_unknown_rows_add_no_nodes():
     read = read_tables(FILES, {"id": ["1.0", 2, 77], "label": list("abc")}, target_table="Album")
     assert read.dataset.labels.names() == ["a", "b", None]

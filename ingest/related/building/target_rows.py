@@ -12,9 +12,11 @@ from graphlabel.ingest.content.tables import Column, Table
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import Findings, note, roles_of_columns
 from graphlabel.ingest.interpretation.attributes import readable_columns
+from graphlabel.ingest.interpretation.combined_labels import combine_labels
 from graphlabel.ingest.interpretation.draft import DatasetDraft, RowOrder, ViewRows
 from graphlabel.ingest.interpretation.labels import read_label_rows
-from graphlabel.ingest.related.columns import choose_columns
+from graphlabel.ingest.messages import quote
+from graphlabel.ingest.related.building.columns import choose_columns
 from graphlabel.ingest.related.keys import key_text
 from graphlabel.ingest.roles.node_columns import assign_node_roles
 from graphlabel.ingest.roles.other_ids import OtherIds
@@ -43,6 +45,7 @@ def read_target_rows(table: Table, key: tuple[str, ...], context: FileContext) -
     roles |= {name: column_report(name, "id") for name in key}
     if key:
         for name in key:
+            # This refuses an empty or rounded key, and names the column that has it.
             read_ids(table[name], context.limits)
         id_column = Column(table, ",".join(key), key_text(table, key))
     else:
@@ -56,6 +59,25 @@ def read_target_rows(table: Table, key: tuple[str, ...], context: FileContext) -
         )
         draft, findings = replace(draft, labels=(rows,)), findings + of_labels
     return TargetRows(draft, roles, findings)
+
+
+def without_unrelated_labels(rows: TargetRows, context: FileContext) -> TargetRows:
+    """A column named `class` or `label` is a feature if the labels part has none of its values."""
+    name, draft = column_with_role(rows.roles, "label"), rows.draft
+    if name is None or len(draft.labels) < 2 or context.options.label_column is not None:
+        return rows
+    own, sent = (
+        set(combine_labels(draft.listed_ids[0], [each]).vocabulary()) for each in draft.labels
+    )
+    if not own or own & sent:
+        return rows
+    roles = {column: report for column, report in rows.roles.items() if column != name}
+    findings = rows.findings + note(
+        f"Column {quote(name)} has none of the classes of the labels part, so it is a feature. The "
+        "option label_column would make it labels."
+    )
+    labels = (replace(draft.labels[0], labels=None), *draft.labels[1:])
+    return TargetRows(replace(draft, labels=labels), roles, findings)
 
 
 def with_target_features(

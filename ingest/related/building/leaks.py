@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy import sparse
 
 from graphlabel.core.arrays import Bools, Ints
 from graphlabel.core.data.labels import UNLABELED, Labels
@@ -19,8 +20,8 @@ from graphlabel.ingest.content.cells import matches
 from graphlabel.ingest.content.numerals import MISSING
 from graphlabel.ingest.content.tables import Cells, to_mask
 from graphlabel.ingest.messages import quote
-from graphlabel.ingest.related.leak_evidence import gives_labels_away, is_confined
-from graphlabel.ingest.related.ordering import OrderedTables
+from graphlabel.ingest.related.building.leak_evidence import gives_labels_away, is_confined
+from graphlabel.ingest.related.building.ordering import OrderedTables
 
 _MOST_STEPS = 3
 _LONGEST_PLACEHOLDER = 8
@@ -61,10 +62,22 @@ def find_leaks(
     ordered: OrderedTables, target: str, labels: Labels, columns: dict[str, Collection[str]]
 ) -> list[Leak]:
     """`columns` are those of each table that may become features."""
-    is_labeled = labels.targets != UNLABELED
-    if is_labeled.all() or len(labels.classes) < 2:
+    classes = np.where(labels.machine_made, UNLABELED, _one_class_each(labels))
+    is_labeled = classes != UNLABELED
+    if is_labeled.all() or len(np.unique(classes[is_labeled])) < 2:
         return []
-    return list(_Search(ordered, labels.targets, columns).leaks(target))
+    return list(_Search(ordered, classes, columns).leaks(target))
+
+
+def _one_class_each(labels: Labels) -> Ints:
+    """Lists of tags seldom repeat, so each counts as its most common tag that not all have."""
+    if not labels.multi_label or not labels.vocabulary():
+        return labels.targets
+    tags = labels.tag_matrix(labels.vocabulary())
+    times = tags.sum(0)
+    weights = np.where(times < np.count_nonzero(labels.targets != UNLABELED), times, 0.5)
+    commonest = sparse.csr_array(tags * weights).argmax(1) + (tags.sum(1) > 0)
+    return np.where(labels.targets == UNLABELED, UNLABELED, commonest)
 
 
 @dataclass(frozen=True, eq=False)
