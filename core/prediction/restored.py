@@ -21,8 +21,8 @@ from graphlabel.core.methods.auto.inputs.features import FeatureEncoder
 from graphlabel.core.methods.auto.related.restored import RestoredTables
 from graphlabel.core.methods.auto.scores import decide
 from graphlabel.core.methods.tags.answers import TagAnswers
-from graphlabel.core.methods.tags.lists import distinct_lists
 from graphlabel.core.methods.tags.saved import SavedTags
+from graphlabel.core.methods.tags.weighing.lists import distinct_lists
 from graphlabel.core.prediction.novelty import Describer, Novelty, OwnRows
 from graphlabel.core.prediction.related import RelatedReader
 from graphlabel.core.results.result import TrainedModel

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from graphlabel.core.arrays import Floats, Ints, Sparse
-from graphlabel.core.methods.tags.lists import ListRule
 from graphlabel.core.methods.tags.saved import in_blocks
+from graphlabel.core.methods.tags.weighing.lists import ListRule
 
 
 @dataclass(frozen=True, eq=False)

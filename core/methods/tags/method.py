@@ -1,5 +1,6 @@
 """`auto` for tags, from start to end."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,7 +10,6 @@ from threadpoolctl import threadpool_limits
 
 from graphlabel.core.arrays import Floats, Ints, Sparse, to_dense
 from graphlabel.core.data.task import Task
-from graphlabel.core.errors import InvalidInputError, list_names
 from graphlabel.core.methods.auto.inputs.features import text_columns
 from graphlabel.core.methods.auto.preparation import Prepared
 from graphlabel.core.methods.auto.related.direct_links import with_direct_edges
@@ -17,14 +17,18 @@ from graphlabel.core.methods.context import Context
 from graphlabel.core.methods.outcome import Outcome, TagLists
 from graphlabel.core.methods.tags.answers import TagAnswers
 from graphlabel.core.methods.tags.candidate import TagBench
-from graphlabel.core.methods.tags.fitting import fit_members, make_bench
+from graphlabel.core.methods.tags.descriptions import (
+    require_labels_or_descriptions,
+    require_plain_names,
+)
+from graphlabel.core.methods.tags.fitting import Member, fit_members, make_bench
 from graphlabel.core.methods.tags.folds import TagFolds, tag_shares
-from graphlabel.core.methods.tags.lists import ListRule, distinct_lists
 from graphlabel.core.methods.tags.plan import TagPlan
 from graphlabel.core.methods.tags.reporting.report import compare, make_report
 from graphlabel.core.methods.tags.reporting.review import review
 from graphlabel.core.methods.tags.saved import SavedTags, TagModel
-from graphlabel.core.methods.tags.stacking import Checks, Stacker, Support
+from graphlabel.core.methods.tags.weighing.lists import ListRule, distinct_lists
+from graphlabel.core.methods.tags.weighing.stacking import Checks, Stacker, Support
 from graphlabel.core.parts import NothingLeftError
 from graphlabel.core.results.result import Expansion
 from graphlabel.core.results.scoring import Answers
@@ -43,6 +47,7 @@ def tag_automatically(task: Task, spec: Auto, context: Context) -> Outcome:
 
 
 def _tag(task: Task, spec: Auto, context: Context) -> Outcome:
+    require_plain_names(task)
     random = np.random.default_rng(spec.seed)
     reads_sentences = any(column.vectors is not None for column, _ in text_columns(task.views))
     plan = TagPlan.of(task.shape, spec, reads_sentences)
@@ -50,21 +55,14 @@ def _tag(task: Task, spec: Auto, context: Context) -> Outcome:
     known, checkable = prepared.known_nodes()
     folds = TagFolds.of(task, plan.job.folds, random, checkable)
     bench = make_bench(prepared, plan, folds, context, random)
-    _require_labels_or_descriptions(task, bench, reads_sentences)
+    require_labels_or_descriptions(task, bench, reads_sentences)
     members = fit_members(plan.candidates, bench, (_PREPARED, _FITTED))
 
-    context.progress("weighing", _FITTED)
-    stacker, checks = Stacker.of(plan.candidates), Checks.of([m.held_out for m in members], folds)
-    stack, held_out = stacker.fit(checks), stacker.cross_fit(checks)
+    checks = Checks.of([member.held_out for member in members], folds)
+    weighing = partial(context.within("weighing", _FITTED, _WEIGHED).progress, "")
+    model, held_out = _weigh(plan, members, checks, folds, weighing)
     costs = np.array([spec.class_costs.get(name, 1) for name in task.classes])
     rule = ListRule.fit(held_out, folds.truth, costs, _all_have_tags(folds))
-    model = TagModel(
-        scorers=[member.saved for member in members],
-        stack=stack,
-        **vars(Support.of_all_labels(folds)),
-        only_described=np.flatnonzero(folds.counts == 0),
-        by_description=stacker.prior,
-    )
 
     answering = partial(context.within("answering", _WEIGHED, _ANSWERED).progress, "")
     probabilities = model.probabilities([m.scorer for m in members], task.nodes, answering)
@@ -88,11 +86,31 @@ def _tag(task: Task, spec: Auto, context: Context) -> Outcome:
         lists=lists,
         expansion=Expansion(expanded, answered[expanded], answers.confidence[expanded]),
         answers=[Answers("first", spec.method, answered[None])],
-        figures=report.figures | {"candidates": compare(plan.candidates, stack, checks)},
+        figures=report.figures | {"candidates": compare(plan.candidates, model.stack, checks)},
         warnings=[*prepared.warnings, *report.warnings],
         review=replace(found, suggested_targets=suggested_targets),
         trained_model=save_model(saved, task, spec.normalize, prepared.graph, blind_guess=guess),
     )
+
+
+def _weigh(
+    plan: TagPlan,
+    members: Sequence[Member],
+    checks: Checks,
+    folds: TagFolds,
+    progress: Callable[[float], None],
+) -> tuple[TagModel, Floats]:
+    """Also the probabilities of the checked nodes, from models and weights that never saw them."""
+    progress(0)
+    stacker = Stacker.of(plan.candidates)
+    model = TagModel(
+        scorers=[member.saved for member in members],
+        stack=stacker.fit(checks),
+        **vars(Support.of_all_labels(folds)),
+        only_described=np.flatnonzero(folds.counts == 0),
+        by_description=stacker.prior,
+    )
+    return model, model.with_described(stacker.cross_fit(checks, progress), checks.scores)
 
 
 def _points(bench: TagBench, plan: TagPlan) -> Floats:
@@ -117,19 +135,6 @@ def _as_lists(
     targets[folds.given] = of_given
     confidence[folds.given] = answers.confidence_in(given, folds.given, rule)
     return TagLists(texts, targets, confidence), answered, of_suggested
-
-
-def _require_labels_or_descriptions(task: Task, bench: TagBench, reads_sentences: bool) -> None:
-    if reads_sentences or bench.stems is None or (counts := bench.folds.counts).all():
-        return
-    in_texts = bench.inputs["stems"].sum(0) > 0
-    shared = bench.stems.of_rows([phrase] for phrase in bench.phrases) @ in_texts
-    if lost := [task.classes[tag] for tag in np.flatnonzero((counts == 0) & (shared == 0))]:
-        raise InvalidInputError(
-            "class_without_examples",
-            f"The tag {list_names(lost)} has no label, and without a text encoder no text shares "
-            "a word with its description. Label a node, or describe it in the texts' own words.",
-        )
 
 
 def _all_have_tags(folds: TagFolds) -> bool:

@@ -12,9 +12,9 @@ from graphlabel.core.methods.auto.inputs.structure import Structure
 from graphlabel.core.methods.tags.candidate import SavedScorer, Scorer
 from graphlabel.core.methods.tags.candidates import REGISTRY
 from graphlabel.core.methods.tags.inputs import TagInputs
-from graphlabel.core.methods.tags.lists import ListRule
-from graphlabel.core.methods.tags.stacking import Support, TagStack
 from graphlabel.core.methods.tags.stems import Stems
+from graphlabel.core.methods.tags.weighing.lists import ListRule
+from graphlabel.core.methods.tags.weighing.stacking import Support, TagStack
 from graphlabel.core.saved.arrivals import Arrivals, TrainingData
 from graphlabel.core.saved.model import Answerer, read_kind
 from graphlabel.core.saved.records import Array, Record
@@ -51,16 +51,19 @@ class TagModel(Record):
         progress: Callable[[float], None] = lambda _: None,
     ) -> Floats:
         """For the first `nodes` rows of the inputs that its own scorers were put on."""
-        support, described = Support(self.odds, self.rarity), self.only_described
         probabilities = np.empty((nodes, len(self.odds)), np.float32)
         for number, block in enumerate(blocks := in_blocks(*probabilities.shape)):
             scores = [scorer(block) for scorer in scorers]
-            chances = self.stack.probabilities(scores, support)
-            if len(described):
-                unproven = self.by_description.probabilities(scores, support)
-                chances[:, described] = unproven[:, described]
-            probabilities[block] = chances
+            chances = self.stack.probabilities(scores, Support(self.odds, self.rarity))
+            probabilities[block] = self.with_described(chances, scores)
             progress((number + 1) / len(blocks))
+        return probabilities
+
+    def with_described(self, probabilities: Floats, scores: Sequence[Floats]) -> Floats:
+        """Fills in the tags that are only described."""
+        if len(described := self.only_described):
+            unproven = self.by_description.probabilities(scores, Support(self.odds, self.rarity))
+            probabilities[:, described] = unproven[:, described]
         return probabilities
 
 

@@ -12,6 +12,7 @@ from graphlabel.core.methods.auto.candidates import (
     related_tables,
     ridge,
     self_trained_ridge,
+    structure,
     supervised,
     trees,
 )
@@ -27,6 +28,7 @@ REGISTRY: list[type[Candidate]] = [
     label_propagation.LabelPropagation,
     self_trained_ridge.SelfTrainedRidge,
     ridge.PositionRidge,
+    structure.StructureRidge,
     ridge.WordRidge,
     logistic.Logistic,
     logistic.LightlySmoothedLogistic,

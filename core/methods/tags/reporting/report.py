@@ -17,9 +17,9 @@ from graphlabel.core.methods.reach import unreached_warnings
 from graphlabel.core.methods.tags.answers import TagAnswers
 from graphlabel.core.methods.tags.candidate import TagCandidate
 from graphlabel.core.methods.tags.folds import TagFolds
-from graphlabel.core.methods.tags.lists import best_threshold
 from graphlabel.core.methods.tags.reporting.assessment import TagAssessment
-from graphlabel.core.methods.tags.stacking import Checks, Stacker, TagStack
+from graphlabel.core.methods.tags.weighing.lists import best_threshold
+from graphlabel.core.methods.tags.weighing.stacking import Checks, Stacker, TagStack
 from graphlabel.core.results.auto_metrics import CandidateScore
 from graphlabel.core.specs.methods import Auto
 

@@ -11,8 +11,8 @@ from graphlabel.core.data.labels import Labels
 from graphlabel.core.data.task import Task
 from graphlabel.core.methods.tags.folds import TagFolds
 from graphlabel.core.methods.tags.learners.ridge import ridge
-from graphlabel.core.methods.tags.lists import ListRule, best_threshold
 from graphlabel.core.methods.tags.stems import Stems
+from graphlabel.core.methods.tags.weighing.lists import ListRule, best_threshold
 from tests.support.texts import TEXTS, new_tickets, ticket_dataset
 
 SPEC = {"effort": "fast", "neighbors": 3}
@@ -80,7 +80,11 @@ def test_a_description_stands_in_for_a_tags_labels(names):
     assert "login" in Predictor(dataset, result.model).predict(new).label_lists[0]
 
 
-def test_without_an_encoder_a_description_must_share_a_word_with_some_text():
-    spec = SPEC | {"text_encoder": "none", "class_descriptions": {"odd": "zebra xylophone"}}
-    with pytest.raises(InvalidInputError, match="The tag 'odd' has no label"):
+@pytest.mark.parametrize(
+    ("described", "words"),
+    [({"odd": "zebra"}, "The tag 'odd' has no label"), ({"a|b": "password"}, "may not hold")],
+)
+def test_a_described_tag_needs_a_plain_name_and_without_an_encoder_a_shared_word(described, words):
+    spec = SPEC | {"text_encoder": "none", "class_descriptions": described}
+    with pytest.raises(InvalidInputError, match=words):
         label(tickets({0: "billing"}), spec)

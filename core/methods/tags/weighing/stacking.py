@@ -5,8 +5,9 @@ over pairs of a node and a tag. A second one sets each tag beside the node's oth
 likelier where it has no rival.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -15,13 +16,17 @@ from scipy.special import expit, logit
 from graphlabel.core.arrays import Bools, Floats, Ints
 from graphlabel.core.methods.tags.candidate import TagCandidate
 from graphlabel.core.methods.tags.folds import TagFolds, tag_shares
-from graphlabel.core.methods.tags.regression import regress
+from graphlabel.core.methods.tags.weighing.regression import regress
 from graphlabel.core.saved.records import Array, Record
 
 _MOST_PAIRS = 60_000
 _PARTS = 5
+# The prior: the sum of the weights of the candidates that learn from labels.
 _TOTAL_WEIGHT = 3.0
-_FARTHEST_LOGIT = 16
+# How far, as standard deviations, a data set is expected to stray from the prior.
+_ALL_WEIGHTS, _ONE_WEIGHT, _WEIGHT_OF_A_NAME = 0.5, 0.7, 0.3
+_OF_SUPPORT = (1, 0.3, 1)
+_IN_CONTEXT = (0.3, 1, 0.3, 0.7, 0.2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +57,10 @@ class TagStack(Record):
     of_support: Array
     """For a constant, a tag's odds and its rarity."""
     in_context: Array
-    """For each of `_beside_others`."""
+    """For each of the terms of `beside_others`."""
+    farthest_logit: float = 16
+    least_rivals: float = 0.1
+    """Added to the expected number of a node's other tags, before its logarithm."""
 
     def first_logits(self, scores: Iterable[Floats], support: Support) -> Floats:
         constant, by_odds, by_rarity = self.of_support
@@ -61,26 +69,23 @@ class TagStack(Record):
             logits = logits + (usual + if_rare * support.rarity) * each
         return logits
 
+    def beside_others(self, scores: Iterable[Floats], support: Support) -> list[Floats]:
+        """What the second regression reads, each as [nodes, tags]."""
+        logits = self._bounded(self.first_logits(scores, support))
+        chances = expit(logits)
+        rivals = np.maximum(chances.sum(1, keepdims=True) - chances, 0) + self.least_rivals
+        terms = logits, np.float32(1), np.maximum(logits, 0), np.log(rivals), support.odds
+        return [np.broadcast_to(term, logits.shape) for term in terms]
+
     def probabilities(self, scores: Iterable[Floats], support: Support) -> Floats:
         """From each candidate's [nodes, tags]."""
-        terms = _beside_others(self.first_logits(scores, support), support)
-        logits = sum(weight * term for weight, term in zip(self.in_context, terms, strict=True))
-        probabilities: Floats = expit(np.clip(logits, -_FARTHEST_LOGIT, _FARTHEST_LOGIT))
-        return probabilities.astype(np.float32, copy=False)
+        pairs = zip(self.in_context, self.beside_others(scores, support), strict=True)
+        logits = reduce(np.add, (weight * term for weight, term in pairs))
+        probabilities: Floats = expit(self._bounded(logits)).astype(np.float32, copy=False)
+        return probabilities
 
-
-def _beside_others(logits: Floats, support: Support) -> list[Floats]:
-    logits = logits.clip(-_FARTHEST_LOGIT, _FARTHEST_LOGIT)
-    chances = expit(logits)
-    rivals = np.maximum(chances.sum(1, keepdims=True) - chances, 0)
-    terms = [
-        logits,
-        np.float32(1),
-        np.maximum(logits, 0),
-        np.log(rivals + np.float32(0.1)),
-        support.odds,
-    ]
-    return list(np.broadcast_arrays(*terms))
+    def _bounded(self, logits: Floats) -> Floats:
+        return logits.clip(-self.farthest_logit, self.farthest_logit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +112,7 @@ class Checks:
 
 class Stacker:
     def __init__(self, priors: Floats, without_labels: Bools) -> None:
+        """`without_labels` marks the candidates that go by a tag's name alone."""
         shares = priors / max(priors[~without_labels].sum(), 1e-9)
         usual = np.where(without_labels, 0, _TOTAL_WEIGHT * shares)
         self.prior = TagStack(
@@ -115,10 +121,10 @@ class Stacker:
             in_context=np.array([1, 0, 0, 0, 0], np.float32),
         )
         # All weights rise and fall together on less evidence than it takes to move one.
-        alone = np.where(without_labels, 0.3, 0.7 * np.sqrt(shares))
-        self._covariance = np.diag(np.r_[alone, alone, 1, 0.3, 1] ** 2)
+        alone = np.where(without_labels, _WEIGHT_OF_A_NAME, _ONE_WEIGHT * np.sqrt(shares))
+        self._covariance = np.diag(np.r_[alone, alone, _OF_SUPPORT] ** 2)
         for together in (np.r_[usual, 0 * usual, 0, 0, 0], np.r_[0 * usual, usual, 0, 0, 0]):
-            self._covariance += 0.25 * np.outer(together, together)
+            self._covariance += _ALL_WEIGHTS**2 * np.outer(together, together)
 
     @classmethod
     def of(cls, candidates: Sequence[TagCandidate]) -> Self:
@@ -140,19 +146,20 @@ class Stacker:
         first = prior.model_copy(
             update={"weights": found[:-3].reshape(2, -1).T.copy(), "of_support": found[-3:]}
         )
-        terms = _beside_others(first.first_logits(checks.scores, support), support)
+        terms = first.beside_others(checks.scores, support)
         values = np.column_stack([term[pairs] for term in terms])
-        spreads = np.diag(np.array([0.3, 1, 0.3, 0.7, 0.2]) ** 2)
+        spreads = np.diag(np.square(_IN_CONTEXT))
         in_context = regress(values, truth, weights, prior.in_context, spreads)
         return first.model_copy(update={"in_context": in_context.astype(np.float32)})
 
-    def cross_fit(self, checks: Checks) -> Floats:
+    def cross_fit(self, checks: Checks, progress: Callable[[float], None]) -> Floats:
         """Probabilities for each checked node, from a stack that did not see it either."""
         probabilities = np.zeros(checks.truth.shape, np.float32)
         parts = np.arange(len(probabilities)) % _PARTS
-        for part in np.unique(parts):
+        for part in np.unique(parts).tolist():
             stack, own = self.fit(checks.only(parts != part)), checks.only(parts == part)
             probabilities[parts == part] = stack.probabilities(own.scores, own.support)
+            progress((part + 1) / _PARTS)
         # Such a tag would not have been known, like those that no label has yet.
         probabilities[checks.truth & ~checks.seen] = 0
         return probabilities

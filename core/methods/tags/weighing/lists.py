@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from graphlabel.core.arrays import Bools, Floats, Ints, Sparse
-from graphlabel.core.methods.tags.regression import regress
+from graphlabel.core.methods.tags.weighing.regression import regress
 from graphlabel.core.saved.records import Array, Record
 
 _LOWEST_THRESHOLD = 0.1
@@ -18,6 +18,8 @@ _ROUNDS = 5
 # Held-out tags move the threshold from a half only as far as they outnumber this many.
 _TRUSTED_TAGS = 5
 _UNCALIBRATED = np.array([1.0, 0, 0, 0])
+# How far, as standard deviations, a data set is expected to stray from that.
+_STRAYING = (0.3, 1, 0.3, 1)
 
 
 class ListRule(Record):
@@ -42,7 +44,7 @@ class ListRule(Record):
         )
         chosen = rule.choose(held_out)
         terms, right = _confidence_terms(held_out, chosen), (chosen == truth).all(1)
-        spreads = np.diag(np.array([0.3, 1, 0.3, 1]) ** 2)
+        spreads = np.diag(np.square(_STRAYING))
         prior = _UNCALIBRATED.copy()
         prior[-1] = -np.log(1 + len(truth)) if always_tagged else 0
         calibration = regress(terms, right, np.ones(len(right)), prior, spreads)

@@ -1,0 +1,1 @@
+"""From the candidates' scores to probabilities, and from those to lists of tags."""
