@@ -38,6 +38,11 @@ def tables(nodes=60, edges=True):
     )
 
 
+def dense_graph(nodes=40):
+    edges = np.random.default_rng(0).integers(nodes, size=(30 * nodes, 2))
+    return from_arrays(edges=edges, labels={0: "a", 1: "b"})
+
+
 def database():
     dataset, truth = citations(60)
     return with_labels(dataset, dict(enumerate(truth[:32])))
@@ -116,7 +121,8 @@ def test_every_candidate(any_card, tiny_encoder, monkeypatch):
     assert (of_text.device, of_text.text_encoder.encoded_cells) == ("cuda", 12)
 
     of_tables = label(database(), {"effort": "fast"}, device="cuda", threads=1)
-    assert_all_were_fitted(REGISTRY, on_card, of_text, of_tables)
+    of_edges = label(dense_graph(), {"effort": "fast"}, device="cuda", threads=1)
+    assert_all_were_fitted(REGISTRY, on_card, of_text, of_tables, of_edges)
     trained = {curve.model for curve in on_card.metrics.curves}
     assert trained == {each.name for each in REGISTRY if issubclass(each, NetworkCandidate)}
 

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from benchmarks.data.held_back import hold_back
+from benchmarks.data.planted_graph import planted_graph
 from graphlabel.core import InvalidInputError, Predictor, from_arrays, label
 from graphlabel.core.data.labels import Labels
 from graphlabel.core.data.task import Task
@@ -53,6 +55,17 @@ def test_a_likely_tag_stands_in_for_an_empty_list_only_if_no_label_is_empty(alwa
     rule = ListRule.fit(np.zeros((0, 2)), np.zeros((0, 2), bool), np.ones(2), always_tagged)
     chosen = rule.choose(np.array([[0.1, 0.3], [0.02, 0.05], [0.6, 0.7]]))
     assert chosen.tolist() == [[False, always_tagged], [False, False], [True, True]]
+
+
+def test_the_spectral_embedding_finds_classes_in_a_dense_graph_and_places_new_nodes():
+    graph = planted_graph(400, edges_per_node=15, dimensions=0, classes=4, labeled_share=0.1)
+    late = np.setdiff1d(np.arange(400), graph.labeled)[-20:]
+    dataset, new = hold_back(graph.dataset(), late)
+    result = label(dataset, {"effort": "fast"}, device="cpu")
+    (structure,) = (each for each in result.metrics.candidates if each.name == "ridge_structure")
+    assert structure.held_out_accuracy > 0.85
+    prediction = Predictor(dataset, result.model).predict(new)
+    assert np.mean(prediction.targets == graph.truth[late]) > 0.85
 
 
 def test_a_stem_joins_the_forms_of_a_word():
