@@ -14,6 +14,7 @@ import numpy as np
 from benchmarks.data.databases import Builder, hold_out
 from benchmarks.data.held_back import hold_back
 from graphlabel.core import Predictor, from_arrays, label
+from graphlabel.core.data.columns import TextColumn
 from graphlabel.core.data.related import RelatedTables
 from graphlabel.core.results.result import TrainedModel
 
@@ -35,7 +36,11 @@ CASES = [
     ("views", {"neighbors": 3}),
     ("directed", {"effort": "fast", "class_costs": {"1": 2}}),
     ("database", {"effort": "fast", "text_encoder": "none"}),
-    *((f"tagged_{name}", {"class_costs": {"1": 2}}) for name in ("words", "edges", "directed")),
+    ("crowded", {"effort": "fast"}),
+    *(
+        (f"tagged_{name}", {"text_encoder": "none", "class_costs": {"1": 2}})
+        for name in ("texts", "edges", "crowded_table", "database")
+    ),
 ]
 
 
@@ -54,11 +59,33 @@ def _graphs():
         "views": {"edges": [], "features": {"a": first.tolist(), "b": second.tolist()}},
         "database": {"edges": [], "features": {"a": first.tolist()}, "tables": _tables(truth)},
     }
+    texts = [" ".join(f"w{word}" for word in np.flatnonzero(row)) for row in words]
+    graphs["texts"] = graphs["words"] | {"texts": texts}
     labels = [*truth[:9].tolist(), *[None] * (NODES - 9)]
     lists = ["0", "1", "2", "0|1", "1", "1|2", "0", [], "2", *[None] * (NODES - 9)]
     tagged = {"labels": lists, "separator": "|"}
-    return {name: graph | {"labels": labels} for name, graph in graphs.items()} | {
-        f"tagged_{name}": graph | tagged for name, graph in graphs.items()
+    return (
+        {name: graph | {"labels": labels} for name, graph in graphs.items()}
+        | {f"tagged_{name}": graph | tagged for name, graph in graphs.items()}
+        | _crowded_graphs()
+    )
+
+
+def _crowded_graphs(nodes=40):
+    """Edges enough for the spectral embedding of classes, and labels enough for forests."""
+    random, truth = np.random.default_rng(2), np.arange(nodes) % 3
+    joined = random.random((nodes, nodes)) < np.where(truth == truth[:, None], 0.75, 0.6)
+    edges = np.argwhere(np.triu(joined, 1)).tolist()
+    columns = random.normal(truth[:, None], 1, (nodes, 2)).round(2).tolist()
+    lists = [f"{tag}|{node % 2}" for node, tag in enumerate(truth)]
+    return {
+        "crowded": {"edges": edges, "features": {}, "labels": truth.tolist()},
+        "tagged_crowded_table": {
+            "edges": [],
+            "features": {"a": columns},
+            "labels": lists,
+            "separator": "|",
+        },
     }
 
 
@@ -102,6 +129,11 @@ def _split(graph, late):
         directed=graph.get("directed", False),
         label_separator=graph.get("separator"),
     )
+    if "texts" in graph:
+        ((name, view),) = dataset.views.items()
+        words = {"note": range(view.values.shape[1])}
+        view = replace(view, columns=(TextColumn("note", graph["texts"]),), words=words)
+        dataset = replace(dataset, views={name: view})
     if "tables" in graph:
         return _split_database(dataset, graph["tables"], late)
     return hold_back(dataset, np.array(late))
@@ -128,7 +160,10 @@ def _freeze(graph, spec):
         for name, values in model.arrays.items()
     }
     case = {"graph": graph, "late": LATE.tolist(), "config": model.config, "arrays": arrays}
-    return case | {"spec": spec, "probabilities": probabilities(case).tolist()}
+    _, new, predictor = restore(case)
+    answers = predictor.predict(new)
+    case |= {"labels": answers.labels, "confidence": answers.confidence.tolist()}
+    return case | {"spec": spec, "probabilities": answers.probabilities.tolist()}
 
 
 def read(path):
