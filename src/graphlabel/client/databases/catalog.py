@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
@@ -72,9 +72,7 @@ class Catalog:
         return Place(place.schema, name) if name and ignores_case else place
 
     def columns(self, place: Place) -> dict[str, TypeEngine[Any]]:
-        with warnings.catch_warnings():
-            # A type that SQLAlchemy does not know is read as the driver gives it.
-            warnings.simplefilter("ignore", sa.exc.SAWarning)
+        with _quietly():
             found = self._inspector.get_columns(place.table, place.schema)
         return {column["name"]: column["type"] for column in found}
 
@@ -96,13 +94,13 @@ class Catalog:
         return self._inspector.get_pk_constraint(place.table, place.schema)["constrained_columns"]
 
     def foreign_keys(self, place: Place) -> list[ForeignKey]:
-        keys = self._inspector.get_foreign_keys(
-            place.table, place.schema, postgresql_ignore_search_path=True
-        )
+        with _quietly():
+            keys = self._inspector.get_foreign_keys(place.table, place.schema)
+        default = self._inspector.default_schema_name
         return [
             ForeignKey(
                 key["constrained_columns"],
-                Place(key["referred_schema"] or place.schema, key["referred_table"]),
+                Place(key["referred_schema"] or default, key["referred_table"]),
                 key["referred_columns"],
             )
             for key in keys
@@ -134,6 +132,11 @@ class Catalog:
         if dialect.name not in _PIECES or is_old_sqlite:
             return set()
         return set(self._connection.scalars(sa.text(_PIECES[dialect.name]), {"schema": schema}))
+
+
+def _quietly() -> AbstractContextManager[None]:
+    """SQLAlchemy warns of types and names that it cannot model, and we copy those all the same."""
+    return warnings.catch_warnings(action="ignore", category=sa.exc.SAWarning)
 
 
 def closest_spelling(name: str, known: Iterable[str]) -> str | None:
