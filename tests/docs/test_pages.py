@@ -12,6 +12,7 @@ import subprocess
 
 import pytest
 
+from tests.support.databases import SHOP, run_sql
 from tests.support.requirements import ROOT
 from tests.support.service import GRAPHLABEL
 
@@ -113,6 +114,18 @@ def test_the_projects_page(run_page, tmp_path):
     ]
     assert len(project.rounds()) == 3
     assert len((tmp_path / "club.csv").read_text().splitlines()) == 35
+
+
+def test_the_databases_page(run_page, tmp_path, capfd):
+    page = run_page("docs/databases.md")
+
+    shown = re.search(r"```text\n(.*?)```", (ROOT / "docs/databases.md").read_text("utf-8"), re.S)
+    assert shown[1] in capfd.readouterr().out
+    joined = "SELECT id, label FROM product JOIN product_labels USING (id)"
+    rows = run_sql(f"sqlite:///{tmp_path / 'shop.db'}", joined)
+    assert len(rows) == 240
+    assert sum(label == SHOP["department_of"](product) for product, label in rows) > 0.8 * 240
+    assert page["new"][0].label == "kitchen"
 
 
 def test_the_library_page(run_page):
