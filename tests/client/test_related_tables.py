@@ -120,9 +120,9 @@ def test_an_audit_takes_lists(client, tagged):
 def test_a_table_that_cannot_be_written_starts_no_job(client, tmp_path):
     shop, name = make_shop(tmp_path), uuid.uuid4().hex
     data = {"options": {"label_column": "department"}, "name": name, "progress": False}
+    read_only = f"{shop.replace('///', '///file:')}?mode=ro&uri=true"
 
     with pytest.raises(InvalidInputError, match="readonly"):
-        read_only = f"{shop.replace('///', '///file:')}?mode=ro&uri=true"
         client.label(database=read_only, write_table="labels", **data)
 
     assert name not in [dataset.name for dataset in client.datasets()]

@@ -109,9 +109,9 @@ def download(
     if output:
         owner.save(output, rows, **options)
     if destination:
-        only = options | {"keep_given": True, "probabilities": False, "attributes": False}
+        options.update(keep_given=True, probabilities=False, attributes=False)
         database, table = destination.database, destination.table
-        count = owner.write_labels(database, table, overwrite=destination.overwrite, **only)
+        count = owner.write_labels(database, table, overwrite=destination.overwrite, **options)
         say(written(count, table))
 
 

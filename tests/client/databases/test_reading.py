@@ -168,11 +168,26 @@ def test_the_types_of_postgres(postgres_url, copy):
     assert query("SELECT * FROM odd") == [(*cases.values(), "6162")]
 
 
+def test_the_oddities_of_sqlite(tmp_path, copy):
+    url = f"sqlite:///{tmp_path / 'odd.db'}"
+    run_sql(
+        url,
+        """CREATE TABLE odd (id PRIMARY KEY, size INTEGER, note TEXT) WITHOUT ROWID;
+        INSERT INTO odd VALUES (1, 'large', CAST(x'ff41' AS TEXT)), ('b', 2, '07');
+        CREATE VIRTUAL TABLE words USING fts5(note)""",
+    )
+    query = copy(url)
+
+    assert query() == [("odd",)]
+    assert query("SELECT * FROM odd") == [(1, "large", "\ufffdA"), ("b", 2, "07")]
+
+
 def test_schemas_and_partitions(postgres_url, copy):
     run_sql(
         postgres_url,
         """CREATE SCHEMA sales; CREATE TABLE item (id int PRIMARY KEY);
-        CREATE TABLE sales.item (id int PRIMARY KEY, of int REFERENCES item) PARTITION BY RANGE (id);
+        CREATE TABLE sales.item (id int PRIMARY KEY, of int REFERENCES item)
+            PARTITION BY RANGE (id);
         CREATE TABLE sales.early PARTITION OF sales.item FOR VALUES FROM (0) TO (10);
         CREATE TABLE sales.note (item int REFERENCES sales.item);
         INSERT INTO sales.item VALUES (1, NULL)""",

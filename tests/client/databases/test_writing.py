@@ -85,7 +85,7 @@ def test_a_table_is_replaced_only_on_request_and_is_not_read_again(pets):
     destination_of(pets, "kinds", False).write(tables, rows)
     run_sql(pets, "CREATE VIEW seen AS SELECT * FROM kinds; DELETE FROM pet WHERE id = 2")
 
-    with pytest.raises(InvalidInputError, match="'kinds' exists.*--overwrite"):
+    with pytest.raises(InvalidInputError, match=r"'kinds' exists.*--overwrite"):
         destination_of(pets, "kinds", False).check_before_reading({})
     again = destination_of(pets, "kinds", True)
     again.check_before_reading({})
@@ -120,7 +120,7 @@ def test_a_failure_leaves_the_old_table_and_no_new_one(pets):
     for name in ("scrap", "kinds"):
         destination = destination_of(pets, name, True)
         destination.check_before_job(tables)
-        with pytest.raises(InvalidInputError, match="(?i)unique"):
+        with pytest.raises(InvalidInputError, match=r"(?i)unique"):
             destination.write(tables, repeated)
 
     assert run_sql(pets, "SELECT * FROM scrap") == [("keep",)]

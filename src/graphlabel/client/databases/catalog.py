@@ -43,7 +43,8 @@ class Catalog:
         self._connection = connection
         self._inspector = sa.inspect(connection)
         default = self._inspector.default_schema_name
-        self.schemas = [self.schema_named(name) for name in schemas] or [default]
+        named: list[str | None] = [self.schema_named(name) for name in schemas]
+        self.schemas = named or [default]
         self.tables = {
             self.name_of(place): place for each in self.schemas for place in self._tables_in(each)
         }

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Engine, NullPool, create_engine, exc
+from sqlalchemy import Connection, Engine, NullPool, create_engine, event, exc
 
 from graphlabel.client.databases.addresses import Address
 from graphlabel.client.databases.database import Database
@@ -50,7 +51,8 @@ def in_transaction(
 
 
 def _new_engine(address: Address, opened: ExitStack) -> Engine:
-    url, for_driver = address.url, {}
+    url = address.url
+    for_driver: dict[str, Any] = {}
     is_file = url.get_backend_name() == "sqlite" and "uri" not in url.query
     if is_file and not Path(url.database or "").is_file():  # Connecting would create it.
         raise InvalidInputError(
@@ -63,7 +65,14 @@ def _new_engine(address: Address, opened: ExitStack) -> Engine:
         for_driver["prepare_threshold"] = None  # A pooler may keep no prepared statement.
     engine = create_engine(url, poolclass=NullPool, hide_parameters=True, connect_args=for_driver)
     opened.callback(engine.dispose)
+    if url.get_backend_name() == "sqlite":
+        event.listen(engine, "connect", _accept_any_text)
     return engine
+
+
+def _accept_any_text(driver_connection: Any, _record: object) -> None:
+    """SQLite stores whatever bytes it was given as text."""
+    driver_connection.text_factory = partial(str, encoding="utf-8", errors="replace")
 
 
 def _begin(connection: Connection, writes: bool) -> None:

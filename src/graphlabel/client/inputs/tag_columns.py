@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 from graphlabel.client.inputs import values
 from graphlabel.core.errors import InvalidInputError
 
+_IDS = ("id", "nodeid")
+
 
 def with_tags_listed(frame: Any, options: Mapping[str, Any]) -> Any:
     """With a column `label` of lists in place of those columns. Another frame stays as it is."""
@@ -28,12 +30,12 @@ def with_tags_listed(frame: Any, options: Mapping[str, Any]) -> Any:
     not_tags = {
         options.get("id_column"),
         *(options.get("ignore_columns") or ()),
-        *column_names.find(own, ("id", "nodeid", *column_names.SPLIT)),
+        *column_names.find(own, (*_IDS, *column_names.SPLIT)),
         *column_names.find_masks(own),
     }
     tags = [title for title in own if title not in not_tags and _holds_marks(table[title])]
     unnamed = [title for title in own if title not in {*tags, *not_tags}]
-    has_named_id = any(not column_names.find([title], ("split",)) for title in not_tags & {*own})
+    has_named_id = options.get("id_column") in own or bool(column_names.find(own, _IDS))
     # Beside the tags there is room for the ids, and anything more means another kind of table.
     if len(tags) < (1 if is_asked else 2) or len(unnamed) > (not has_named_id):
         return frame
