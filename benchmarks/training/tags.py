@@ -43,6 +43,7 @@ def on_test_labels(result):
 def cost(options):
     """A node's class is the rarest of its tags."""
     warm_up("cpu")
+    timed(tagged_dataset(*planted_tags(200, 3), 50), {"effort": "fast"})
     arguments, truth = planted_tags(options.nodes or 10_000, 48)
     labeled, rows = truth.shape[0] // 10, []
     classes = (truth[:labeled].toarray() * np.arange(48)).max(1)

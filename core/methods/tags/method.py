@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from graphlabel.core.arrays import Floats, Ints, Sparse, to_dense
+from graphlabel.core.arrays import Bools, Floats, Ints, Sparse, to_dense
 from graphlabel.core.data.task import Task
 from graphlabel.core.methods.auto.inputs.features import text_columns
 from graphlabel.core.methods.auto.preparation import Prepared
@@ -66,7 +66,7 @@ def _tag(task: Task, spec: Auto, context: Context) -> Outcome:
 
     answering = partial(context.within("answering", _WEIGHED, _ANSWERED).progress, "")
     probabilities = model.probabilities([m.scorer for m in members], task.nodes, answering)
-    probabilities[~known] = guess = tag_shares(folds.counts, len(folds.trained))
+    probabilities[~known] = guess = _blind_guess(folds, checkable)
     answers, checked = TagAnswers.of(probabilities, rule), TagAnswers.of(held_out, rule)
     report = make_report(task, spec, folds, answers, checked, known)
     found, suggested = review(task, folds, answers, checked, _points(bench, plan))
@@ -111,6 +111,16 @@ def _weigh(
         by_description=stacker.prior,
     )
     return model, model.with_described(stacker.cross_fit(checks, progress), checks.scores)
+
+
+def _blind_guess(folds: TagFolds, checkable: Bools) -> Floats:
+    """For a node of which nothing is known, such as a row of zeros: what others like it have."""
+    alike, shares = (
+        folds.given[~checkable[folds.given]],
+        tag_shares(folds.counts, len(folds.trained)),
+    )
+    guess: Floats = (folds.tags[alike].sum(0, np.float32) + shares) / (len(alike) + 1)
+    return guess
 
 
 def _points(bench: TagBench, plan: TagPlan) -> Floats:

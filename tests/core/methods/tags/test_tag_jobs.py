@@ -118,6 +118,16 @@ def test_a_tag_with_one_or_two_examples_is_found_and_so_are_nodes_without_tags()
     assert Predictor(dataset, result.model).predict(new).labels == ["a|b", ""]
 
 
+def test_rows_of_zeros_get_what_the_labelled_ones_have():
+    flags = (np.arange(104)[:, None] >> np.arange(3)) % 2
+    lists = [["abc"[column] for column in np.flatnonzero(row)] for row in flags]
+    dataset = from_arrays(features=flags, labels=dict(enumerate(lists[:64])))
+    result = label(dataset, FAST, device="cpu")
+    assert result.label_lists == lists
+    new = new_nodes(dataset, features=[[0, 0, 0], [1, 0, 1]])
+    assert Predictor(dataset, result.model).predict(new).labels == ["", "a|c"]
+
+
 @pytest.mark.parametrize("labels", [{0: ["a"]}, {0: ["a"], 2: []}, dict.fromkeys(range(4), "a|b")])
 def test_the_fewest_labels_make_a_job(labels):
     dataset = from_arrays(edges=[[0, 1], [2, 3]], labels=labels, label_separator="|")
