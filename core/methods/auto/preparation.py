@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
-from graphlabel.core.arrays import Bools, Sparse
+from graphlabel.core.arrays import Bools, Matrix, Sparse
 from graphlabel.core.data.edges import in_unit
 from graphlabel.core.data.task import Task
 from graphlabel.core.engine.diffusion import Diffusion
@@ -17,6 +17,7 @@ from graphlabel.core.features.neighbors import NeighborRule
 from graphlabel.core.features.normalization import Scaler
 from graphlabel.core.methods.auto.inputs.class_names import (
     ClassNames,
+    class_phrases,
     require_labels_or_names,
     unused_descriptions,
 )
@@ -58,16 +59,7 @@ class Prepared:
         if views:
             scalers = {name: Scaler.fit(view, spec.normalize) for name, view in views.items()}
             features = FeatureEncoder(scalers, text).apply(views)
-        related = None
-        if task.related and job.related:
-            nodes = np.arange(task.nodes, dtype=np.int32)
-            walker = Walker(Database.of(task.related, views, task.nodes), nodes, nodes)
-            direct = [
-                p for p in direct_paths(job.related.shape) if relation_name(p) in task.relations
-            ]
-            related = RelatedInputs.fit(walker, features, job.related, direct, random)
-            if not (views or task.relations or related.described.any()):
-                raise InvalidInputError("nothing_to_learn_from", _ALL_ALIKE)
+        if related := _read_related(task, job, features, context, random):
             features = related.features
         if features is not None:
             axes = principal_axes(features, job.dimensions, random)
@@ -113,7 +105,8 @@ class Prepared:
         sides = sides_of(task)
         layout = ProfileLayout.fit(views, job.tables, sides, task.nodes)
         profiles = Profiles(layout, views, sides, related=related)
-        warnings = [] if has_tags else unused_descriptions(task, spec.class_descriptions, names)
+        are_read = has_tags or (related and related.class_names is not None)
+        warnings = [] if are_read else unused_descriptions(task, spec.class_descriptions, names)
         return cls(task, graph, unit, text, similar, spaces, profiles, warnings)
 
     def known_nodes(self) -> tuple[Bools, Bools]:
@@ -136,3 +129,19 @@ class Prepared:
             "profile_layout": self.profiles.layout,
             "related": self.profiles.related and self.profiles.related.layout,
         }
+
+
+def _read_related(
+    task: Task, job: Workload, own: Matrix | None, context: Context, random: Generator
+) -> RelatedInputs | None:
+    if not (task.related and job.related):
+        return None
+    nodes = np.arange(task.nodes, dtype=np.int32)
+    walker = Walker(Database.of(task.related, task.views, task.nodes), nodes, nodes)
+    direct = [p for p in direct_paths(job.related.shape) if relation_name(p) in task.relations]
+    phrases = class_phrases(task, job.spec.class_descriptions)
+    names = context.encode_text(phrases) if context.encode_text else None
+    related = RelatedInputs.fit(walker, own, job.related, direct, names, random)
+    if not (task.views or task.relations or related.described.any()):
+        raise InvalidInputError("nothing_to_learn_from", _ALL_ALIKE)
+    return related

@@ -15,6 +15,7 @@ from graphlabel.core.methods.auto.candidate import (
     Vicinity,
     Workbench,
 )
+from graphlabel.core.methods.auto.related.class_names import with_class_names
 from graphlabel.core.methods.auto.related.inputs import RelatedInputs
 from graphlabel.core.methods.auto.related.regression import BlockWeights, regress
 from graphlabel.core.methods.auto.related.relevance import Relevance, relevance
@@ -36,7 +37,10 @@ def _regression(bench: Workbench, targets: Ints) -> tuple[Relevance, BlockWeight
         blocks, answers = bench.related.blocks, one_hot(targets[nodes], bench.classes)
         found = relevance(blocks, nodes, answers)
         weights = class_weights(targets, bench.classes)[targets[nodes]]
-        fits[key] = found, regress(blocks, found, nodes, answers, weights)
+        linear = regress(blocks, found, nodes, answers, weights)
+        if (names := bench.related.class_names) is not None:
+            linear = with_class_names(linear, blocks, names, nodes, answers)
+        fits[key] = found, linear
     return fits[key]
 
 

@@ -43,7 +43,7 @@ class ClassNames:
     ) -> Self | None:
         """None if there is no text to hold them against, or the given labels belie them."""
         columns = text_columns(task.views)
-        phrases = [descriptions.get(name) or as_words(name) for name in task.classes]
+        phrases = class_phrases(task, descriptions)
         if not columns or not any(phrases):
             return None
         shared = [_shared_words(column.texts, phrases) for column, _ in columns]
@@ -143,6 +143,10 @@ def unused_descriptions(
     cause = "they fit the labelled texts poorly" if has_text else "the dataset has no text column"
     detail = f"`class_descriptions` were not used, because {cause}."
     return [Notice(code="class_descriptions_unused", detail=detail)]
+
+
+def class_phrases(task: Task, descriptions: Mapping[str, str]) -> list[str]:
+    return [descriptions.get(name) or as_words(name) for name in task.classes]
 
 
 def as_words(name: str) -> str:

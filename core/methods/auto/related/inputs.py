@@ -74,7 +74,15 @@ class Embedding(Record):
         samples = [block.values[nodes] for block in blocks]
         most = _MOST_EMBEDDED_COLUMNS // max(1, sum(map(sparse.issparse, samples)))
         columns = [_commonest_columns(sample, most) for sample in samples]
-        weights = [np.float32(np.sqrt(block.say)) for block in blocks]
+        # A path with many columns would otherwise drown the others, and no label can object here.
+        paths = [block.source and block.source.path for block in blocks]
+        of_path = [
+            sum(b.say for b, p in zip(blocks, paths, strict=True) if p == own) for own in paths
+        ]
+        weights = [
+            np.float32(np.sqrt(block.say * min(1, _say(path.hops if path else 0) / total)))
+            for block, path, total in zip(blocks, paths, of_path, strict=True)
+        ]
         joined = side_by_side(
             [w * each[:, kept] for w, each, kept in zip(weights, samples, columns, strict=True)]
         )
@@ -115,6 +123,8 @@ class RelatedInputs:
     """The nodes' own features, as unit rows."""
     left_out: Sequence[str] = ()
     """As for `StandIns`, but for every node."""
+    class_names: Floats | None = None
+    """In a job whose texts have vectors: a row for each class's name or description."""
 
     @classmethod
     def fit(
@@ -123,6 +133,7 @@ class RelatedInputs:
         own: Matrix | None,
         sizes: RelatedSizes,
         direct: Sequence[Path],
+        class_names: Floats | None,
         random: Generator,
     ) -> Self:
         fitted = [each for each in _fit_blocks(walker, sizes, random) if each]
@@ -144,7 +155,7 @@ class RelatedInputs:
         if blocks := draft._embedded_blocks:
             embedding = Embedding.fit(blocks, sizes.dimensions, random)
             layout = layout.model_copy(update={"embedding": embedding})
-        inputs = cls(layout, walker, own)
+        inputs = cls(layout, walker, own, class_names=class_names if layout.meanings else None)
         vars(inputs).update(found, blocks=draft.blocks)
         return inputs
 
