@@ -224,7 +224,7 @@ def test_a_declined_key_can_be_given_later_and_a_lost_answer_makes_one_job(api, 
 def test_every_message_names_the_pages_controls_and_leaves_users_text(api, visit):
     options = "|".join(name for name in ingest.Options.model_fields if name != "files")
     names_an_option = re.compile(rf"options? ({options})\b|\b\w+_columns?\b|class_descriptions")
-    folders = ("assembly", "columns", "content", "formats", "interpretation", "roles")
+    folders = ("assembly", "columns", "content", "formats", "interpretation", "related", "roles")
     sources = [
         path for name in folders for path in (Path(ingest.__file__).parent / name).rglob("*.py")
     ]

@@ -2,9 +2,9 @@
 
 import { create, get } from "../shared/api.js";
 import { classStyles } from "../shared/classes.js";
-import { datasetFacts, fileReport, realTrainLabels } from "../shared/datasets.js";
+import { datasetFacts, fileReport, realTrainLabels, reportName } from "../shared/datasets.js";
 import { h, setTitle } from "../shared/dom.js";
-import { heldOutScore, isTelling } from "../shared/evidence.js";
+import { heldOutScore, isTelling, leadingFigure, measureOf } from "../shared/evidence.js";
 import {
   asShown,
   datasetName,
@@ -13,9 +13,11 @@ import {
   number,
   percent,
   splitName,
+  words,
 } from "../shared/format.js";
 import { isActive, jobsView, keepFresh, progressBar, statusBadge } from "../shared/jobs.js";
 import { methodForm, methodName } from "../shared/methods.js";
+import { relatedTables } from "../shared/related/index.js";
 import { card, empty, table, text, warnings } from "../shared/widgets.js";
 
 const MOST_JOBS = 8;
@@ -41,10 +43,11 @@ export async function datasetScreen(query, id) {
   const run = async (spec) => `/jobs/${(await create("jobs", { dataset_id: id, spec })).id}`;
   const earlier = versions.length > 1 ? ", with those from before the labels were changed" : "";
   const file = (report) =>
-    h("section.file.stack.tight", h("h3", text(report.file)), fileReport(report));
+    h("section.file.stack.tight", h("h3", text(reportName(report))), fileReport(report));
   return [
     h("h1", text(datasetName(dataset.name))),
     h("section.card.stack", datasetFacts(dataset), warnings(dataset.warnings)),
+    dataset.tables.length > 0 && card("Tables and links", null, relatedTables(dataset)),
     card("Jobs side by side", `The newest ${MOST_JOBS} at most${earlier}.`, outage, comparison),
     card("Try another method", null, methodForm({ Run: run })),
     dataset.files.length > 0 &&
@@ -108,12 +111,16 @@ function compare(entries, dataset) {
     );
   const classRow = (label) =>
     scored(h("span", "F1 of ", chip(label)), (metrics) => classScore(metrics, label)?.f1);
+  const measure = measureOf(dataset);
+  const told = (figure) => isTelling(leadingFigure(figure)) && leadingFigure(figure).accuracy;
   const isMixed = areRanked.includes(false);
   const rows = [
     plain("Status", ({ job }) => (isActive(job) ? progressBar(job) : statusBadge(job))),
     isMixed && plain("Labels", (_, index) => (areRanked[index] ? "These" : "Earlier")),
-    scored(`Accuracy on ${splitName(split)} labels`, (metrics) => delivered(metrics)?.accuracy),
-    scored("Estimated accuracy", ({ estimate }) => isTelling(estimate) && estimate.accuracy),
+    scored(`${words(measure)} on ${splitName(split)} labels`, (metrics) =>
+      told(delivered(metrics)),
+    ),
+    scored(`Estimated ${measure}`, ({ estimate }) => told(estimate)),
     scored("Macro F1", (metrics) => delivered(metrics)?.macro_f1),
     counted("Train labels", realTrainLabels),
     counted("Pseudo-labels", (labeled) => labeled.pseudo),

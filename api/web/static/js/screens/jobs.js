@@ -75,7 +75,8 @@ function jobRow(job, scores, cancel) {
 
 function outcome(job, score) {
   if (!score) return h("div", statusBadge(job));
-  return h("div", h("strong", percent(score.accuracy)), " ", h("small", SCORE_NAMES[score.split]));
+  const about = [score.measure !== "accuracy" && `${score.measure}, `, SCORE_NAMES[score.split]];
+  return h("div", h("strong", percent(score.accuracy)), " ", h("small", about));
 }
 
 function welcome() {

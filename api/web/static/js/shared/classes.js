@@ -1,6 +1,7 @@
 // A class has one colour, on every screen.
 
 import { h } from "./dom.js";
+import { tagsOf } from "./tags.js";
 import { text } from "./widgets.js";
 
 const COLORS = [
@@ -14,8 +15,14 @@ const colorAt = (index) =>
 
 export const chip = (name, color) => h("span.chip", { "--color": color }, text(name));
 
-export function classStyles(classes) {
+/** With a `separator`, `chip` takes a joined list, and shows each of its tags. */
+export function classStyles(classes, separator = null) {
   const colors = new Map(classes.map((name, index) => [name, colorAt(index)]));
   const color = (name) => colors.get(name) ?? colorAt(classes.length);
-  return { color, chip: (name) => chip(name, color(name)) };
+  const single = (name) => chip(name, color(name));
+  const list = (label) => {
+    const chips = tagsOf(label, separator).map((tag, place) => [place > 0 && " ", single(tag)]);
+    return h("span.tags", chips.length ? chips : h("em.muted", "no tags"));
+  };
+  return { color, chip: separator ? list : single, separator };
 }

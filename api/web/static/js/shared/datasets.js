@@ -2,6 +2,7 @@
 
 import { h } from "./dom.js";
 import { count, number, words } from "./format.js";
+import { classWords } from "./tags.js";
 import { facts, table, text } from "./widgets.js";
 
 /** The count of train labels also takes in uploaded pseudo-labels, which a model made. */
@@ -9,13 +10,22 @@ export const realTrainLabels = ({ train, pseudo }) => train - (pseudo ?? 0);
 
 export const realLabels = (labeled) => realTrainLabels(labeled) + labeled.val + labeled.test;
 
-export function datasetFacts({ nodes, edges, classes, labeled, views }) {
+export function datasetFacts(dataset) {
+  const { nodes, edges, classes, labeled, views, tables, links } = dataset;
   const dimensions = views.reduce((sum, view) => sum + view.dimensions, 0);
-  const figures = [
+  const ofGraph = [
     ["Nodes", nodes],
     ["Edges", edges],
     [views.length > 1 ? `Features, in ${views.length} views` : "Features", dimensions],
-    ["Classes", classes.length],
+  ];
+  const ofTables = [
+    ["Rows to label", nodes],
+    ["Tables", tables.length],
+    ["Links", links.length],
+  ];
+  const figures = [
+    ...(tables.length ? ofTables : ofGraph),
+    [classWords(dataset.label_separator).Many, classes.length],
     ["Train labels", realTrainLabels(labeled)],
     ...(labeled.pseudo ? [["Pseudo-labels", labeled.pseudo]] : []),
     ...(labeled.val ? [["Validation labels", labeled.val]] : []),
@@ -32,6 +42,9 @@ export async function copyOf(picked) {
     throw new Error(`${picked.name} could not be opened. If it is a folder, add its files.`);
   }
 }
+
+/** A file of several tables has a report for each. */
+export const reportName = ({ file, table }) => (table ? `${table}, in ${file}` : file);
 
 /** `roleCell(column)` shows a column's role. */
 export function fileReport(report, roleCell = (column) => words(column.role)) {

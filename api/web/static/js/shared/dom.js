@@ -1,9 +1,15 @@
 // Every element is built here, and strings only ever become text nodes.
 
 /** `h("p.muted", {title: "…", onclick}, "text", child)`. The attributes may be left out. */
-export function h(selector, ...rest) {
+export const h = (selector, ...rest) => build((tag) => document.createElement(tag), selector, rest);
+
+/** As `h`, for the elements of a drawing. */
+export const svg = (selector, ...rest) =>
+  build((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag), selector, rest);
+
+function build(create, selector, rest) {
   const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag);
+  const element = create(tag);
   element.classList.add(...classes);
   const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {

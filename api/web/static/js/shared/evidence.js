@@ -12,11 +12,27 @@ export function isTelling(figure) {
   return (figure.high ?? figure.precision) - figure.low <= WIDEST_INTERVAL;
 }
 
+/**
+ * Tags are judged by micro-F1, which here takes the place of the `accuracy` and its interval.
+ * `measure` names it, and `wholeLists` keeps the share of lists that are wholly right.
+ */
+export function leadingFigure(figure) {
+  if (!figure || figure.measure) return figure;
+  if (!Number.isFinite(figure.micro_f1)) return { ...figure, measure: "accuracy" };
+  const { micro_f1, micro_f1_low: low = figure.low, micro_f1_high: high = figure.high } = figure;
+  const wholeLists = figure.accuracy;
+  return { ...figure, accuracy: micro_f1, low, high, wholeLists, measure: "micro-F1" };
+}
+
+/** The name of that figure, for a dataset or a project. */
+export const measureOf = ({ multi_label }) => (multi_label ? "micro-F1" : "accuracy");
+
 /** The split whose labels can score the answers: the most trusted that is large enough, if any is. */
 export function heldOutScore({ stages }) {
   const scores = ["test", "val"]
     .map((split) => stages.find((row) => row.stage === "final" && row.split === split))
-    .filter(Boolean);
+    .filter(Boolean)
+    .map(leadingFigure);
   return scores.find(isTelling) ?? scores[0];
 }
 
@@ -26,7 +42,7 @@ export function heldOutScore({ stages }) {
  */
 export const leadingScore = (scores) =>
   ["test", "estimate", "val"]
-    .map((split) => scores.find((row) => row.split === split))
+    .map((split) => leadingFigure(scores.find((row) => row.split === split)))
     .find(isTelling);
 
 /** What a finished audit has proven. Its bound is a promise, so it is rounded down. */

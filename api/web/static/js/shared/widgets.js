@@ -75,8 +75,13 @@ export function table(headings, rows, shown = ROWS_AT_FIRST) {
     event.target.remove();
   };
   const more = rows.length > shown && h("button.quiet", { onclick }, `Show all ${rows.length}`);
-  const place = h("div.scroll", { tabindex: -1 }, h("table", head, body), more);
-  // Keys can scroll a table that is too wide only if it takes the focus.
+  const place = scrolling(h("table", head, body), more);
+  return place;
+}
+
+/** Its first child may be too wide. Keys can then scroll it, because it takes the focus. */
+export function scrolling(...content) {
+  const place = h("div.scroll", { tabindex: -1 }, content);
   const sizes = new ResizeObserver(() => {
     place.tabIndex = place.scrollWidth > place.clientWidth ? 0 : -1;
   });

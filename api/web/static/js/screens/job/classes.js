@@ -4,6 +4,7 @@ import { address } from "../../shared/address.js";
 import { fill, h } from "../../shared/dom.js";
 import { heldOutScore, isTelling } from "../../shared/evidence.js";
 import { interval, number, percent, splitName } from "../../shared/format.js";
+import { classWords } from "../../shared/tags.js";
 import { card, field, select, share, table } from "../../shared/widgets.js";
 
 const CLASSES_AT_FIRST = 12;
@@ -30,12 +31,13 @@ export function classesCard(source, metrics) {
     }));
   const about =
     `On ${splitName(heldOut.split)} labels. Precision is how often this answer is right; ` +
-    "recall is how much of the class was found.";
+    `recall is how much of the ${classWords(source.separator).one} was found.`;
   return classTable(source, about, ["Nodes", "Precision", "Recall", "F1"], classes);
 }
 
 function estimatedClassesCard(source, estimate) {
   if (!isTelling(estimate)) return null;
+  if (source.separator) return estimatedTagsCard(source, estimate);
   const classes = estimate.per_class.map((row) => ({
     label: row.label,
     size: row.nodes,
@@ -46,7 +48,21 @@ function estimatedClassesCard(source, estimate) {
   return classTable(source, about, ["Nodes", "Precision", "90% interval"], classes);
 }
 
-function classTable({ path, chip }, about, headings, classes) {
+function estimatedTagsCard(source, estimate) {
+  const tags = estimate.per_class.map((row) => ({
+    label: row.label,
+    size: row.nodes,
+    quality: isTelling(row) ? row.f1 : UNKNOWN,
+    cells: isTelling(row)
+      ? [percent(row.accuracy), percent(row.recall), share(row.f1)]
+      : ["–", "–", "–"],
+  }));
+  const about = "As estimated from the given labels. A dash means that too few could be checked.";
+  return classTable(source, about, ["Nodes", "Precision", "Recall", "F1"], tags);
+}
+
+function classTable({ path, chip, separator }, about, headings, classes) {
+  const { One, one } = classWords(separator);
   const place = h("div.classes.stacked");
   const row = ({ label, size, cells }) => [
     h("a.plain", { href: address(`${path}/labels`, { label }) }, chip(label)),
@@ -54,13 +70,13 @@ function classTable({ path, chip }, about, headings, classes) {
   ];
   const draw = (order) => {
     const rows = classes.toSorted(ORDERS[order]).map(row);
-    return fill(place, table(["Class", ...headings], rows, CLASSES_AT_FIRST));
+    return fill(place, table([One, ...headings], rows, CLASSES_AT_FIRST));
   };
   const isLong = classes.length > CLASSES_AT_FIRST;
   const choices = Object.keys(ORDERS).map((name) => [name, name]);
   const order = select(choices, null, { onchange: () => draw(order.value) });
   return card(
-    "Class by class",
+    `${One} by ${one}`,
     about,
     isLong && h("div.row", field("Order", order)),
     draw(isLong ? order.value : "By name"),

@@ -18,7 +18,7 @@ export async function rowCount(path, query, signal) {
   return (await get(`${path}/labels`, { ...query, count: true, limit: 1 }, signal)).total;
 }
 
-export function downloadCard({ path, job }, metrics, query) {
+export function downloadCard({ path, job, separator }, metrics, query) {
   const curve = (isTelling(metrics.estimate) && metrics.expansion?.curve) || [];
   const passing = (cut) => ({ min_confidence: cut.threshold || null });
 
@@ -56,7 +56,7 @@ export function downloadCard({ path, job }, metrics, query) {
   const controls = h("div.stack", picker.controls, buttons);
   return card(
     "Take the labels",
-    about(curve, job),
+    [about(curve, job), separator && " A row’s tags count as right only if the whole list is."],
     h("div.columns", picker.drawn, controls),
     expandedSet(path, curve.length > 0 && metrics.expansion),
   );

@@ -6,6 +6,7 @@ import { line, marker, themeColor, tooltip, valueAxis } from "../../shared/chart
 import { fill, h } from "../../shared/dom.js";
 import { isTelling } from "../../shared/evidence.js";
 import { count, percent, wholePercent } from "../../shared/format.js";
+import { classWords } from "../../shared/tags.js";
 import { card, empty, field, select, text } from "../../shared/widgets.js";
 import { sortByClass } from "../labels/filters.js";
 import { rowCount } from "./download.js";
@@ -13,17 +14,18 @@ import { asCuts, indexOfLeast, thresholdPicker } from "./threshold.js";
 
 const estimatedSize = ({ curve }) => curve.at(-1).count * curve.at(-1).precision;
 
-export async function findTab({ path }, query) {
+export async function findTab({ path, separator }, query) {
+  const { One, one } = classWords(separator);
   const { ranking, estimate } = await get(`${path}/metrics`);
   if (!ranking.length || !isTelling(estimate)) {
-    return empty("This job could check too few labels to draw a class’s curve. Label some more.");
+    return empty(`This job could check too few labels to draw a ${one}’s curve. Label some more.`);
   }
   const rarestFirst = ranking.toSorted((a, b) => estimatedSize(a) - estimatedSize(b));
   const named = (label) => rarestFirst.find((each) => each.label === label) ?? rarestFirst[0];
   const first = named(query.get("label"));
   const draw = (ranked, start) => {
     const isRough = !isTelling(estimate.per_class.find(({ label }) => label === ranked.label));
-    return finder(path, ranked, start, isRough);
+    return finder(path, ranked, start, isRough, one);
   };
   const place = h("div.columns", draw(first, shareIn(query, "threshold")));
   const onchange = ({ target: { value } }) => {
@@ -32,15 +34,15 @@ export async function findTab({ path }, query) {
   };
   const names = rarestFirst.map(({ label }) => [label, label]);
   return card(
-    "Find a class",
-    "A rare class is seldom the likeliest answer, but its rows stand out by their probability. " +
-      "Drag the threshold: a lower one finds more of the class, and more that is not.",
-    h("div.row", field("Class, the rarest first", select(names, first.label, { onchange }))),
+    `Find a ${one}`,
+    `A rare ${one} is seldom the likeliest answer, but its rows stand out by their probability. ` +
+      `Drag the threshold: a lower one finds more of the ${one}, and more that is not.`,
+    h("div.row", field(`${One}, the rarest first`, select(names, first.label, { onchange }))),
     place,
   );
 }
 
-function finder(path, { label, average_precision, curve }, start, isRough) {
+function finder(path, { label, average_precision, curve }, start, isRough, noun) {
   const cuts = asCuts(curve);
   const f1 = ({ precision, recall }) => (2 * precision * recall) / (precision + recall || 1);
 
@@ -54,7 +56,7 @@ function finder(path, { label, average_precision, curve }, start, isRough) {
         ["Of the rows that nobody labelled, ", h("strong", count(rows, "row"))],
         [` reach a probability of ${percent(threshold)} for `, text(label), ". An estimated "],
         [h("strong", wholePercent(precision)), " of them belong to it (precision), and they are "],
-        [h("strong", wholePercent(recall)), " of the class (recall)."],
+        [h("strong", wholePercent(recall)), ` of the ${noun} (recall).`],
       ),
       h("p", h("a.button.primary", { href }, "See these rows")),
     ];
@@ -73,7 +75,7 @@ function finder(path, { label, average_precision, curve }, start, isRough) {
     },
   });
   const overall = `Over all thresholds, the estimated average precision is ${wholePercent(average_precision)}.`;
-  const rough = " Few labels of this class could be checked, so all these estimates are rough.";
+  const rough = ` Few labels of this ${noun} could be checked, so all these estimates are rough.`;
   return [drawn, h("div.stack", controls, h("small", overall, isRough && rough))];
 }
 

@@ -109,13 +109,16 @@ function results(job, tab, query) {
   const offered = [...TABS].filter(([key]) => key !== "find" || job.spec.method === "auto");
   const current = offered.some(([key]) => key === tab) ? tab : "overview";
   const links = offered.map(([key, [name]]) => [`#/jobs/${job.id}/${key}`, name, key === current]);
+  const navigation = tabs("Results", links);
   const content = awaited(async () => {
     const dataset = await get(`datasets/${job.dataset_id}`);
+    if (dataset.multi_label) navigation.querySelector("[href$=find]").textContent = "Find a tag";
     const [, draw] = TABS.get(current);
     // Described classes come last, so that the others keep the colours they have on every screen.
     const described = Object.keys(job.spec.class_descriptions ?? {});
     const classes = [...new Set([...dataset.classes, ...described])];
-    return draw({ job, dataset, classes, path: `jobs/${job.id}`, ...classStyles(classes) }, query);
+    const styles = classStyles(classes, dataset.label_separator);
+    return draw({ job, dataset, classes, path: `jobs/${job.id}`, ...styles }, query);
   });
-  return [tabs("Results", links), content];
+  return [navigation, content];
 }

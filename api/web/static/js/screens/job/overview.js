@@ -2,9 +2,10 @@
 
 import { get } from "../../shared/api.js";
 import { h } from "../../shared/dom.js";
-import { heldOutScore, isTelling, leadingScore } from "../../shared/evidence.js";
+import { heldOutScore, isTelling, leadingFigure, leadingScore } from "../../shared/evidence.js";
 import { count, duration, interval, number, percent, splitName } from "../../shared/format.js";
 import { realLabels, realTrainLabels } from "../../shared/datasets.js";
+import { classWords } from "../../shared/tags.js";
 import { headline, warnings } from "../../shared/widgets.js";
 import { classesCard } from "./classes.js";
 import { confusionCard } from "./confusion.js";
@@ -12,7 +13,7 @@ import { downloadCard } from "./download.js";
 import { stagesCard } from "./stages.js";
 
 export async function overviewTab(result, query) {
-  const { job, dataset, classes, path } = result;
+  const { job, dataset, classes, path, separator } = result;
   const metrics = await get(`${path}/metrics`);
   const [given, trained] = [realLabels(dataset.labeled), realTrainLabels(dataset.labeled)];
   const [figure, name, ...details] = verdict(metrics, dataset.nodes - given, job.spec.method);
@@ -21,7 +22,7 @@ export async function overviewTab(result, query) {
       ["Labels given", number(given)],
       ...(trained < given ? [["Train labels", number(trained)]] : []),
       ["Nodes", number(dataset.nodes)],
-      ["Classes", number(classes.length)],
+      [classWords(separator).Many, number(classes.length)],
       ["Time", duration(job)],
     ]),
     warnings(job.warnings.map((notice) => withPageAdvice(notice, path))),
@@ -39,20 +40,22 @@ function withPageAdvice(notice, path) {
 }
 
 function verdict(metrics, unlabeled, method) {
-  const { estimate, baseline } = metrics;
+  const [estimate, baseline] = [leadingFigure(metrics.estimate), metrics.baseline];
   const heldOut = heldOutScore(metrics);
   const score = leadingScore(
     [heldOut, estimate && { ...estimate, split: "estimate" }].filter(Boolean),
   );
   if (!score) return withoutEvidence(heldOut, unlabeled, method);
   const toBeat =
-    Number.isFinite(baseline) &&
-    `Always answering the largest class would score about ${percent(baseline)}.`;
+    score.wholeLists === undefined
+      ? Number.isFinite(baseline) &&
+        `Always answering the largest class would score about ${percent(baseline)}.`
+      : `It counts each tag of each node. The whole list is right for ${percent(score.wholeLists)} of the nodes.`;
   if (score.split === "estimate") {
     const range = `The 90% interval is ${interval(estimate)}`;
     return [
       percent(estimate.accuracy),
-      "estimated accuracy",
+      `estimated ${score.measure}`,
       `${range}, if your labels resemble the other nodes.`,
       toBeat,
     ];
@@ -60,7 +63,7 @@ function verdict(metrics, unlabeled, method) {
   const measured = `Measured on ${heldOutLabels(score)}`;
   return [
     percent(score.accuracy),
-    "accuracy",
+    score.measure,
     score.split === "test"
       ? `${measured} that training never saw.`
       : `${measured}. They also guided training, so it may flatter.`,

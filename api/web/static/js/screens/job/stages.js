@@ -2,7 +2,7 @@
 
 import { categoryAxis, chart, themeColor, tooltip, valueAxis } from "../../shared/charts.js";
 import { h } from "../../shared/dom.js";
-import { heldOutScore, isTelling } from "../../shared/evidence.js";
+import { heldOutScore, isTelling, leadingFigure } from "../../shared/evidence.js";
 import {
   asShown,
   isView,
@@ -11,6 +11,7 @@ import {
   splitName,
   stepName,
   wholePercent,
+  words,
 } from "../../shared/format.js";
 
 const best = (rows) => rows.reduce((one, other) => (other.accuracy > one.accuracy ? other : one));
@@ -18,7 +19,7 @@ const best = (rows) => rows.reduce((one, other) => (other.accuracy > one.accurac
 export function stagesCard(metrics) {
   const heldOut = heldOutScore(metrics);
   const split = isTelling(heldOut) && heldOut.split;
-  const scored = metrics.stages.filter((row) => row.split === split);
+  const scored = metrics.stages.filter((row) => row.split === split).map(leadingFigure);
   // Where there are views, the first stage is their joint answer, which is also the delivered one.
   const rows = scored.filter((row) => !scored.some(isView) || isView(row) || row.stage !== "first");
   if (rows.length > 1) return findingCard(rows, `${splitName(split)} labels`);
@@ -37,7 +38,8 @@ function heldOutGainCard({ before, after }) {
 
 function findingCard(rows, labels) {
   const [title, about] = finding(rows);
-  const heading = h("header", h("h2", title), h("p.muted", `${about} Scored on ${labels}.`));
+  const scored = rows[0].wholeLists === undefined ? "Scored" : "Scored by micro-F1";
+  const heading = h("header", h("h2", title), h("p.muted", `${about} ${scored} on ${labels}.`));
   return h("section.card.columns", heading, bars(rows));
 }
 
@@ -65,14 +67,15 @@ function finding(rows) {
 
 function change(before, after) {
   const gain = asShown(after.accuracy) - asShown(before.accuracy);
-  if (Math.abs(gain) < 0.0005) return "left the accuracy as it was";
+  if (Math.abs(gain) < 0.0005) return `left the ${after.measure ?? "accuracy"} as it was`;
   return `${gain > 0 ? "gained" : "lost"} ${points(gain)}`;
 }
 
 function bars(rows) {
   const spread = (row) => (row.accuracy_std ? [`± ${points(row.accuracy_std)} over runs`] : []);
   const colors = { first: "muted", second: "second", final: "accent" };
-  return chart("Accuracy by stage", 36 + 30 * rows.length, (width) => ({
+  const title = `${words(rows[0].measure ?? "accuracy")} by stage`;
+  return chart(title, 36 + 30 * rows.length, (width) => ({
     xAxis: valueAxis("", wholePercent, { min: 0, max: 1, splitNumber: width > 400 ? 5 : 2 }),
     yAxis: { ...categoryAxis("", rows.map(stepName), { width: width / 2.4 }), inverse: true },
     tooltip: tooltip(({ dataIndex }) => {

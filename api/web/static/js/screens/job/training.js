@@ -30,11 +30,13 @@ export async function trainingTab({ path, job }) {
 }
 
 function candidatesCard(candidates) {
-  const row = ({ name, uses_graph, self_trained, held_out_accuracy, weight }) => {
+  const hasTags = candidates.some((candidate) => Number.isFinite(candidate.held_out_micro_f1));
+  const row = ({ name, uses_graph, self_trained, weight, ...scores }) => {
+    const score = hasTags ? scores.held_out_micro_f1 : scores.held_out_accuracy;
     const title = modelName(name);
     const traits = [!uses_graph && "ignores the graph", self_trained && "self-trained"];
     const untold = traits.filter((trait) => trait && !title.includes(trait));
-    return [[title, " ", h("small", untold.join(", "))], percent(held_out_accuracy), share(weight)];
+    return [[title, " ", h("small", untold.join(", "))], percent(score), share(weight)];
   };
   const rows = candidates.toSorted((a, b) => b.weight - a.weight).map(row);
   const about = candidates.some((candidate) => candidate.held_out_accuracy !== null)
@@ -43,7 +45,7 @@ function candidatesCard(candidates) {
   return card(
     "The methods that were tried",
     about,
-    table(["Method", "Held-out accuracy", "Weight"], rows),
+    table(["Method", hasTags ? "Held-out micro-F1" : "Held-out accuracy", "Weight"], rows),
   );
 }
 

@@ -2,6 +2,7 @@
 
 import { shareIn } from "../../shared/address.js";
 import { h } from "../../shared/dom.js";
+import { classWords, NO_TAGS } from "../../shared/tags.js";
 import { checkbox, field, select } from "../../shared/widgets.js";
 
 const BY_CLASS = "-probabilities.";
@@ -24,7 +25,7 @@ export const sortedClass = (sort) =>
   sort?.startsWith(BY_CLASS) ? sort.slice(BY_CLASS.length) : null;
 
 /** Gives the `element`, and what it says now as an `address()` and as the API's `query()`. */
-export function filterForm({ classes, rounds = [], hasModel = true }, query, changed) {
+export function filterForm({ classes, separator, rounds = [], hasModel = true }, query, changed) {
   // A link may name a choice that is gone. It is still shown, as it still filters.
   const menu = (name, choices) => {
     const chosen = query.get(name) ?? "";
@@ -38,6 +39,8 @@ export function filterForm({ classes, rounds = [], hasModel = true }, query, cha
   };
   const search = { type: "search", name: "q", value: query.get("q"), maxlength: 1000 };
   const likeliest = hasModel ? classes.map((name) => [sortByClass(name), `Likeliest ${name}`]) : [];
+  const labels = classes.map((name) => [name, name]);
+  if (separator) labels.unshift([NO_TAGS, "No tags"]);
   const since = rounds.map((round) => [round.job_id, `Round ${round.number}`]);
   const probability = field("Probability from (%)", percentBox("min_probability"));
   const keepGiven = h("input", { type: "checkbox", checked: query.get("keep_given") !== "false" });
@@ -48,7 +51,7 @@ export function filterForm({ classes, rounds = [], hasModel = true }, query, cha
     h(
       "div.filters",
       field("Search", h("input", { ...search, placeholder: "Id or label" })),
-      field("Class", menu("label", [["", "All"], ...classes.map((name) => [name, name])])),
+      field(classWords(separator).One, menu("label", [["", "All"], ...labels])),
       field("Rows", menu("rows", KINDS)),
       field("Confidence from (%)", percentBox("min_confidence")),
       field("Confidence up to (%)", percentBox("max_confidence")),

@@ -75,5 +75,5 @@ function origin({ label, source, given_label, given_split, reviewer }) {
   if (given_label === null) return h("small.origin", SOURCES[source]);
   return given_label === label
     ? h("small.origin", `Predicted, and agrees with its ${split}`)
-    : h("small.origin.differs", `Predicted, but its ${split} is `, text(given_label));
+    : h("small.origin.differs", `Predicted, but its ${split} is `, text(given_label || "no tags"));
 }

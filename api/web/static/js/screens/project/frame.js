@@ -5,6 +5,7 @@ import { classStyles } from "../../shared/classes.js";
 import { realLabels } from "../../shared/datasets.js";
 import { h, setTitle } from "../../shared/dom.js";
 import { count, number } from "../../shared/format.js";
+import { classWords } from "../../shared/tags.js";
 import { awaited, tabs, text } from "../../shared/widgets.js";
 
 const TABS = [
@@ -18,7 +19,7 @@ const TABS = [
 ];
 
 /**
- * Puts `draw({project, path, classes, color, chip, refreshFrame})` under the project's tabs.
+ * Puts `draw({project, path, classes, color, chip, separator, refreshFrame})` under its tabs.
  * `refreshFrame()` reads the heading's counts again, and resolves to the project as it is now.
  */
 export async function projectFrame(name, tab, draw) {
@@ -39,10 +40,8 @@ export async function projectFrame(name, tab, draw) {
   const project = await refreshFrame();
   setTitle(project.name);
   const { classes } = project;
-  return [
-    frame,
-    awaited(() => draw({ project, path, classes, ...classStyles(classes), refreshFrame })),
-  ];
+  const styles = classStyles(classes, project.label_separator);
+  return [frame, awaited(() => draw({ project, path, classes, ...styles, refreshFrame }))];
 }
 
 const heading = (project) => h("header.row.baseline", h("h1", text(project.name)), h("p.muted"));
@@ -50,11 +49,12 @@ const heading = (project) => h("header.row.baseline", h("h1", text(project.name)
 const links = (path, tab) =>
   TABS.map(([key, name]) => [key ? `#/${path}/${key}` : `#/${path}`, name, key === tab]);
 
-export function summary({ nodes, labeled, classes }) {
+export function summary({ nodes, labeled, classes, label_separator }) {
+  const { one, many } = classWords(label_separator);
   const figures = [
     count(nodes, "row"),
     `${number(realLabels(labeled))} labelled by people`,
-    count(classes.length, "class", "classes"),
+    count(classes.length, one, many),
   ];
   return figures.join(" · ");
 }

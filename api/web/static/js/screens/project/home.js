@@ -3,10 +3,11 @@
 import { get, put } from "../../shared/api.js";
 import { realLabels } from "../../shared/datasets.js";
 import { fill, h, keepingFocus } from "../../shared/dom.js";
-import { isTelling } from "../../shared/evidence.js";
+import { isTelling, measureOf } from "../../shared/evidence.js";
 import { count, interval, number, percent } from "../../shared/format.js";
 import { keepFresh, progressBar } from "../../shared/jobs.js";
 import { startRound } from "../../shared/projects.js";
+import { classWords } from "../../shared/tags.js";
 import { action, headline, warnings } from "../../shared/widgets.js";
 import { additionCard } from "./addition.js";
 import { auditsCard } from "./audits.js";
@@ -36,7 +37,10 @@ export async function homeTab(source) {
     const standing = [project.rounds, project.current_round, project.pending_job_id].join();
     if (standing !== shownHistory) {
       rounds = await everyRound(path);
-      const cards = [payoffCard(path, project, rounds), roundsCard(path, rounds, returnTo)];
+      const cards = [
+        payoffCard(path, project, rounds),
+        roundsCard(path, rounds, measureOf(project), returnTo),
+      ];
       keepingFocus(() => fill(history, cards));
       shownHistory = standing;
     }
@@ -49,6 +53,7 @@ export async function homeTab(source) {
   }
   const refresh = async () => show(await refreshFrame());
 
+  const dataset = await get(`datasets/${source.project.dataset_id}`);
   await show(source.project);
   let quietSeconds = 0;
   keepFresh(outage, 1, async () => {
@@ -59,7 +64,7 @@ export async function homeTab(source) {
   return [
     [outage, top, problem, progress, history],
     h("div.columns", peopleCard(source), auditsCard(path, rounds)),
-    h("div.columns", additionCard(path, refresh), predictionCard(source)),
+    h("div.columns", additionCard(path, dataset, refresh), predictionCard(source, dataset)),
   ];
 }
 
@@ -93,7 +98,7 @@ function verdict(project, rounds) {
     const { estimate } = current;
     return [
       percent(estimate.accuracy),
-      "estimated accuracy",
+      `estimated ${estimate.measure}`,
       `The 90% interval is ${interval(estimate)}, for the rows that people have not labelled.`,
     ];
   }
@@ -102,6 +107,6 @@ function verdict(project, rounds) {
     "labelled by people",
     current
       ? "The current round has no estimate of its accuracy."
-      : "Label a few rows of each class, and start the first round.",
+      : `Label a few rows of each ${classWords(project.label_separator).one}, and start the first round.`,
   ];
 }

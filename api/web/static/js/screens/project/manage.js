@@ -3,16 +3,19 @@
 import { create, get, patch, remove } from "../../shared/api.js";
 import { fill, h } from "../../shared/dom.js";
 import { methodName } from "../../shared/methods.js";
+import { classWords } from "../../shared/tags.js";
 import { action, card, empty, field, select, text } from "../../shared/widgets.js";
 
 export function manageTab(source) {
   return [h("div.columns", renameCard(source), roundSettingsCard(source)), deleteCard(source)];
 }
 
-function renameCard({ path, project, refreshFrame }) {
-  const about =
-    "Giving a class the name of another merges the two. The history keeps each label as it was sent.";
-  if (!project.classes.length) return card("Rename a class", null, empty("There is no class yet."));
+function renameCard({ path, project, separator, refreshFrame }) {
+  const { One, one } = classWords(separator);
+  const about = `Giving a ${one} the name of another merges the two. The history keeps each label as it was sent.`;
+  if (!project.classes.length) {
+    return card(`Rename a ${one}`, null, empty(`There is no ${one} yet.`));
+  }
   const [outcome, problem, past] = [h("p", { role: "status" }), h("div"), h("div.stack.tight")];
   const known = h("datalist", { id: "class-names" });
   const old = h("select");
@@ -54,10 +57,10 @@ function renameCard({ path, project, refreshFrame }) {
   const form = h(
     "form.stack",
     { onsubmit },
-    [field("Class", old), field("New name", name), known],
+    [field(One, old), field("New name", name), known],
     h("p", h("button.primary", "Rename")),
   );
-  return card("Rename or merge a class", about, form, outcome, problem, past);
+  return card(`Rename or merge a ${one}`, about, form, outcome, problem, past);
 }
 
 function roundSettingsCard({ path, project }) {

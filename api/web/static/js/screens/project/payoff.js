@@ -2,7 +2,7 @@
 
 import { band, chart, line, themeColor, tooltip, valueAxis } from "../../shared/charts.js";
 import { h } from "../../shared/dom.js";
-import { isTelling } from "../../shared/evidence.js";
+import { isTelling, measureOf } from "../../shared/evidence.js";
 import {
   asShown,
   count,
@@ -26,11 +26,12 @@ export function payoffCard(path, project, rounds) {
   const estimated = rounds.filter((round) => isTelling(round.estimate));
   if (!rounds.length) return null;
   const { title, about, mayStop } = payoff(estimated, project.spec.method);
+  const name = `Estimated ${measureOf(project)}`;
   const audit = h("a.button", { href: `#/${path}/audit` }, "Prove it with an audit");
   return h(
     "section.card.columns",
     h("header.stack.tight", h("h2", title), h("p.muted", about), mayStop && h("p", audit)),
-    estimated.length > 1 && chart("Estimated accuracy by round", 220, () => option(estimated)),
+    estimated.length > 1 && chart(`${name} by round`, 220, () => option(estimated, name)),
   );
 }
 
@@ -69,18 +70,18 @@ function payoff(rounds, method) {
   }
   return {
     title: "More labels have stopped paying",
-    about: `${change} If this accuracy will do, you may stop.`,
+    about: `${change} If this ${last.estimate.measure} will do, you may stop.`,
     mayStop: true,
   };
 }
 
-function option(rounds) {
+function option(rounds, name) {
   const data = rounds.map((round) => [round.number, round.estimate.accuracy]);
   const floor = Math.floor(10 * Math.min(...rounds.map((round) => round.estimate.low))) / 10;
   const range = { min: rounds[0].number, max: rounds.at(-1).number, minInterval: 1 };
   return {
     xAxis: valueAxis("Round", undefined, { ...range, splitLine: { show: false } }),
-    yAxis: valueAxis("Estimated accuracy", wholePercent, { min: floor, max: 1, splitNumber: 4 }),
+    yAxis: valueAxis(name, wholePercent, { min: floor, max: 1, splitNumber: 4 }),
     tooltip: tooltip(([{ dataIndex }]) => {
       const round = rounds[dataIndex];
       return [

@@ -3,7 +3,7 @@
 import { address } from "../../shared/address.js";
 import { get } from "../../shared/api.js";
 import { h } from "../../shared/dom.js";
-import { isTelling } from "../../shared/evidence.js";
+import { isTelling, leadingFigure } from "../../shared/evidence.js";
 import { interval, moment, number, percent } from "../../shared/format.js";
 import { statusBadge } from "../../shared/jobs.js";
 import { card, table } from "../../shared/widgets.js";
@@ -12,14 +12,15 @@ const ROUNDS_AT_FIRST = 6;
 
 export const canReturnTo = (round) => round.status === "succeeded" && !round.job_deleted;
 
-/** The oldest first. */
+/** The oldest first, each with its `estimate` as a leading figure. */
 export async function everyRound(path, cursor) {
   const { items, next_cursor } = await get(`${path}/rounds`, { limit: 1000, cursor });
-  return next_cursor ? [...items, ...(await everyRound(path, next_cursor))] : items;
+  const rounds = items.map((round) => ({ ...round, estimate: leadingFigure(round.estimate) }));
+  return next_cursor ? [...rounds, ...(await everyRound(path, next_cursor))] : rounds;
 }
 
 /** `returnTo(round)` is the handler that makes a round current. */
-export function roundsCard(path, rounds, returnTo) {
+export function roundsCard(path, rounds, measure, returnTo) {
   if (!rounds.length) return null;
   const row = (round) => {
     const name = `Round ${round.number}`;
@@ -38,7 +39,7 @@ export function roundsCard(path, rounds, returnTo) {
           : stateOf(round),
     ];
   };
-  const headings = ["Round", "Train labels", "Estimated accuracy", "Answers changed", "State"];
+  const headings = ["Round", "Train labels", `Estimated ${measure}`, "Answers changed", "State"];
   return card(
     "Rounds",
     "Using an earlier round changes the model’s answers, and leaves people’s labels as they are.",

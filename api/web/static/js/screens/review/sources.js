@@ -29,7 +29,7 @@ export function queueSource(task) {
       const count = Math.min(IN_HAND + unsaved(task.project.name).length, LONGEST_LIST);
       const body = { reviewer, count, lease_seconds: LEASE_SECONDS };
       const { items, job_id } = await post(`${path}/queue`, body, { signal });
-      const isWanted = job_id && task.project.classes.length > DIGITS.length;
+      const isWanted = job_id && (task.separator || task.project.classes.length > DIGITS.length);
       const found = await rowsOf(path, isWanted ? idsOf(items) : [], { probabilities: true });
       return items.map(({ node_id, attributes, label, confidence }) => ({
         ...{ node_id, attributes, job_id, confidence, answer: label, proposal: label },
@@ -126,7 +126,10 @@ export function auditSource(task, audit) {
       } while (cursor);
       return [];
     },
-    label: (ids, label) => ({ path: `${path}/answers`, body: { labels: labeled(ids, label) } }),
+    label: (ids, label) => ({
+      path: `${path}/answers`,
+      body: { labels: labeled(ids, task.asSent(label)) },
+    }),
     // An audit's answer can be replaced, but not withdrawn.
     undo: () => [],
   };
@@ -146,7 +149,7 @@ export async function knownRows(task, ids) {
       const row = found.get(node_id);
       const { attributes, given_label, given_split, confidence } = row;
       const answer = row.source === "given" ? null : row.label;
-      const pseudoLabel = row.source === "given" && !given_label ? row.label : null;
+      const pseudoLabel = row.source === "given" && given_label === null ? row.label : null;
       const sent = log.filter((entry) => entry.node_id === node_id);
       return {
         ...{
@@ -170,14 +173,17 @@ function projectLabels(task, fields = {}) {
   const request = (labels, more) => ({ path: `${task.path}/labels`, body: { labels, ...more } });
   return {
     labelsPath: `${task.path}/labels`,
-    label: (ids, label) => request(labeled(ids, label), label !== null && fields),
+    label: (ids, label) => request(labeled(ids, task.asSent(label)), label !== null && fields),
     undo({ row, others }) {
       // Withdrawing takes back all that the reviewer has said, so their earlier label is sent again.
       const own = row.history?.findLast(({ reviewer }) => reviewer === task.reviewer);
       const withdrawal = request(labeled([row.node_id, ...others], null));
       if (!own) return [withdrawal];
       const { label, split, resolves } = own;
-      return [withdrawal, request([{ id: row.node_id, label, split, resolves }])];
+      return [
+        withdrawal,
+        request([{ id: row.node_id, label: task.asSent(label), split, resolves }]),
+      ];
     },
   };
 }

@@ -2,6 +2,7 @@
 
 import { get } from "../../shared/api.js";
 import { classStyles } from "../../shared/classes.js";
+import { classWords, joinTags, tagsOf } from "../../shared/tags.js";
 
 const MOST_QUERY_CHARACTERS = 4000;
 
@@ -15,6 +16,9 @@ export class Task extends EventTarget {
     this.#readProject = readProject;
     Object.assign(this, { project, reviewer, path: `projects/${project.name}` });
     Object.assign(this, { sender: key.name, mayWrite: key.role === "write" });
+    /** Null unless rows have tags. */
+    this.separator = project.label_separator;
+    this.words = classWords(this.separator);
   }
 
   async refresh() {
@@ -27,11 +31,21 @@ export class Task extends EventTarget {
 
   /** A job, the history and a row in hand may all name a class that has since been renamed. */
   presentName(label) {
-    if (this.project.classes.includes(label)) return label;
-    return this.project.renames.reduce((name, one) => (name === one.old ? one.new : name), label);
+    const { classes, renames } = this.project;
+    const renamed = (name, one) => (name === one.old ? one.new : name);
+    const names = tagsOf(label, this.separator).map((name) =>
+      classes.includes(name) ? name : renames.reduce(renamed, name),
+    );
+    return this.separator ? joinTags(names, this.separator) : names[0];
   }
 
-  chip = (label) => classStyles(this.project.classes).chip(this.presentName(label));
+  /** A label's tags, or its one class, by their present names. */
+  tagsOf = (label) => tagsOf(this.presentName(label), this.separator);
+
+  /** Tags go as a list, because the service takes the empty text for a withdrawal. */
+  asSent = (label) => (this.separator && label !== null ? tagsOf(label, this.separator) : label);
+
+  chip = (label) => classStyles(this.project.classes, this.separator).chip(this.presentName(label));
 
   /** The project's classes and `more`. A new one goes last, so that the others keep their keys. */
   classes(more) {

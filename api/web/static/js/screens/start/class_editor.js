@@ -2,6 +2,7 @@
 
 import { classStyles } from "../../shared/classes.js";
 import { fill, h } from "../../shared/dom.js";
+import { classWords } from "../../shared/tags.js";
 import { text } from "../../shared/widgets.js";
 import { shortlist } from "./shortlist.js";
 
@@ -21,7 +22,7 @@ export function classEditor(changed) {
   const known = new Map();
   /** Null until the user changes it. */
   let missing = null;
-  let [classes, hasText, chip] = [[], false, null];
+  let [classes, hasText, hasTags, chip] = [[], false, false, null];
   const advice = h("p.muted");
   const found = shortlist({
     searchLabel: "Find a class",
@@ -58,6 +59,8 @@ export function classEditor(changed) {
     const update = () => {
       fill(title, chip(name));
       description.hidden = !hasText;
+      // Only a whole cell can mean "no label".
+      dismiss.hidden = hasTags && !entryOf(name).isDoubtful;
     };
     return { element: h("li.class", title, description, dismiss), update };
   }
@@ -101,7 +104,8 @@ export function classEditor(changed) {
   }
 
   function update(dataset, withText) {
-    [classes, hasText] = [dataset.classes, withText];
+    [classes, hasText, hasTags] = [dataset.classes, withText, dataset.multi_label];
+    fill(addButton, `Add a ${classWords(dataset.label_separator).one}`);
     ({ chip } = classStyles(classes));
     const doubts = dataset.warnings.find(({ code }) => code === "placeholder_labels")?.detail ?? "";
     const entries = classes.map(entryOf);
@@ -110,7 +114,7 @@ export function classEditor(changed) {
     const withoutLabels = hasText ? ADVICE.name : ADVICE.label;
     fill(advice, classes.length ? hasText && ADVICE.describe : withoutLabels);
     adding.hidden = !hasText;
-    const wanted = Math.max(FEWEST_CLASSES - classes.length, 0);
+    const wanted = Math.max((hasTags ? 1 : FEWEST_CLASSES) - classes.length, 0);
     for (const { row, name, phrase } of addedClasses()) {
       if (!wanted && !name && !phrase && !row.contains(document.activeElement)) row.remove();
     }
@@ -143,7 +147,7 @@ export function classEditor(changed) {
 
   function requireEnough() {
     const named = addedClasses().filter(({ name }) => name);
-    if (hasText && classes.length + named.length < FEWEST_CLASSES) {
+    if (hasText && !hasTags && classes.length + named.length < FEWEST_CLASSES) {
       throw new Error("A job needs two classes or more. Name them under Classes.");
     }
   }

@@ -13,7 +13,7 @@ export function dropZone(onFiles, ...more) {
   const zone = h(
     "div.drop.stack.tight",
     h("strong", "Drop files here"),
-    h("small", "CSV, Excel, Parquet, JSON, NumPy, MATLAB, GraphML, GEXF, GML and more"),
+    h("small", "CSV, Excel, SQLite, Parquet, JSON, NumPy, MATLAB, GraphML, GEXF, GML and more"),
     h(
       "div.row",
       h("button", { type: "button", onclick: () => picker.click() }, "Choose files"),

@@ -11,7 +11,7 @@ import { inPageWords } from "./wording.js";
 // A refusal that names one of the folded menus opens them.
 const FOLDED_OPTION = /option (delimiter|encoding|decimal|day_first)/;
 
-/** Changes `upload` in place, and then calls `changed`. `update(dataset)` shows a new preview. */
+/** Changes `upload` in place, and then calls `changed`. `update` shows a new preview. */
 export function fileEditor(upload, changed, remove) {
   const [title, about, problem] = [h("h3"), h("p.muted"), h("div")];
   const parts = Object.entries(PARTS).map(([part, { name }]) => [part, name]);
@@ -48,12 +48,16 @@ export function fileEditor(upload, changed, remove) {
   );
   let shownProblem;
 
-  function update(dataset) {
+  function update(dataset, areRelated) {
     const { name, preview } = upload;
     element.setAttribute("aria-label", name);
     fill(title, text(name));
     fill(about, preview?.format && description(preview));
     part.value = upload.part ?? "";
+    // Related tables go only with a file of labels.
+    for (const option of [...part.options].filter(({ value }) => value && value !== "labels")) {
+      option.hidden = option.disabled = (option.value === "tables") !== areRelated;
+    }
     reset.hidden = !upload.isChanged;
     const isOwn = (relation) => `${name}.`.startsWith(`${relation.name}.`);
     const found = { header: preview?.header, directed: dataset?.relations.find(isOwn)?.directed };

@@ -10,21 +10,30 @@ import { card, failure, field, readJson, select, warnings } from "../../shared/w
 import { classEditor } from "./class_editor.js";
 import { fileEditor } from "./file_editor.js";
 import { datasetNameFor, LONGEST_NAME } from "./names.js";
+import { relatedMode } from "./related/index.js";
+import { tagMenu } from "./tag_menu.js";
 import { uploadList } from "./upload_list.js";
 import { inPageWords } from "./wording.js";
 
 const ABOUT_FILES =
-  "One spreadsheet of texts is enough, with or without labels. So is a graph, or a table of features, with a few labels.";
+  "One spreadsheet of texts is enough, with or without labels. So is a graph, a table of features, or the tables of a database, with a few labels.";
 const ABOUT_RUN =
   "Run has the model label every row now. “Label rows first” opens them for you and your team to label, and trains when you ask.";
+const CHOOSE_TARGET = "Choose the table to label, and the column that holds its labels.";
 // These stand beside the classes. `no_labels` gives way to the advice there.
-const CLASS_WARNINGS =
-  /^(placeholder_labels|similar_labels|single_label_classes|untrained_classes)$/;
+const CLASS_WARNINGS = new Set([
+  ...["placeholder_labels", "similar_labels", "single_label_classes", "untrained_classes"],
+  ...["labels_look_like_tags", "one_tag_each", "mostly_untagged"],
+]);
 
 export async function startScreen(query) {
   setTitle("New job");
   const { uploads, elements, remove, useExample } = uploadList(check);
-  const classes = classEditor(check);
+  const [classes, tags, related] = [
+    classEditor(check),
+    tagMenu(check),
+    relatedMode(uploads, check),
+  ];
   const editors = new WeakMap();
   const [summary, files] = [h("div.stack"), h("div.stack")];
   const [classWarnings, leftOut] = [h("div.stack.tight"), h("div")];
@@ -35,19 +44,30 @@ export async function startScreen(query) {
   let [preview, checked] = [null, null];
   let encoder = null;
 
-  function form(sent, partOf) {
+  function form(sent, partOf, ofTables = related.options()) {
     const body = new FormData();
     for (const upload of sent) body.append(partOf(upload), upload.file);
     const { files: typed, ...general } = readJson(options, "The options");
-    const own = Object.fromEntries(sent.map((upload) => [upload.name, upload.options()]));
-    const all = { ...classes.options(), ...general, files: { ...own, ...typed } };
+    // A file whose tables are all left out is not read, so no option may name it.
+    const changed = sent.filter((upload) => upload.isChanged && !related.isLeftOut(upload));
+    const own = Object.fromEntries(changed.map((upload) => [upload.name, upload.options()]));
+    const files = { ...own, ...ofTables.files, ...typed };
+    const all = { ...classes.options(), ...tags.options(), ...ofTables, ...general, files };
     body.append("options", JSON.stringify(all));
     return body;
   }
 
-  const previewForm = () => form(uploads, (upload) => upload.chosenPart ?? "files");
+  const previewForm = (ofTables) =>
+    form(uploads, (upload) => upload.chosenPart ?? "files", ofTables);
+
+  async function previewOf(body, signal) {
+    const answer = await post("datasets/preview", body, { signal });
+    signal.throwIfAborted();
+    return answer;
+  }
 
   const read = latestOnly(async (signal) => {
+    related.followFiles();
     drawFiles();
     if (!uploads.length) return;
     fill(activity, h("span.loading", "Reading the files…"));
@@ -55,9 +75,11 @@ export async function startScreen(query) {
       // Columns may turn out to have other names, and the roles that were chosen then follow them.
       for (let sent; sent !== previewForm().get("options");) {
         const body = previewForm();
-        const answer = await post("datasets/preview", body, { signal });
-        signal.throwIfAborted();
-        uploads.forEach((upload, place) => upload.learn(answer.files[place]));
+        const answer = await previewOf(body, signal);
+        related.learn(answer);
+        if (related.isWorthTrying(answer)) {
+          related.judge(await previewOf(previewForm({ ignore_tables: [] }), signal));
+        }
         [preview, sent] = [answer, body.get("options")];
       }
       drawPreview();
@@ -82,11 +104,12 @@ export async function startScreen(query) {
           upload,
           fileEditor(upload, check, () => remove(upload)),
         );
-      editors.get(upload).update(preview?.dataset);
+      editors.get(upload).update(preview?.dataset, related.isOn());
       return editors.get(upload).element;
     });
     const isInPlace = (element, place) => files.children[place] === element;
     if (shown.length !== files.children.length || !shown.every(isInPlace)) fill(files, shown);
+    related.update();
     classStep.hidden = !preview?.dataset;
     noClassesYet.hidden = !classStep.hidden;
   }
@@ -96,32 +119,42 @@ export async function startScreen(query) {
     const notices = (areOfClasses) =>
       warnings(
         (dataset?.warnings ?? [])
-          .filter(({ code }) => code !== "no_labels" && CLASS_WARNINGS.test(code) === areOfClasses)
+          .filter(({ code }) => code !== "no_labels" && CLASS_WARNINGS.has(code) === areOfClasses)
           .map(({ detail }) => ({ detail: inPageWords(detail) })),
       );
-    const refusal = problem && failure(inPageWords(problem.detail));
+    // Nothing is wrong with tables of which the user has not yet chosen one.
+    const isUnchosen = problem?.code === "unclear_target_table" && !related.target();
+    const refusal = isUnchosen
+      ? warnings([{ detail: CHOOSE_TARGET }])
+      : problem && failure(inPageWords(problem.detail));
     fill(summary, refusal, dataset && datasetFacts(dataset), notices(false));
     fill(classWarnings, notices(true));
+    tags.update(dataset);
     if (dataset) classes.update(dataset, hasText());
     const unread = uploads.filter((upload) => upload.preview.problem).map((each) => each.name);
     const detail = `The job will run without ${unread.join(", ")}, which could not be read.`;
     fill(leftOut, dataset && unread.length > 0 && warnings([{ detail }]));
-    name.placeholder = uploads[0].isExample ? "Karate club" : datasetNameFor(usable());
+    name.placeholder = uploads[0].isExample ? "Karate club" : suggestedName();
     encoder ??= encoderMenu(encoders);
     if (!encoderPlace.children.length) fill(encoderPlace, field("Text encoder", encoder));
     encoderPlace.hidden = !hasText() || encoders.length < 2;
   }
 
+  const suggestedName = () =>
+    (uploads.length > 1 && related.target()?.name.slice(0, LONGEST_NAME)) ||
+    datasetNameFor(usable());
+
   const usable = () => uploads.filter((upload) => !upload.preview?.problem);
 
   const hasText = () =>
-    usable().some(({ columns }) =>
+    (related.isOn() ? [related.target()].filter(Boolean) : usable()).some(({ columns }) =>
       columns.some(({ role, encoding }) => encoding === "text" && role !== "attribute"),
     );
 
   async function finalForm() {
     if (!preview) check();
     for (let awaited; awaited !== checked;) await (awaited = checked);
+    if (preview?.problem?.code === "unclear_target_table") throw new Error(CHOOSE_TARGET);
     if (!preview?.dataset) throw new Error("The files could not be read. Step 2 says why.");
     for (const upload of usable()) {
       if (!(await upload.hasChangedOnDisk())) continue;
@@ -156,7 +189,7 @@ export async function startScreen(query) {
   }
 
   const ways = { Run: run, "Label rows first": labelFirst };
-  const classStep = h("div.stack", classWarnings, classes.elements);
+  const classStep = h("div.stack", classes.elements);
   const noClassesYet = h("p.muted", "They show here once the files are read.");
   const laterSteps = h(
     "div.stack",
@@ -164,10 +197,11 @@ export async function startScreen(query) {
       ["2. Check how they were read", activity],
       null,
       summary,
+      related.elements,
       files,
       h("details", h("summary", "More options"), field("Upload options, as JSON", options)),
     ),
-    card("3. Classes", null, noClassesYet, classStep),
+    card("3. Classes", null, classWarnings, tags.elements, noClassesYet, classStep),
     card("4. Run", ABOUT_RUN, leftOut, methodForm(ways, field("Dataset name", name), encoderPlace)),
   );
   addEventListener("keygiven", check, { signal: screenSignal() });

@@ -6,6 +6,7 @@ export const PARTS = {
   features: { name: "More features", roles: ["id", "text", "feature", "id_and_text"] },
   edges: { name: "Edges", roles: ["source", "target", "weight", "attribute"] },
   graph: { name: "A whole graph", roles: ["id", "label", "text", "feature"] },
+  tables: { name: "Related tables", roles: [] },
 };
 
 // A role that is not here is what a column has when no option names it.

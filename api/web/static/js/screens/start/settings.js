@@ -4,7 +4,7 @@ const isSheet = ({ preview }) => typeof preview?.header === "boolean";
 const isText = ({ preview }) =>
   !preview?.format || (isSheet({ preview }) && !preview.sheets.length);
 const hasEdges = ({ part }) => part === "edges" || part === "graph";
-const hasColumns = ({ columns }) => columns.length > 0;
+const hasColumns = ({ columns, part }) => columns.length > 0 || part === "tables";
 const itself = (value) => [value, value];
 
 /** `isCommon` ones stand beside the file's name, and the others are folded away. */
@@ -21,7 +21,7 @@ export const SETTINGS = {
   sheet: {
     name: "Sheet",
     isCommon: true,
-    applies: ({ preview }) => preview?.sheets.length > 1,
+    applies: ({ preview, part }) => part !== "tables" && preview?.sheets.length > 1,
     choices: ({ preview }) => preview.sheets.map(itself),
   },
   directed: {
@@ -46,7 +46,7 @@ export const SETTINGS = {
   },
   encoding: {
     name: "Encoding",
-    applies: ({ preview }) => !["xlsx", "parquet"].includes(preview?.format),
+    applies: ({ preview }) => !["xlsx", "parquet", "sqlite"].includes(preview?.format),
     choices: () =>
       [
         ...["utf-8", "utf-16-le", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255"],

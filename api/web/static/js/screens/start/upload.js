@@ -2,18 +2,9 @@
 
 import { copyOf } from "../../shared/datasets.js";
 import { sendableName } from "./names.js";
-import { foundRole, roleOptions, standingChoices } from "./roles.js";
+import { Reading } from "./reading.js";
 
-let choicesMade = 0;
-
-export class Upload {
-  /** Null while the service decides. */
-  chosenPart = null;
-  /** The API's options for this file, other than the roles of its columns. */
-  settings = {};
-  /** Those of the preview, each with the service's own `guess` and any `choice` of the user's. */
-  columns = [];
-  preview = null;
+export class Upload extends Reading {
   isExample = false;
 
   /** Takes a copy, so that the job gets what was previewed, whatever happens on the disk. */
@@ -22,6 +13,7 @@ export class Upload {
   }
 
   constructor(content, picked) {
+    super();
     this.picked = picked;
     this.file = new File([content], sendableName(picked.name));
   }
@@ -34,72 +26,14 @@ export class Upload {
     this.file = new File([this.file], name);
   }
 
-  get part() {
-    return this.chosenPart ?? this.preview?.part ?? null;
-  }
-
-  get isChanged() {
-    return this.chosenPart !== null || Object.keys(this.options()).length > 0;
-  }
-
-  options() {
-    return { ...this.settings, ...roleOptions(this.part, this.columns) };
-  }
-
-  choosePart(part) {
-    this.chosenPart = part;
-    for (const column of this.columns) column.guess = null;
-  }
-
-  chooseRole(column, role) {
-    // A role means something only within its part, which must therefore stay.
-    this.chosenPart ??= this.part;
-    Object.assign(column, { choice: role, chosenAt: ++choicesMade });
-  }
-
-  /** A value of undefined leaves the option to the service. */
-  set(option, value) {
-    if (value === undefined) delete this.settings[option];
-    else this.settings[option] = value;
-  }
-
-  reset() {
-    Object.assign(this, { chosenPart: null, settings: {} });
-    for (const column of this.columns) column.choice = null;
-  }
-
-  /** For a newer version of the same file. */
-  takeChoicesOf({ chosenPart, settings, columns }) {
-    const copies = columns.map((column) => ({ ...column }));
-    Object.assign(this, { chosenPart, settings: { ...settings }, columns: copies });
-  }
-
-  /** Takes in the answer to a request that had this file's present options. */
-  learn(preview) {
-    const areFeaturesListed = "feature_columns" in this.options();
-    this.preview = preview;
-    if (preview.format === null) return;
-    this.columns = this.#carriedOver(preview.columns);
-    const choices = standingChoices(this.part, this.columns);
-    for (const column of this.columns) {
-      const isLeftToService =
-        !areFeaturesListed && (choices.get(column) ?? "feature") === "feature";
-      if (isLeftToService && column.role) column.guess = foundRole(column);
-    }
-  }
-
-  /** A choice follows its column's name, or its place if the names change, as with the header. */
-  #carriedOver(columns) {
-    const byName = new Map(this.columns.map((column) => [column.name, column]));
-    const names = new Set(columns.map(({ name }) => name));
-    const earlier = ({ name }, place) => {
-      const inPlace = this.columns[place];
-      if (inPlace?.name === name) return inPlace;
-      const isRenamed = columns.length === this.columns.length && !names.has(inPlace.name);
-      const other = byName.get(name) ?? (isRenamed ? inPlace : {});
-      return { choice: other.choice, chosenAt: other.chosenAt, guess: other.guess };
-    };
-    return columns.map((column, place) => Object.assign(earlier(column, place), column));
+  /** For a file of related tables, which have the columns. `previews` are those of its tables. */
+  learnTables(previews) {
+    const earlier = this.preview ?? { format: null, header: null, sheets: [] };
+    const [first = earlier, ...others] = previews;
+    const rows = previews.length === 1 ? first.rows : null;
+    const header = others.length ? null : first.header;
+    this.preview = { ...first, part: "tables", problem: null, rows, header, notes: [] };
+    this.columns = [];
   }
 
   /** True once after a change. Only some browsers can tell: they refuse to read the file again. */

@@ -2,6 +2,7 @@
 
 import { PARTS } from "./roles.js";
 import { SETTINGS } from "./settings.js";
+import { TAG_CHOICES } from "./tag_menu.js";
 
 const ROLES = {
   id_column: "Id",
@@ -24,6 +25,26 @@ const choice = (option, value) => SETTINGS[option].choices().find(([each]) => ea
 
 /** In order. Each is a pattern, and what takes its place. */
 const PHRASES = [
+  ["send them as the part tables", "tick “These are related tables”"],
+  ["set the option target_table or id_column", "choose another “Table to label” or “Id” column"],
+  ["set the option target_table", "choose another “Table to label”"],
+  ["in the option target_table", "as the “Table to label”"],
+  ["the option target_table", "the menu “Table to label”"],
+  ["Leave it out of the option links", "Press “Remove” beside it"],
+  ["list (?:the right ones|its links) in the option links", "use “Add a link” to replace it"],
+  ["Add their keys to the option links", "Use “Add a link” for their keys"],
+  ["change the option links", "remove or replace the link"],
+  ["the option links", "the list of links"],
+  ["name them in ignore_tables", "untick “Use” beside them"],
+  ["the option ignore_tables", "the list of tables"],
+  ["set (?:the option )?label_separator to", "have the menu Tags separate them by"],
+  ["set the option multi_label(?: to true)?", `set Tags to “${TAG_CHOICES.lists}”`],
+  [
+    "set multi_label to false|(?<=silence this, )set it to false",
+    `set Tags to “${TAG_CHOICES.none}”`,
+  ],
+  ["the option (?:label_separator|multi_label)", "the menu Tags"],
+  ["another label_separator", "another separator in the menu Tags"],
   ["The option ignore_columns names it\\.", "You left it out."],
   ["feature_columns leaves it out\\.", "The role “Feature” would use it."],
   ["name it in the options id_column and text_columns", "give it the role “Id and text”"],

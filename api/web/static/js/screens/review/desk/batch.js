@@ -4,6 +4,7 @@ import { get } from "../../../shared/api.js";
 import { fill, h } from "../../../shared/dom.js";
 import { count, wholePercent } from "../../../shared/format.js";
 import { screenSignal } from "../../../shared/lifetime.js";
+import { isLabel } from "../../../shared/tags.js";
 import { awaited, text } from "../../../shared/widgets.js";
 import { rowContent } from "./row.js";
 
@@ -46,8 +47,8 @@ export function batch(task, row, isDone, changed) {
       changed(false);
     };
     const box = h("input", { type: "checkbox", value: node_id, onchange });
-    if (label && label === row.answer) sight.observe(box);
-    const answer = label && [task.chip(label), h("small", wholePercent(confidence))];
+    if (isLabel(label) && label === row.answer) sight.observe(box);
+    const answer = isLabel(label) && [task.chip(label), h("small", wholePercent(confidence))];
     return h("li", h("label.row", box, text(node_id), answer), rowContent(attributes));
   }
 

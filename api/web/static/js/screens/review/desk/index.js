@@ -3,6 +3,7 @@
 import { fill, h } from "../../../shared/dom.js";
 import { count } from "../../../shared/format.js";
 import { screenSignal } from "../../../shared/lifetime.js";
+import { isLabel } from "../../../shared/tags.js";
 import { failure, loading, text } from "../../../shared/widgets.js";
 import { onOutboxChange, stateOf } from "../saving/outbox.js";
 import { batch, batchSize } from "./batch.js";
@@ -10,6 +11,7 @@ import { chooser } from "./chooser.js";
 import { reasonsPanel } from "./reasons.js";
 import { rowContent, standing } from "./row.js";
 import { sightGuard } from "./sight.js";
+import { tagChooser } from "./tag_chooser.js";
 
 const RECENT_STEPS = 5;
 const STATES = {
@@ -57,10 +59,8 @@ export function desk(task, walk, { ending, waiting, batches = false }) {
     });
     const choose = (label, event) => guarded(event, () => walk.label(label, similar.ticked()));
     const skip = (event) => guarded(event, () => walk.skip());
-    const used = walk.steps
-      .filter((step) => step.label)
-      .map((step) => task.presentName(step.label));
-    const choices = chooser(task, row, used, choose);
+    const used = walk.steps.filter((step) => step.label).flatMap((step) => task.tagsOf(step.label));
+    const choices = (task.separator ? tagChooser : chooser)(task, row, used, choose);
     const more = command("+", "+", "Similar rows", () => {
       similar.toggle();
       // On this button, Enter would close the list again and confirm nothing.
@@ -132,7 +132,7 @@ export function desk(task, walk, { ending, waiting, batches = false }) {
       return h(
         "li",
         h("small", text(row.node_id), others.length > 0 && ` +${others.length}`),
-        label ? task.chip(label) : h("span", label === null && "withdrawn"),
+        isLabel(label) ? task.chip(label) : h("span", label === null && "withdrawn"),
         h(`span.badge.${kind}`, state),
       );
     };

@@ -10,6 +10,7 @@ import { excerpt } from "./row.js";
 
 const MOST_EXAMPLES = 3;
 const MOST_NEIGHBORS = 6;
+const MOST_SHARED_ROWS = 4;
 
 /** Gives `show(row, next, explained)`, which gives an element. `explained` hears the words to mark. */
 export function reasonsPanel(task) {
@@ -79,21 +80,23 @@ function missing({ status, message }) {
   return h("p.muted", status === 404 ? added : message);
 }
 
-function reasons(task, { label, features, examples, neighbors }) {
+function reasons(task, { label, features, examples, neighbors, shared_rows: shared }) {
   const feature = ({ name, value }) => {
     const isWord = String(value).toLowerCase() === name;
     return h("li.badge", text(isWord || value === null ? name : `${name}: ${brief(value)}`));
   };
   const example = ({ node_id, attributes }) =>
     h("li", excerpt(attributes), h("small", link(task, node_id)));
+  const sharedRow = (row) => h("li", "It ", text(row.text));
   const supporters = neighbors.filter(({ weight }) => weight > 0).map(({ node_id }) => node_id);
   return [
     h("h3", "Reasons for ", task.chip(label)),
     features.length > 0 && h("ul.words", features.map(feature)),
     supporters.length > 0 && h("p", "Its edges to ", text(supporters.join(", "))),
+    shared.length > 0 && h("ul.others", shared.slice(0, MOST_SHARED_ROWS).map(sharedRow)),
     examples.length > 0 && h("small", "The closest rows with that label"),
     examples.length > 0 && h("ul.others", examples.slice(0, MOST_EXAMPLES).map(example)),
-    features.length + supporters.length + examples.length === 0 &&
+    features.length + supporters.length + shared.length + examples.length === 0 &&
       h("p.muted", "No single word, column or edge speaks for it."),
   ];
 }

@@ -2,6 +2,7 @@
 
 import { h } from "../../../shared/dom.js";
 import { moment, splitName, wholePercent } from "../../../shared/format.js";
+import { isLabel } from "../../../shared/tags.js";
 import { text } from "../../../shared/widgets.js";
 
 const SHORTEST_PROSE = 40;
@@ -46,13 +47,14 @@ export function standing(task, row) {
   const opinion = ({ reviewer, label, created_at }) =>
     line(text(reviewer), " said ", task.chip(label), " ", h("small", moment(created_at)));
   return [
-    undoneLabel &&
+    isLabel(undoneLabel) &&
       (row.isBlind
         ? line("Your answer ", task.chip(undoneLabel), " stands until you choose another.")
         : line("You took back ", task.chip(undoneLabel))),
     latest.map(opinion),
-    given_label && !latest.length && line("It was uploaded as ", task.chip(given_label)),
-    row.pseudoLabel && line("It was uploaded with the pseudo-label ", task.chip(row.pseudoLabel)),
+    isLabel(given_label) && !latest.length && line("It was uploaded as ", task.chip(given_label)),
+    isLabel(row.pseudoLabel) &&
+      line("It was uploaded with the pseudo-label ", task.chip(row.pseudoLabel)),
     given_split &&
       given_split !== "train" &&
       h("small", `It is a ${splitName(given_split)} label, and is never trained on.`),
@@ -61,7 +63,8 @@ export function standing(task, row) {
         `Models that never saw that label give it ${wholePercent(1 - doubt.score)}, and prefer `,
         task.chip(doubt.suggested_label),
       ),
-    answer && line("The model says ", task.chip(answer), `, ${wholePercent(confidence)} sure`),
+    isLabel(answer) &&
+      line("The model says ", task.chip(answer), `, ${wholePercent(confidence)} sure`),
   ];
 }
 
