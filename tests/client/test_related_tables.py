@@ -63,6 +63,7 @@ def test_new_rows_and_explanations(tagged):
     new = pd.DataFrame({"id": [50, 51, 52], "album_id": [1, 3, 2]}).iloc[1:]
     rows = tagged.predict(tables={"track": new})
     assert [(row.node_id, row.labels) for row in rows] == [("51", ["live", "rock"]), ("52", [])]
+    assert list(tagged.predict(new)) == list(rows)
 
     why = tagged.explain(30, label="live")
     assert (why.shared_rows[0].table, why.shared_rows[0].row_id) == ("album", "3")

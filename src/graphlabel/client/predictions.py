@@ -17,6 +17,7 @@ from graphlabel.client.inputs.new_nodes import (
     new_nodes_body,
 )
 from graphlabel.client.inputs.tables import new_rows
+from graphlabel.client.inputs.values import is_frame
 from graphlabel.core.errors import InvalidInputError, Notice
 
 
@@ -40,6 +41,11 @@ def predict(
 ) -> Rows[PredictedRow]:
     """`dataset` and `known_rows` are fetched only if the form of the new nodes calls for them."""
     columns = Columns(dataset)
+    related = {} if tables is None else new_rows(tables)
+    # Its key may be several columns, and other tables' ids may be among the rest.
+    if is_frame(nodes) and (target := dataset().target_table):
+        related[target] = [*new_rows({target: nodes})[target], *related.get(target, ())]
+        nodes = ()
     if not is_graph(nodes):
         body = new_nodes_body(nodes, features, edges, columns)
     elif features is None and edges is None:
@@ -47,8 +53,8 @@ def predict(
         body = grown_graph_body(nodes, old, columns)
     else:
         raise InvalidInputError("invalid_input", "A graph brings its own features and edges.")
-    if tables is not None:
-        body["tables"] = new_rows(tables)
+    if related:
+        body["tables"] = related
     if known := listed_ids(rescore):
         body["rescore"] = known
     answer = connection.fetch(

@@ -97,20 +97,18 @@ def test_a_table_is_replaced_only_on_request_and_is_not_read_again(pets):
     assert "kinds" not in [table.name for table in read(pets)[0]]
 
 
-@pytest.mark.parametrize(
-    ("name", "ignored", "words"),
-    [
-        ("pet", [], "never replaced"),
-        ("scrap", [], "never replaced"),
-        ("owner", ["owner"], "'pet' refer to"),
-        ("young", [], "is a view"),
-        ("nowhere.kinds", [], "no schema 'nowhere'"),
-        (" ", [], "printable name"),
-    ],
-)
-def test_what_is_never_written(pets, name, ignored, words):
-    with pytest.raises(InvalidInputError, match=words):
-        destination_of(pets, name, True).check_before_reading({"ignore_tables": ignored})
+def test_what_is_never_written(pets):
+    refusals = {
+        "pet": "never replaced",
+        "scrap": "never replaced",
+        "owner": "'pet' refer to",
+        "young": "is a view",
+        "nowhere.kinds": "no schema 'nowhere'",
+        " ": "printable name",
+    }
+    for name, words in refusals.items():
+        with pytest.raises(InvalidInputError, match=words):
+            destination_of(pets, name, True).check_before_reading({"ignore_tables": ["owner"]})
 
 
 def test_a_failure_leaves_the_old_table_and_no_new_one(pets):
