@@ -90,7 +90,7 @@ class BlendedRidge(Ridge):
         return not self.job.lacks_graph
 
 
-class SmoothedRidge(BlendedRidge):
+class SmoothedRidge(Ridge):
     name = "ridge_smoothed"
     space = "smoothed"
 
@@ -99,14 +99,14 @@ class SmoothedRidge(BlendedRidge):
         return bool(self.job.shape.edges)
 
 
-class NeighborhoodRidge(SmoothedRidge):
+class NeighborhoodRidge(Ridge):
     name = "ridge_neighborhood"
     space = "neighborhood"
     prior = 0.5
 
     @property
     def applies(self) -> bool:
-        return super().applies and not self.job.is_large
+        return bool(self.job.shape.edges) and not self.job.is_large
 
 
 class StructureRidge(Ridge):

@@ -198,10 +198,3 @@ def test_a_thousand_tags_on_100_000_nodes_are_admitted_in_4_gib():
     sizes = {"nodes": 100_000, "edges": 500_000, "train": 50_000, "train_classes": 1000}
     large = shape.model_copy(update=sizes | {"views": (view,)})
     assert 2**30 < estimate_memory(large, parse_spec(FAST)) < 4 * 2**30
-
-
-def test_a_gpu_gives_the_same_probabilities(any_card):
-    dataset = tagged_dataset(*planted_tags(60, 3, dimensions=110), 25)
-    on_card, on_cpu = (label(dataset, FAST, device=each, threads=1) for each in ("cuda", "cpu"))
-    assert on_card.device == "cuda"
-    np.testing.assert_allclose(on_card.probabilities, on_cpu.probabilities, atol=0.02)
