@@ -16,6 +16,7 @@ from graphlabel.ingest.formats.parsing import is_database, parse_file
 from graphlabel.ingest.messages import examples, quote
 from graphlabel.ingest.readers.file_options import check_matched
 from graphlabel.ingest.related.building.dataset import RelatedDataset, to_dataset
+from graphlabel.ingest.related.label_table import find_label_table
 from graphlabel.ingest.related.schema import Schema, find_schema
 from graphlabel.ingest.related.sent_tables import SentTable, find_table, read_tables
 from graphlabel.ingest.related.stated import find_columns
@@ -94,6 +95,8 @@ def parse_related(uploads: Sequence[Upload], options: Options, limits: Limits) -
 
 def _holds_job_labels(table: Table) -> bool:
     """As `--database` writes them back. A second job would learn from the first one's guesses."""
+    if "graphlabel_written_at" in table.cells:
+        return True
     if not table.cells.keys() >= {"label", "confidence", "source"}:
         return False
     sources = CodedCells.of(table.cells["source"]).distinct
@@ -107,9 +110,13 @@ def interpret_related(read: ReadTables, schema: Schema, options: Options) -> Rel
     if read.labels and isinstance(read.labels[0].content, Table):
         labels = likely_header(read.labels[0].content, read.labels[1])
     target = choose_target(schema, options, labels)
-    _check_options_matched(read, labels, target, options)
+    label_table = None if read.labels else find_label_table(schema, target)
+    _check_options_matched(
+        read, labels, label_table.link.source if label_table else target, options
+    )
+    schema = with_target_key(schema, target, labels)
     ignored = [*(options.ignore_tables or ()), *read.job_labels]
-    made = to_dataset(with_target_key(schema, target, labels), target, read.labels, ignored)
+    made = to_dataset(schema, target, label_table or read.labels, ignored)
     if not read.job_labels:
         return made
     warning = Notice(
@@ -123,10 +130,10 @@ def interpret_related(read: ReadTables, schema: Schema, options: Options) -> Rel
 
 
 def _check_options_matched(
-    read: ReadTables, labels: Table | None, target: SentTable, options: Options
+    read: ReadTables, labels: Table | None, with_labels: SentTable, options: Options
 ) -> None:
     found = [
-        ({sent.name, sent.upload.filename}, _options_found(sent, sent is target))
+        ({sent.name, sent.upload.filename}, _options_found(sent, sent is with_labels))
         for sent in read.tables
     ]
     if read.labels and labels is not None:
@@ -144,9 +151,9 @@ def _check_options_matched(
         check_matched(own, [findings for names, findings in found if name in names])
 
 
-def _options_found(sent: SentTable, is_target: bool) -> Findings:
+def _options_found(sent: SentTable, has_labels: bool) -> Findings:
     """Under the column's name, and as `table.column`."""
-    searched = [option for option in _OPTIONS if is_target or option != "label_column"]
+    searched = [option for option in _OPTIONS if has_labels or option != "label_column"]
     findings = search_for_options(searched, sent.table, sent.context)
     matched = set(findings.matched_options)
     if isinstance(key := sent.context.options.id_column, str) and find_columns(sent, key):

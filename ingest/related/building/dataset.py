@@ -23,6 +23,7 @@ from graphlabel.ingest.related.building.target_rows import (
 )
 from graphlabel.ingest.related.building.usable import UsableTables, find_usable
 from graphlabel.ingest.related.keys import key_text
+from graphlabel.ingest.related.label_table import LabelTable
 from graphlabel.ingest.related.links import TableLink
 from graphlabel.ingest.related.lookups import row_lookups
 from graphlabel.ingest.related.schema import Schema
@@ -42,18 +43,21 @@ class RelatedDataset:
 def to_dataset(
     schema: Schema,
     target: SentTable,
-    labels_part: tuple[ParsedFile, FileContext] | None,
+    labels_part: tuple[ParsedFile, FileContext] | LabelTable | None,
     ignored_tables: Collection[str],
 ) -> RelatedDataset:
     ordered, key = in_key_order(schema, target), schema.keys[target.name]
     rows = ordered.tables[target.name]
     nodes, label_records = read_target_rows(rows, key, target.context), []
+    label_table = None
+    if isinstance(labels_part, LabelTable):
+        label_table, labels_part = labels_part, labels_part.as_labels_part(schema, target)
     if labels_part:
         draft, record = with_labels_part(nodes.draft, *labels_part, target.name, key)
         nodes = without_unrelated_labels(replace(nodes, draft=draft), target.context)
         label_records.append(record)
     labels = combine_labels(nodes.draft.listed_ids[0], nodes.draft.labels)
-    usable = find_usable(schema, ordered, target, nodes.roles, labels)
+    usable = find_usable(schema, ordered, target, nodes.roles, labels, label_table)
     links = usable.ordered.links
 
     draft, of_features = with_target_features(

@@ -91,5 +91,7 @@ def with_target_features(
         encoded, of_encoding = encode_table(chosen.table, chosen.encoders, context)
         draft = draft.with_view(VIEW, ViewRows(context, ids, encoded.view, encoded.encoding))
         roles, findings = encoded.roles | roles, findings + of_encoding
-    draft = replace(draft, attributes=tuple(readable_columns(table, ids, roles, context)))
+    # Keys are not features, but they help a person to place a row.
+    keys = {name: column_report(name, "ignored") for name in roles if roles[name].role == "key"}
+    draft = replace(draft, attributes=tuple(readable_columns(table, ids, roles | keys, context)))
     return draft, findings + roles_of_columns(table.cells, roles, "The table has no rows.")

@@ -9,6 +9,7 @@ from graphlabel.core.errors import Notice
 from graphlabel.ingest.messages import examples, quote
 from graphlabel.ingest.related.building.leaks import find_leaks
 from graphlabel.ingest.related.building.ordering import OrderedTables
+from graphlabel.ingest.related.label_table import LabelTable
 from graphlabel.ingest.related.links import TableLink
 from graphlabel.ingest.related.schema import Schema
 from graphlabel.ingest.related.sent_tables import SentTable
@@ -37,12 +38,19 @@ def find_usable(
     target: SentTable,
     target_roles: ColumnRoles,
     labels: Labels,
+    label_table: LabelTable | None,
 ) -> UsableTables:
     roles = {sent.name: _key_roles(sent, schema) for sent in schema.tables}
     roles[target.name] |= target_roles
     unlinked = schema.profiles.keys() - _reachable(target.name, ordered.links.values())
     # The labels may be a key themselves, of a table that lists the classes.
     sound = {link: rows for link, rows in ordered.links.items() if not _holds_labels(link, roles)}
+    if label_table:
+        source, column = label_table.link.source, label_table.column
+        roles[source.name][column] = column_report(column, "label")
+        sound = {
+            link: rows for link, rows in sound.items() if source not in (link.source, link.parent)
+        }
     features = {sent.name: _unchosen_columns(sent, roles[sent.name]) for sent in schema.tables}
     leaks = find_leaks(replace(ordered, links=sound), target.name, labels, features)
     for leak in leaks:

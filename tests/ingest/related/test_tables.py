@@ -177,6 +177,17 @@ def test_a_table_of_tags_and_one_without_a_key():
     assert read.dataset.labels.names() == ["x;y", None, "y"]
 
 
+def test_tags_in_a_table_of_their_own_label_its_parent_and_are_not_learned_from():
+    tags = {"TrackTag": {"TrackId": [2, 1, 2, 99], "Tag": ["x", "x", "y", "z"]}}
+    options = {"target_table": "Track", "label_column": "TrackTag.Tag", "multi_label": True}
+    read = read_tables(as_sqlite(MUSIC | tags), **options)
+    assert read.dataset.labels.names()[:3] == ["x", "x|y", None]
+    assert {link.name for link in read.dataset.related.links} == set(LINKS)
+    assert [link.source for link in read.links if not link.used] == ["TrackTag.TrackId"]
+    assert not warned(read, "unlinked_tables")
+    assert read.attributes["AlbumId"].to_pylist()[:3] == ["1", "1", "2"]
+
+
 def test_given_links_replace_the_others():
     links = [{"from": "Track.AlbumId", "to": "Playlist"}, {"from": ["Track.Price"], "to": None}]
     read = read_tables(as_sqlite(MUSIC, DECLARED), label_column="Genre", links=links)
