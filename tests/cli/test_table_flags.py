@@ -75,3 +75,27 @@ def test_flags_that_do_not_fit(graphlabel, tmp_path, monkeypatch, flags, words):
     assert finished.exit_code == 2
     assert words in finished.stderr
     assert "hunter2" not in finished.output
+
+
+def test_tags_that_cannot_be_written_after_all_are_kept_in_a_file(
+    graphlabel, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    url = f"sqlite:///{tmp_path / 'notes.db'}"
+    run_sql(
+        url,
+        """CREATE TABLE note (id INTEGER PRIMARY KEY, size REAL, tags TEXT);
+        INSERT INTO note VALUES (1, 1.5, 'b,a'), (2, 8.5, 'b'), (3, 1.25, NULL), (4, 8.25, NULL);
+        CREATE TABLE old (id INTEGER, label, labels, confidence, source, graphlabel_written_at,
+            CHECK (confidence > 1))""",
+    )
+
+    finished = graphlabel(
+        *("label", "--database", url, "--label-column", "tags", "--label-separator", ","),
+        *("--effort", "fast", "--write-table", "old", "--overwrite"),
+    )
+
+    (kept,) = tmp_path.glob("graphlabel-*/labels.csv")
+    assert finished.exit_code == 2
+    assert f"(database_refused) The labels are in {kept}." in finished.stderr
+    assert kept.read_text().splitlines()[1].startswith('1,"a,b",')
