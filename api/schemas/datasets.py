@@ -10,7 +10,7 @@ from graphlabel.core.data.dataset import DatasetShape
 from graphlabel.core.errors import Notice
 from graphlabel.ingest import FilePreview, FileReport, LinkReport, TableReport
 from graphlabel.store import DatasetRecord, NewDataset
-from graphlabel.store.datasets.catalog import tag_report
+from graphlabel.store.datasets.new_rows import tag_report
 from graphlabel.store.projects.summary import LabelCounts
 
 

@@ -17,8 +17,8 @@ from graphlabel.store import DatasetRecord, JobRecord, LabelFilter, NotFoundErro
 from graphlabel.store.files.tag_lists import list_field
 
 _MOST_SIMILAR = 10
-# Out and back, through a join table each way.
-_STEPS_ALONG_LINKS = 4
+# To a row two links away and back, through a join table each way.
+_STEPS_ALONG_LINKS = 6
 
 
 def find_node(store: Store, job: JobRecord, node_id: str) -> int:

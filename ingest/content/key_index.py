@@ -21,14 +21,17 @@ class KeyIndex:
 
     def first(self, wanted: pa.Array) -> Ints:
         """A row that has each of these keys, or -1."""
-        starts, stops = self._spans(wanted)
-        is_found, rows = starts < stops, np.full(len(wanted), -1, np.int32)
-        rows[is_found] = self._rows_at(starts[is_found])
+        rows, wanted = np.full(len(wanted), -1, np.int32), wanted.cast(self.keys.type)
+        if len(self.keys) and len(wanted):
+            ranks = self._count(pc.less, wanted).clip(max=len(self.keys) - 1)
+            is_found = to_mask(pc.equal(self.keys.take(self._order[ranks]), wanted))
+            rows[is_found] = self._rows_at(ranks[is_found])
         return rows
 
     def every(self, wanted: pa.Array) -> tuple[Ints, Ints]:
         """All the rows that have any of these keys, and for each the position of its key."""
-        starts, stops = self._spans(wanted)
+        wanted = wanted.cast(self.keys.type)
+        starts, stops = self._count(pc.less, wanted), self._count(pc.less_equal, wanted)
         counts = stops - starts
         which = np.repeat(np.arange(len(wanted)), counts)
         ranks = np.arange(len(which)) + (stops - np.cumsum(counts))[which]
@@ -42,13 +45,8 @@ class KeyIndex:
         places = self._order[ranks] if len(ranks) else ranks
         return places if self._rows is None else self._rows[places]
 
-    def _spans(self, wanted: pa.Array) -> tuple[Ints, Ints]:
-        """Where each begins and ends among the sorted keys. A null is nowhere."""
-        wanted = wanted.cast(self.keys.type)
-        return self._count(pc.less, wanted), self._count(pc.less_equal, wanted)
-
     def _count(self, precedes: Callable[..., pa.Array], wanted: pa.Array) -> Ints:
-        """How many keys precede each, by one binary search for all of them."""
+        """How many keys precede each, by one binary search for them all. A null comes first."""
         low, high = np.zeros(len(wanted), np.int64), np.full(len(wanted), len(self.keys))
         while (is_open := low < high).any():
             middle = (low + high) // 2

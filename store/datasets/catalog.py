@@ -7,7 +7,6 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy import Connection, delete, exists, func, insert, select, union
@@ -21,6 +20,7 @@ from graphlabel.store.attempts.leftovers import Leftovers, delete_jobs
 from graphlabel.store.datasets import layout
 from graphlabel.store.datasets.graph import StoredGraph, folders_of
 from graphlabel.store.datasets.layout import GRAPHS, LABELS, NewDataset
+from graphlabel.store.datasets.new_rows import new_row
 from graphlabel.store.datasets.nodes import StoredNodes
 from graphlabel.store.datasets.vectors import StoredVectors
 from graphlabel.store.errors import (
@@ -31,7 +31,7 @@ from graphlabel.store.errors import (
     UnavailableError,
     not_found,
 )
-from graphlabel.store.files.folder import Folder, new_id
+from graphlabel.store.files.folder import Folder
 from graphlabel.store.files.storage import Files
 from graphlabel.store.idempotency import Idempotency, recall, remember
 from graphlabel.store.sql.database import Database
@@ -102,7 +102,7 @@ class Datasets:
         """As `staged`, for the dataset that `relabel` makes."""
         shape = relabeled_shape(parent.shape, labels)
         report = parent.report if report is None else report
-        row = _new_row(name or parent.name, shape, labels, warnings, report)
+        row = new_row(name or parent.name, shape, labels, warnings, report)
         row |= {"parent_id": parent.id, "graph_id": parent.graph_id}
         with self._removed_unless_published(row):
             layout.write_labels(self._folder(LABELS, row["id"]), labels)
@@ -111,7 +111,7 @@ class Datasets:
     @contextmanager
     def staged(self, new: NewDataset) -> Iterator[dict[str, Any]]:
         """Write the files and yield their row. They are removed unless the caller inserts it."""
-        row = _new_row(new.name, new.dataset.shape(), new.dataset.labels, new.warnings, new.report)
+        row = new_row(new.name, new.dataset.shape(), new.dataset.labels, new.warnings, new.report)
         row |= {"parent_id": None, "graph_id": row["id"]}
         with self._removed_unless_published(row):
             layout.write_graph(self._folder(GRAPHS, row["id"]), new)
@@ -284,30 +284,3 @@ def relabeled_shape(shape: DatasetShape, labels: Labels) -> DatasetShape:
     counted = Dataset((), {}, {}, labels).shape()
     of_labels = {"train_classes", "train", "val", "test", "pseudo", "multi_label"}
     return shape.model_copy(update=counted.model_dump(include=of_labels))
-
-
-def tag_report(labels: Labels) -> dict[str, Any]:
-    """What a dataset's report says of its tags, so that describing it reads no file."""
-    if not labels.multi_label:
-        return {}
-    tags = labels.vocabulary()
-    counts = np.bincount(labels.tag_matrix(tags).indices, minlength=len(tags)).tolist()
-    return {"label_separator": labels.separator, "tag_counts": dict(zip(tags, counts, strict=True))}
-
-
-def _new_row(
-    name: str | None,
-    shape: DatasetShape,
-    labels: Labels,
-    warnings: Sequence[Notice],
-    report: Mapping[str, Any],
-) -> dict[str, Any]:
-    return {
-        "id": new_id(),
-        "name": name,
-        "nodes": shape.nodes,
-        "shape": shape.model_dump(),
-        "classes": labels.vocabulary(),
-        "report": {**report, **tag_report(labels)},
-        "warnings": [warning.model_dump() for warning in warnings],
-    }

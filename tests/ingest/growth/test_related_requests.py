@@ -95,3 +95,11 @@ def test_an_index_finds_what_a_scan_does(count):
     assert index.first(pa.array(wanted)).tolist() == first
     every = sorted(zip(*index.every(pa.array(wanted)), strict=True))
     assert every == [(row, wanted.index(key)) for row, key in enumerate(keys)]
+
+
+def test_new_rows_of_a_table_that_refers_to_itself():
+    staff = [{"id": n, "boss_id": n // 2 or None, "genre": "ab"[n % 2]} for n in range(1, 9)]
+    stored = read_shop({"staff": staff}, links=[{"from": "staff.boss_id", "to": "staff.id"}])
+    sent = [{"id": 21, "boss_id": 20}, {"id": 20, "boss_id": 3}]
+    _, rows, warnings = linked(stored, tables={"staff": sent})
+    assert (rows.links["staff.boss_id"].tolist(), warnings) == ([9, 2], [])
