@@ -94,18 +94,20 @@ class Soak:
 
     def wait_for_empty_queue(self):
         """Keeps the faults in step with the work. Jobs that are stuck are counted later."""
-        active = "SELECT job_id FROM report_jobs WHERE finished_at IS NULL"
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while self.service.query(active) and time.monotonic() < deadline:
-            time.sleep(0.2)
+        self._wait_for("SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM jobs WHERE finished_at IS NULL)")
 
     def wait_for_helper(self, job_id):
         """So that the fault strikes a job that is shared, unless that ends first."""
         shared_or_ended = """
             SELECT 1 FROM finished_parts WHERE job_id = :id AND by_helper
             UNION SELECT 1 FROM jobs WHERE id = :id AND finished_at IS NOT NULL"""
-        with contextlib.suppress(TimeoutError):
-            wait_until(lambda: self.service.query(shared_or_ended, id=job_id), "a helper")
+        self._wait_for(shared_or_ended, id=job_id)
+
+    def _wait_for(self, any_row, **parameters):
+        """Each look opens a connection, so more of them would take the workers' cores."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not self.service.query(any_row, **parameters) and time.monotonic() < deadline:
+            time.sleep(0.25)
 
     def victim(self):
         """A doomed worker, in the middle of a job or a part if one can be caught at it."""
