@@ -10,6 +10,7 @@ from scipy import sparse
 from graphlabel.core.arrays import Bools, Floats, Ints, Matrix, Sparse, to_dense
 from graphlabel.core.data.columns import CategoryColumn, NumberColumn
 from graphlabel.core.data.explanation import Feature, SharedRow
+from graphlabel.core.methods.auto.related.embedding import Source
 from graphlabel.core.methods.auto.related.inputs import RelatedInputs
 from graphlabel.core.methods.auto.related.paths import Path, column_name
 from graphlabel.core.methods.auto.related.relevance import relevance
@@ -67,10 +68,10 @@ class RelatedReader:
         `chances` gives the answer's probability with each of some names left out.
         """
         layout, own = self.tables.layout, self.tables.of_old(np.array([node]))
-        sources = [each for each in layout.summaries if not each.onward]
+        sources: list[Source] = [each for each in layout.summaries if not each.onward]
         features: dict[str, Feature] = {}
-        every = (*sources, *layout.shared, *layout.words, *layout.meanings)
-        for each in sorted(every, key=lambda each: each.path.hops):
+        sources += layout.along_paths
+        for each in sorted(sources, key=lambda each: each.path.hops):
             name = column_name(each.path, each.column)
             if each.path.steps and name not in features and len(features) < MOST_AT_ONCE:
                 features[name] = _feature(own, each.path, each.column)
@@ -100,7 +101,10 @@ class RelatedReader:
             answers = one_hot(task.train[nodes], len(task.classes))
         else:
             answers = to_dense(task.train_tags[nodes])
-        return relevance(self.tables.of_old(nodes).blocks, np.arange(len(nodes)), answers).weights
+        inputs = self.tables.of_old(nodes)
+        return inputs.weights_of_shared(
+            relevance(inputs.blocks, np.arange(len(nodes)), answers).weights
+        )
 
 
 def _feature(own: RelatedInputs, path: Path, column: str | None) -> Feature:

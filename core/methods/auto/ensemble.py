@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BeforeValidator, SerializeAsAny
 from scipy import sparse
 
-from graphlabel.core.arrays import Floats, Matrix, Sparse
+from graphlabel.core.arrays import Floats, Ints, Matrix, Sparse
 from graphlabel.core.data.dataset import View
 from graphlabel.core.data.edges import in_unit
 from graphlabel.core.data.view_rows import stack_rows
@@ -98,7 +98,7 @@ class VicinityFinder:
         elif self._features is not None:
             features = self._encoder.apply(new.raw_views)
         grown = self._grown_graph(new, features)
-        nodes = np.empty(0, np.int32)
+        nodes: Ints = np.empty(0, np.int32)
         if self._features is not None or not self._tables:
             nodes = nearby([grown], saved.geometry.hops, data.rules)
         adjacency = in_unit(grown.cut(nodes), saved.edge_unit)

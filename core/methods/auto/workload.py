@@ -28,7 +28,7 @@ class Workload:
     @cached_property
     def related(self) -> RelatedSizes | None:
         shape = self.shape
-        return shape.related and RelatedSizes(shape.related, shape.nodes, self.dimensions)
+        return RelatedSizes(shape.related, shape.nodes, self.dimensions) if shape.related else None
 
     @property
     def has_features(self) -> bool:

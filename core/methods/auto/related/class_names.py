@@ -12,7 +12,7 @@ from scipy.optimize import nnls
 from graphlabel.core.arrays import Floats, Ints
 from graphlabel.core.features.normalization import unit_rows
 from graphlabel.core.methods.auto.related.blocks import Meaning
-from graphlabel.core.methods.auto.related.inputs import Block
+from graphlabel.core.methods.auto.related.embedding import Block
 from graphlabel.core.methods.auto.related.regression import BlockWeights
 
 _PENALTY = 0.5
@@ -24,7 +24,7 @@ def with_class_names(
     linear: BlockWeights, blocks: Sequence[Block], names: Floats, nodes: Ints, answers: Floats
 ) -> BlockWeights:
     """The regression, plus how well each name fits. `names` are sentence vectors, or zeros."""
-    slopes, has_name = {}, names.any(1)
+    slopes, has_name = {}, np.asarray(names.any(1))
     for position, block in enumerate(blocks):
         if isinstance(block.source, Meaning) and has_name.sum() > 1:
             directions = unit_rows((names - names[has_name].mean(0)) @ block.source.axes)

@@ -56,7 +56,7 @@ class Reached:
         return sparse.csr_array((np.ones(len(self.rows), np.float32), ends), (self.starts, width))
 
     def sums(self, values: Floats) -> Floats:
-        return np.bincount(self.owners, values, self.starts)
+        return np.asarray(np.bincount(self.owners, values, self.starts), np.float64)
 
     def means(self, values: Floats) -> Floats:
         means: Floats = self.sums(values) / np.maximum(self.counts, 1)
@@ -132,7 +132,7 @@ class Database:
         return reached
 
     def count_children(self, rows: Ints, link: str) -> Ints:
-        return np.sum([index.spans(rows)[1] for index in self._indexes(link)], axis=0)
+        return np.asarray(sum(index.spans(rows)[1] for index in self._indexes(link)))
 
     def numbers(self, table: str, column: str, rows: Ints) -> Floats:
         old, new = self.columns[table][column], self.new_columns.get(table, {}).get(column)

@@ -13,33 +13,19 @@ from graphlabel.core.arrays import Bools, Floats, Ints, Matrix, to_dense
 from graphlabel.core.data.columns import CategoryColumn, TextColumn
 from graphlabel.core.features.joining import side_by_side
 from graphlabel.core.features.normalization import unit_rows
-from graphlabel.core.features.products import product
-from graphlabel.core.methods.auto.inputs.features import principal_axes
 from graphlabel.core.methods.auto.related.blocks import Meaning, SharedRows, Words
 from graphlabel.core.methods.auto.related.database import Walker
+from graphlabel.core.methods.auto.related.embedding import Block, Embedding, Source, say_after
 from graphlabel.core.methods.auto.related.paths import Path, column_name
+from graphlabel.core.methods.auto.related.positions import Positions
 from graphlabel.core.methods.auto.related.sizes import RelatedSizes
 from graphlabel.core.methods.auto.related.summaries import Summary, choose_summaries
 from graphlabel.core.saved.records import Array, Record
 
-Source = SharedRows | Words | Meaning | Summary
-
 _FARTHEST = 3
 _WIDEST_DENSE = 128
-_NODES_THAT_FIND_AXES = 20_000
-_MOST_EMBEDDED_COLUMNS = 20_000
-# What a block is expected to say, beside one of shared rows or of text that is one hop away.
-_SAY_OF_NUMBERS, _SAY_A_HOP_FURTHER = 0.2, 0.6
-
-
-@dataclass(frozen=True, eq=False)
-class Block:
-    values: Matrix
-    """[nodes, columns], with rows of about unit length."""
-    say: float
-    """Its weight before any label has been read."""
-    source: Source | None
-    """None for the nodes' own features."""
+# What a summary is expected to say, beside a block of shared rows or of text.
+_SAY_OF_NUMBERS = 0.2
 
 
 class Scale(Record):
@@ -60,47 +46,6 @@ class Scale(Record):
         return np.asarray(scaled / np.float32(np.sqrt(values.shape[1])))
 
 
-class Embedding(Record):
-    """The main directions of all blocks together."""
-
-    columns: Sequence[Array]
-    """For each block, those that are read."""
-    axes: Sequence[Array]
-    center: Array
-
-    @classmethod
-    def fit(cls, blocks: Sequence[Block], dimensions: int, random: Generator) -> Self:
-        nodes = np.sort(random.permutation(blocks[0].values.shape[0])[:_NODES_THAT_FIND_AXES])
-        samples = [block.values[nodes] for block in blocks]
-        most = _MOST_EMBEDDED_COLUMNS // max(1, sum(map(sparse.issparse, samples)))
-        columns = [_commonest_columns(sample, most) for sample in samples]
-        # A path with many columns would otherwise drown the others, and no label can object here.
-        paths = [block.source and block.source.path for block in blocks]
-        of_path = [
-            sum(b.say for b, p in zip(blocks, paths, strict=True) if p == own) for own in paths
-        ]
-        weights = [
-            np.float32(np.sqrt(block.say * min(1, _say(path.hops if path else 0) / total)))
-            for block, path, total in zip(blocks, paths, of_path, strict=True)
-        ]
-        joined = side_by_side(
-            [w * each[:, kept] for w, each, kept in zip(weights, samples, columns, strict=True)]
-        )
-        axes = principal_axes(joined, dimensions, random)
-        parts = np.split(axes, np.cumsum([len(kept) for kept in columns])[:-1])
-        return cls(
-            columns=columns,
-            axes=[weight * part for weight, part in zip(weights, parts, strict=True)],
-            center=product(joined, axes).mean(0, np.float64).astype(np.float32),
-        )
-
-    def of(self, blocks: Sequence[Block]) -> Floats:
-        values = np.tile(-self.center, (blocks[0].values.shape[0], 1))
-        for block, columns, axes in zip(blocks, self.columns, self.axes, strict=True):
-            values += product(some_columns(block.values, columns), axes)
-        return values
-
-
 class RelatedLayout(Record):
     shared: Sequence[SharedRows]
     words: Sequence[Words]
@@ -111,9 +56,14 @@ class RelatedLayout(Record):
     embedding: Embedding | None
     direct: Sequence[Path]
     """Those that the job also had as edges."""
+    positions: Positions | None = None
+
+    @property
+    def along_paths(self) -> list[SharedRows | Words | Meaning]:
+        return [*self.shared, *self.words, *self.meanings]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class RelatedInputs:
     """Of a dataset's nodes, or of new ones."""
 
@@ -149,14 +99,20 @@ class RelatedInputs:
             embedding=None,
             direct=direct,
         )
-        found = {"summaries": [values[at] for at in varying]}
-        draft = cls(layout, walker, own)
-        vars(draft).update(found)
-        if blocks := draft._embedded_blocks:
-            embedding = Embedding.fit(blocks, sizes.dimensions, random)
-            layout = layout.model_copy(update={"embedding": embedding})
         inputs = cls(layout, walker, own, class_names=class_names if layout.meanings else None)
-        vars(inputs).update(found, blocks=draft.blocks)
+        inputs.summaries = [values[at] for at in varying]
+        says = {
+            at: say_after(each.path.hops)
+            for at, each in enumerate(layout.shared)
+            if not each.column
+        }
+        if says:
+            shared = inputs._along_paths
+            positions = Positions.fit(shared, says, sizes.dimensions // 4, random)
+            inputs.layout = layout.model_copy(update={"positions": positions})
+        if blocks := inputs._embedded_blocks:
+            embedding = Embedding.fit(blocks, sizes.dimensions, random)
+            inputs.layout = inputs.layout.model_copy(update={"embedding": embedding})
         return inputs
 
     @cached_property
@@ -183,24 +139,40 @@ class RelatedInputs:
         )
 
     @cached_property
+    def _along_paths(self) -> list[Matrix]:
+        return [self._values_of(each) for each in self.layout.along_paths]
+
+    @cached_property
     def blocks(self) -> list[Block]:
         """Those of shared rows come first, in the layout's order."""
         layout = self.layout
         blocks = [
-            Block(self._values_of(each), _say(each.path.hops), each)
-            for each in (*layout.shared, *layout.words, *layout.meanings)
+            Block(values, say_after(each.path.hops), each)
+            for each, values in zip(layout.along_paths, self._along_paths, strict=True)
         ]
         blocks += [
-            Block(scale.apply(values), _SAY_OF_NUMBERS * _say(summary.hops), summary)
+            Block(scale.apply(values), _SAY_OF_NUMBERS * say_after(summary.hops), summary)
             for summary, scale, values in zip(
                 layout.summaries, layout.scales, self.summaries, strict=True
             )
             if summary.onward or not summary.categories  # `SharedRows` holds the others.
         ]
+        if layout.positions:
+            placed = layout.positions.of(self._along_paths, self.walker.linked_rows)
+            blocks.append(Block(placed, 1, layout.positions))
         if self.own is not None:
             blocks.append(Block(self.own, 1, None))
         # Tables may tell no two nodes apart, and a model needs something to be fitted on.
         return blocks or [Block(np.zeros((len(self.walker.rows), 1), np.float32), 1, None)]
+
+    def weights_of_shared(self, weights: Floats) -> Floats:
+        """From a weight for each block. The positions' goes back to the rows that made them."""
+        of_shared = weights[: len(self.layout.shared)].copy()
+        for block, weight in zip(self.blocks, weights, strict=True):
+            if isinstance(block.source, Positions):
+                says = block.source.weights
+                of_shared[list(block.source.blocks)] += weight * says / says.sum()
+        return of_shared
 
     def rows(self, nodes: Ints | slice) -> list[Matrix]:
         """Of each block. A slice stands for all nodes."""
@@ -216,8 +188,7 @@ class RelatedInputs:
     def described(self) -> Bools:
         """The nodes that name a row, or that a row names."""
         described = np.zeros(len(self.walker.rows), bool)
-        layout = self.layout
-        sources = (*layout.shared, *layout.words, *layout.meanings, *layout.summaries)
+        sources: list[Source] = [*self.layout.along_paths, *self.layout.summaries]
         for step in {each.path.steps[0] for each in sources if each.path.steps}:
             described |= self.walker.along((step,)).counts > 0
         return described
@@ -238,30 +209,7 @@ class RelatedInputs:
 
     @property
     def _embedded_blocks(self) -> list[Block]:
-        return [block for block in self.blocks if block.source and block.source.path.steps]
-
-
-def some_columns(values: Matrix, columns: Ints) -> Matrix:
-    """`columns` rise. Unlike scipy's indexing, this costs nothing for the matrix's width."""
-    if isinstance(values, np.ndarray):
-        return values if len(columns) == values.shape[1] else values[:, columns]
-    places = columns.searchsorted(values.indices.astype(columns.dtype, copy=False))
-    is_kept = places < len(columns)
-    is_kept[is_kept] = columns[places[is_kept]] == values.indices[is_kept]
-    ends = np.r_[0, np.cumsum(is_kept)][values.indptr]
-    entries = values.data[is_kept], places[is_kept].astype(np.int32), ends.astype(np.int32)
-    return sparse.csr_array(entries, (values.shape[0], len(columns)))
-
-
-def _commonest_columns(values: Matrix, most: int) -> Ints:
-    if isinstance(values, np.ndarray):
-        return np.arange(values.shape[1])
-    columns, counts = np.unique(values.indices, return_counts=True)
-    return np.sort(columns[np.argsort(-counts, kind="stable")[:most]])
-
-
-def _say(hops: int) -> float:
-    return float(_SAY_A_HOP_FURTHER ** max(0, hops - 1))
+        return [block for block in self.blocks if not block.is_own]
 
 
 def _fit_blocks(

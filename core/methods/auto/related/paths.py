@@ -62,7 +62,8 @@ def steps_from(table: str, shape: RelatedShape) -> Iterator[Step]:
 
 def paths_of(shape: RelatedShape) -> list[Path]:
     """The nearest first, beginning with the path that goes nowhere."""
-    found, rim = [], [Path(steps=(), table=shape.target)]
+    found: list[Path] = []
+    rim = [Path(steps=(), table=shape.target)]
     while rim and len(found) < 10 * _MOST_PATHS:
         found += rim
         rim = [

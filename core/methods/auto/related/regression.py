@@ -6,7 +6,7 @@ import numpy as np
 
 from graphlabel.core.arrays import Floats, Ints, Matrix
 from graphlabel.core.features.products import product
-from graphlabel.core.methods.auto.related.inputs import Block, some_columns
+from graphlabel.core.methods.auto.related.embedding import Block, some_columns
 from graphlabel.core.methods.auto.related.relevance import Relevance
 from graphlabel.core.saved.records import Array, Record
 

@@ -13,7 +13,7 @@ from scipy import linalg
 from scipy.optimize import minimize
 
 from graphlabel.core.arrays import Floats, Ints, to_dense
-from graphlabel.core.methods.auto.related.inputs import Block
+from graphlabel.core.methods.auto.related.embedding import Block
 
 _MOST_LABELS = 500
 # How far, as a standard deviation of its logarithm, a weight is expected to stray from its say.

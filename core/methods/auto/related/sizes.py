@@ -51,4 +51,8 @@ class RelatedSizes:
             held += 8 * min(pairs, 3 * self.nodes) * (table.columns if table else 2)
             texts = table.text_columns if table else 0
             held += texts * (min(200 * pairs, 160_000_000) + 4 * self.nodes * self.text_dimensions)
-        return held + 60 * longest + 4 * self.nodes * (2 * self.summary_columns + self.dimensions)
+        return (
+            held
+            + 60 * longest
+            + 4 * self.nodes * (2 * self.summary_columns + 3 * self.dimensions // 2)
+        )

@@ -42,10 +42,11 @@ def spread(
     blocks = related.rows(slice(None))
     shared = blocks[: len(related.layout.shared)]
     totals = [np.maximum(block.sum(0), 1e-9)[:, None] for block in shared]
+    weights = related.weights_of_shared(found.weights)
 
     def to_rows(values: Floats) -> Spread:
         means = [block.T @ values / total for block, total in zip(shared, totals, strict=True)]
-        return Spread(at_rows=means, weights=found.weights[: len(shared)], width=seeds.shape[1])
+        return Spread(at_rows=means, weights=weights, width=seeds.shape[1])
 
     settled = to_rows(seeds)
     for _ in range(steps - 1):
@@ -56,7 +57,7 @@ def spread(
 def spread_regression(related: RelatedInputs, found: Relevance, linear: BlockWeights) -> Spread:
     """What to add to a regression's scores. It is small where the labels follow no shared rows."""
     scores = linear.of(related.rows(slice(None)))
-    share = found.weights[: len(related.layout.shared)].sum() / found.weights.sum()
+    share = related.weights_of_shared(found.weights).sum() / found.weights.sum()
     strength = np.float32(_TIMES_OWN_SCORES * min(1, 2 * share))
     seeds = strength * (scores - linear.shares)
     return spread(related, found, seeds, _STEPS_OF_SCORES, _TELEPORT_OF_SCORES)

@@ -9,15 +9,21 @@ import pytest
 from benchmarks.data.databases import DATABASES, Builder, hold_out
 from benchmarks.data.draws import with_labels
 from graphlabel.core import Predictor, label
-from graphlabel.core.data.columns import NumberColumn
+from graphlabel.core.admission.memory import estimate_memory
+from graphlabel.core.data.columns import NumberColumn, TextColumn
 from graphlabel.core.data.labels import Labels
 from graphlabel.core.data.new_nodes import NewNodes
 from graphlabel.core.data.related import Link, NewRelatedRows, RelatedTable, RelatedTables
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.core.methods.auto import workload
 from graphlabel.core.methods.auto.candidates import trees
+from graphlabel.core.methods.auto.related.blocks import Meaning
+from graphlabel.core.methods.auto.related.class_names import with_class_names
 from graphlabel.core.methods.auto.related.database import Database
-from graphlabel.core.methods.auto.related.paths import paths_of
+from graphlabel.core.methods.auto.related.embedding import Block
+from graphlabel.core.methods.auto.related.paths import Path, paths_of
+from graphlabel.core.methods.auto.related.regression import BlockWeights
+from graphlabel.core.specs.methods import parse_spec
 
 FAST = {"effort": "fast", "text_encoder": "none"}
 OLD, NEW = np.arange(300), np.arange(300, 400)
@@ -150,3 +156,42 @@ def test_no_path_reaches_more_rows_than_a_table_has_even_through_a_hub():
         for path in paths_of(related.shape())
     }
     assert reached["conference"] == max(reached.values()) == 3000
+
+
+def test_the_names_of_classes_count_as_far_as_the_labels_bear_them_out():
+    random, truth = np.random.default_rng(0), np.arange(200) % 4
+    names = np.eye(4, 8, dtype=np.float32)
+    vectors = (names[truth] + random.normal(0, 0.3, (200, 8))).astype(np.float32)
+    source = Meaning(path=Path(steps=(), table="node"), column="a", center=names[0], axes=np.eye(8))
+    blocks, given, answers = [Block(vectors, 1, source)], np.arange(8), np.eye(4)[truth[:8]]
+    blank = BlockWeights(
+        columns=[np.arange(8)], weights=[np.zeros((8, 4))], bias=np.zeros(4), shares=np.zeros(4)
+    )
+    named = with_class_names(blank, blocks, names, given, answers)
+    assert np.mean(named.of([vectors]).argmax(1) == truth) > 0.85
+    assert not with_class_names(blank, blocks, -names, given, answers).weights[0].any()
+
+
+def test_related_texts_are_encoded_for_the_job_and_for_new_rows():
+    build, topics = Builder(24, seed=0), ["football match", "baking bread"]
+    notes = [f"{topics[node % 2]} {node}" for node in range(24)]
+    build.table("note", 24, {"node": ("node", np.arange(24))}, body=notes)
+    dataset, cache = with_labels(*build.finish(np.arange(24) % 2), range(12)), {}
+    result = label(dataset, {"effort": "fast"}, device="cpu", threads=1, vector_cache=cache)
+    assert (result.text_encoder.encoded_cells, len(cache)) == (24, 1)
+    unseen = RelatedTable(2, (TextColumn("body", ["soccer game", "sourdough loaf"]),))
+    rows = NewRelatedRows({"note": unseen}, {"note.node": np.array([24, 25])})
+    predictor = Predictor(dataset, result.model, vector_cache=cache)
+    chances = predictor.predict(NewNodes(["a", "b"], {}, {}, related=rows)).probabilities
+    assert chances[0, 0] > chances[1, 0]
+
+
+def test_the_memory_estimate_grows_with_the_related_rows():
+    shape = trained("texts")[0].shape()
+    tables = tuple(each.model_copy(update={"rows": 10**7}) for each in shape.related.tables)
+    larger = shape.model_copy(
+        update={"related": shape.related.model_copy(update={"tables": tables})}
+    )
+    assert (
+        estimate_memory(larger, parse_spec(FAST)) > estimate_memory(shape, parse_spec(FAST)) + 2**30
+    )
