@@ -57,9 +57,9 @@ def _sampled(values: Floats, given: tuple[Ints, Floats]) -> tuple[Floats, tuple[
     if len(values) <= MOST_SELF_TRAINED_ROWS:
         return values, given
     is_kept = np.random.default_rng(0).random(len(values)) < MOST_SELF_TRAINED_ROWS / len(values)
-    nodes, one_hot = (each[is_kept[given[0]]] for each in given)
+    (nodes, one_hot), are_kept = given, is_kept[given[0]]
     rows = np.flatnonzero(is_kept)
-    return values[rows], (rows.searchsorted(nodes), one_hot)
+    return values[rows], (rows.searchsorted(nodes[are_kept]), one_hot[are_kept])
 
 
 def _work(values: Floats, model: object, first: Floats, *_: object) -> int:
