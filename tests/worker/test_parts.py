@@ -7,6 +7,8 @@ from functools import cache
 import numpy as np
 import pytest
 
+from benchmarks.data.databases import DATABASES
+from benchmarks.data.draws import with_labels
 from graphlabel import core
 from graphlabel.core.engine.training import blocks
 from graphlabel.core.saved.packing import with_arrays
@@ -36,6 +38,7 @@ CASES = {
     "auto": (two_views, {}),
     "fast": (lambda: planted_dataset(60), {"effort": "fast"}),
     "runs": (lambda: planted_dataset(60), AGGREGATION),
+    "tables": (lambda: with_labels(*DATABASES["shared_rows"](60), range(20)), {"effort": "fast"}),
     "text": (ticket_dataset, {"effort": "fast"}),
 }
 
@@ -87,7 +90,7 @@ def finished_by(store, worker):
     return {name.rpartition("/")[2] for (name,) in query(store, done)}
 
 
-@pytest.mark.parametrize("case", ["auto", "runs", "text"])
+@pytest.mark.parametrize("case", ["auto", "runs", "tables", "text"])
 def test_two_workers_share_a_job_and_change_no_bit_of_it(store, case, monkeypatch):
     if case == "text":
         monkeypatch.setattr("graphlabel.core.engine.sentence_model.TEXTS_SORTED_TOGETHER", 4)
