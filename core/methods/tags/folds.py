@@ -10,6 +10,7 @@ from graphlabel.core.arrays import Bools, Floats, Ints, Sparse
 from graphlabel.core.data.labels import UNLABELED
 from graphlabel.core.data.task import Task
 
+_NEARLY_ALL = 0.9
 _MOST_CHECKS = 30_000
 _MOST_CHECKED_PAIRS = 4_000_000
 """Of a node and a tag. Every candidate keeps a score for each."""
@@ -54,7 +55,8 @@ class TagFolds:
         assert tags is not None
         assert task.val_tags is not None
         most = most_checks(tags.shape[1])
-        hidden = random.permutation(given[checkable[given]])[: most if len(given) > 1 else 0]
+        hidden = given[checkable[given] & ~_shown_once_on_purpose(tags[given])]
+        hidden = random.permutation(hidden)[: most if len(given) > 1 else 0]
         # Dealt out by their rarest tag, so that no fold hides all of a tag's few examples.
         hidden = hidden[np.argsort(rarest_tags(tags[hidden], tags.sum(0)), kind="stable")]
         count = -(-count * len(hidden) // max(1, len(given)))
@@ -87,6 +89,18 @@ class TagFolds:
             np.where(is_hidden, others, self.counts),
             np.where(is_hidden, len(self.given) - 1, len(self.trained)),
         )
+
+
+def _shown_once_on_purpose(lists: Sparse) -> Bools:
+    """The rows that hold a tag's only example, if nearly every tag has just one.
+
+    Hiding those would test nothing but their absence. In a sample of the nodes, though, such tags
+    are a minority, and stand for those that no label has yet.
+    """
+    counts = lists.sum(0)
+    is_on_purpose = (counts == 1).sum() >= _NEARLY_ALL * (counts > 0).sum()
+    rows: Bools = (lists @ (counts == 1) > 0) & is_on_purpose
+    return rows
 
 
 def rarest_tags(lists: Sparse, sizes: Floats) -> Ints:

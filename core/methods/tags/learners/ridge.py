@@ -87,9 +87,12 @@ def ridge(rows_of: Callable[[Ints], Matrix], folds: TagFolds) -> tuple[Linear, F
     if len(folds.hidden):
         given = _Decomposed(rows_of(folds.given), folds.tags[folds.given])
         places = np.searchsorted(folds.given, folds.hidden)
-        if len(places) >= _FEWEST_ROWS_TO_CHOOSE:
+        # No model can find a tag's only example without it, so that would favour the most timid.
+        telling = folds.tags[folds.given].sum(0) > 1
+        if len(places) >= _FEWEST_ROWS_TO_CHOOSE and telling.any():
             some = places[:: -(-len(places) // _ROWS_THAT_CHOOSE)]
-            penalty = min(_PENALTIES, key=lambda p: np.square(given.left_out(some, p)[0]).sum())
+            errors = (given.left_out(some, each)[0][:, telling] for each in _PENALTIES)
+            penalty = _PENALTIES[np.argmin([np.square(each).sum() for each in errors])]
         held_out = given.left_out(places, penalty)[1]
         if len(folds.given) == len(folds.trained):
             return given.model(penalty), held_out

@@ -118,6 +118,13 @@ def test_a_tag_with_one_or_two_examples_is_found_and_so_are_nodes_without_tags()
     assert Predictor(dataset, result.model).predict(new).labels == ["a|b", ""]
 
 
+def test_one_example_of_each_tag_is_enough():
+    dataset, truth = clusters([[f"tag{number}"] for number in range(22)], [1] * 22)
+    result = label(dataset, FAST, device="cpu")
+    assert np.mean([a == b for a, b in zip(result.label_lists, truth, strict=True)]) > 0.9
+    assert "few_labels_to_check" in [warning.code for warning in result.warnings]
+
+
 def test_rows_of_zeros_get_what_the_labelled_ones_have():
     flags = (np.arange(104)[:, None] >> np.arange(3)) % 2
     lists = [["abc"[column] for column in np.flatnonzero(row)] for row in flags]
