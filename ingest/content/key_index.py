@@ -19,6 +19,10 @@ class KeyIndex:
         self.keys = keys
         self._rows = rows
 
+    def respelled(self, keys: pa.Array) -> "KeyIndex":
+        """The same rows under these keys."""
+        return self if keys.equals(self.keys) else KeyIndex(keys, self._rows)
+
     def first(self, wanted: pa.Array) -> Ints:
         """A row that has each of these keys, or -1."""
         rows, wanted = np.full(len(wanted), -1, np.int32), wanted.cast(self.keys.type)

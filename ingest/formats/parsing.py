@@ -69,6 +69,14 @@ def is_database(file: IO[bytes]) -> bool:
     return is_sqlite(head)
 
 
+def count_sheets(file: IO[bytes]) -> int:
+    """0 for anything but a workbook."""
+    if file_head(file).startswith(ZIP):
+        with suppress(zipfile.BadZipFile, OSError, ValueError), zipfile.ZipFile(file) as archive:
+            return sum(bool(re.match(r"xl/worksheets/[^/]+$", name)) for name in archive.namelist())
+    return 0
+
+
 @contextmanager
 def _unpacked(file: IO[bytes], context: FileContext) -> Iterator[IO[bytes]]:
     size = file_size(file)

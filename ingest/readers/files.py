@@ -25,7 +25,7 @@ def read_files(
     uploads: Sequence[Upload], options: Options | None = None, limits: Limits | None = None
 ) -> Ingested:
     options, limits = options or Options(), limits or Limits()
-    if holds_related_tables(uploads, options):
+    if holds_related_tables(uploads, options, limits):
         limits.check("files", len(uploads), "The upload")
         check_parts(uploads)
         return read_related(uploads, options, limits).ingested

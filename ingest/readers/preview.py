@@ -22,7 +22,7 @@ from graphlabel.ingest.schemas.upload import ANY_PART, Previewed, Upload
 
 
 def preview_files(uploads: Sequence[Upload], options: Options, limits: Limits) -> Previewed:
-    if holds_related_tables(uploads, options):
+    if holds_related_tables(uploads, options, limits):
         limits.check("files", len(uploads), "The upload")
         return preview_related(uploads, options, limits)
     placed = with_parts(uploads, options, limits)

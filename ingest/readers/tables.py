@@ -1,6 +1,7 @@
 """An upload of related tables, to a dataset or to a preview."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ from graphlabel.ingest.content.tables import Table
 from graphlabel.ingest.context import FileContext, printable_name
 from graphlabel.ingest.findings import Findings
 from graphlabel.ingest.formats.format import ParsedFile
-from graphlabel.ingest.formats.parsing import is_database, parse_file
+from graphlabel.ingest.formats.parsing import count_sheets, is_database, parse_file
 from graphlabel.ingest.messages import examples, quote
 from graphlabel.ingest.readers.file_options import check_matched
 from graphlabel.ingest.related.building.dataset import RelatedDataset, to_dataset
@@ -39,7 +40,7 @@ class ReadTables:
     """The tables that were left out because they hold an earlier job's answers."""
 
 
-def holds_related_tables(uploads: Sequence[Upload], options: Options) -> bool:
+def holds_related_tables(uploads: Sequence[Upload], options: Options, limits: Limits) -> bool:
     """By the part, by a database among the files, or by an option that only tables have."""
     return (
         any(
@@ -48,7 +49,20 @@ def holds_related_tables(uploads: Sequence[Upload], options: Options) -> bool:
         )
         or any(upload.part == "tables" for upload in uploads)
         or any(is_database(each.file) for each in uploads if each.part in (ANY_PART, "nodes"))
+        or _is_workbook_of_tables(uploads, options, limits)
     )
+
+
+def _is_workbook_of_tables(uploads: Sequence[Upload], options: Options, limits: Limits) -> bool:
+    """Only if a `label_column` says what to label, since one sheet alone is a dataset too."""
+    if len(uploads) != 1 or uploads[0].part != ANY_PART or options.sheet is not None:
+        return False
+    if options.label_column is None or count_sheets(uploads[0].file) < 2:
+        return False
+    with suppress(InvalidInputError):
+        links = find_schema(read_tables(uploads, options, limits), None).links
+        return any(link.parent not in (None, link.source) for link in links)
+    return False
 
 
 def with_table_parts(uploads: Sequence[Upload]) -> list[Upload]:
@@ -158,5 +172,4 @@ def _options_found(sent: SentTable, has_labels: bool) -> Findings:
     matched = set(findings.matched_options)
     if isinstance(key := sent.context.options.id_column, str) and find_columns(sent, key):
         matched.add(("id_column", key))
-    matched |= {(option, f"{sent.name}.{column}") for option, column in matched}
-    return replace(findings, matched_options=frozenset(matched))
+    return sent.qualified(replace(findings, matched_options=frozenset(matched)))

@@ -78,9 +78,16 @@ class KeyValues:
         except pa.ArrowInvalid:
             return None
 
+    @cached_property
+    def loose(self) -> pa.Array:
+        return loose_keys(self.distinct)
+
     def found_in(self, other: "KeyValues") -> Ints:
-        """For each distinct key, its position among the other's, or -1."""
-        return positions(self.distinct, other.distinct)
+        """For each distinct key, its position among the other's, or -1. An exact match wins."""
+        found = np.array(positions(self.distinct, other.distinct))
+        if (is_missed := found < 0).any():
+            found[is_missed] = positions(loosened(self.distinct.filter(is_missed)), other.loose)
+        return found
 
     def rows_in(self, parent: "KeyValues") -> Ints:
         """For each row, the row that has its key in a parent whose keys are unique, or NO_ROW."""
@@ -113,6 +120,18 @@ def key_text(table: Table, columns: Sequence[str]) -> pa.Array:
 def node_ids_of(columns: Sequence[Cells]) -> pa.Array:
     """The node ids of the rows whose key columns these are."""
     return KeyValues.of(columns).texts()
+
+
+def loosened(keys: pa.Array) -> pa.Array:
+    """Many databases ignore a key's case, and a spreadsheet drops a number's leading zeros."""
+    return pc.if_else(pc.ascii_is_decimal(keys), pc.ascii_ltrim(keys, "0"), pc.utf8_lower(keys))
+
+
+def loose_keys(keys: pa.Array) -> pa.Array:
+    """A table's keys loosened, or none of them if it tells two rows apart by case or zeros."""
+    loose = loosened(keys)
+    is_sound = loose.equals(keys) or pc.count_distinct(loose) == pc.count_distinct(keys)
+    return loose if is_sound else loose[:0]
 
 
 def _spelled_alike(values: pa.Array) -> pa.Array:

@@ -1,10 +1,12 @@
 """Labels that a database keeps in a table of their own, as it usually does with tags."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from graphlabel.core.data.related import NO_ROW
+from graphlabel.ingest.content import column_names
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.formats.format import ParsedFile
 from graphlabel.ingest.related.keys import key_text
@@ -36,13 +38,42 @@ class LabelTable:
 
 
 def find_label_table(schema: Schema, target: SentTable) -> LabelTable | None:
-    """The one child of the target that has the `label_column`, if the target itself lacks it."""
-    if columns_named_by("label_column", target.table, target.context):
+    """The one child of the target that has the labels, if the target itself lacks them."""
+    if _label_columns(target):
         return None
     found = [
         LabelTable(link, column)
         for link in schema.links
         if link.parent is target
-        for column in columns_named_by("label_column", link.source.table, link.source.context)
+        if link.source.context.options.label_column is not None or _is_only_labels(link.source)
+        for column in _label_columns(link.source)
     ]
     return found[0] if len(found) == 1 else None
+
+
+def table_labeled_by(schema: Schema, sent: SentTable) -> SentTable:
+    """The table itself, unless it is a mere list of labels for some rows of another."""
+    columns = _label_columns(sent)
+    links = [
+        link
+        for link in schema.links
+        if link.source is sent and link.parent not in (None, sent) and link.columns != (*columns,)
+    ]
+    if len(links) != 1 or len(columns) != 1 or not _is_only_labels(sent):
+        return sent
+    parent = links[0].parent
+    assert parent is not None
+    has_gaps = sent.table[columns[0]].is_list or sent.values(columns).filled < len(sent.table)
+    is_for_all = len(links[0].values.distinct) >= len(parent.table)
+    return sent if has_gaps or is_for_all or not find_label_table(schema, parent) else parent
+
+
+def _label_columns(sent: SentTable) -> list[str]:
+    if sent.context.options.label_column is None:
+        return column_names.find(sent.table.cells, column_names.LABEL)[:1]
+    return columns_named_by("label_column", sent.table, sent.context)
+
+
+def _is_only_labels(sent: SentTable) -> bool:
+    """By its name, or by having nothing but a key and a label."""
+    return len(sent.table.cells) == 2 or bool(re.search("label|annotation", sent.name.casefold()))

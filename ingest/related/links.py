@@ -9,8 +9,9 @@ import numpy as np
 from graphlabel.core.arrays import Ints
 from graphlabel.core.data.related import NO_ROW
 from graphlabel.core.errors import InvalidInputError
+from graphlabel.ingest.content.cells import is_among, positions
 from graphlabel.ingest.messages import quote
-from graphlabel.ingest.related.keys import KeyValues
+from graphlabel.ingest.related.keys import KeyValues, loosened
 from graphlabel.ingest.related.sent_tables import SentTable
 from graphlabel.ingest.schemas.report import LinkReport
 
@@ -51,6 +52,18 @@ class TableLink:
     def matched(self) -> float:
         found = int(np.count_nonzero(self.rows != NO_ROW))
         return found / self.values.filled if self.values.filled else 1.0
+
+    def respelled(self) -> tuple[str, str] | None:
+        """A key that is found only in another case or with other zeros, and the key that it is."""
+        if self.parent is None:
+            return None
+        own, theirs = self.values.distinct, self.parent.values(self.to_columns)
+        missed = own.filter(~is_among(own, theirs.distinct))
+        found = positions(loosened(missed), theirs.loose) if len(missed) else np.empty(0)
+        if not (found >= 0).any():
+            return None
+        first = int((found >= 0).argmax())
+        return missed[first].as_py(), theirs.distinct[int(found[first])].as_py()
 
     def report(self, used: bool = True) -> LinkReport:
         return LinkReport.model_validate(

@@ -49,6 +49,12 @@ class SentTable:
         """The fields of a report that say where the table came from."""
         return {"file": printable_name(self.upload.filename), "part": "tables", "table": self.name}
 
+    def qualified(self, findings: Findings) -> Findings:
+        """An option that fits one of its columns fits as `table.column` too."""
+        matched = findings.matched_options
+        longer = {(option, f"{self.name}.{column}") for option, column in matched}
+        return replace(findings, matched_options=matched | longer)
+
     def describe(self, columns: Sequence[str]) -> str:
         """As the option `links` and the answer write a key."""
         return f"{self.name}.{','.join(columns)}"

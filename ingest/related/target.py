@@ -10,6 +10,7 @@ from graphlabel.ingest.messages import examples, quote
 from graphlabel.ingest.related.inference.names import column_names_of, mean_the_same
 from graphlabel.ingest.related.inference.profiles import TableProfile
 from graphlabel.ingest.related.inference.samples import Sample
+from graphlabel.ingest.related.label_table import table_labeled_by
 from graphlabel.ingest.related.links import check_unique
 from graphlabel.ingest.related.schema import Schema
 from graphlabel.ingest.related.sent_tables import SentTable, find_table, unknown_table
@@ -45,7 +46,7 @@ def choose_target(schema: Schema, options: Options, labels: Table | None) -> Sen
         fitting, cause = _fitting_labels(schema, fitting or tables, labels)
     if len(fitting) != 1:
         raise UnclearTargetError(cause, fitting or tables)
-    return fitting[0]
+    return fitting[0] if labels is not None else table_labeled_by(schema, fitting[0])
 
 
 def _with_label_column(

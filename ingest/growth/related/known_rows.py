@@ -12,7 +12,9 @@ from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.related import NO_ROW, RelatedTable, RelatedTables
 from graphlabel.ingest.columns.encoders import LinkEncoding, RelatedEncoding
 from graphlabel.ingest.content.key_index import KeyIndex
+from graphlabel.ingest.content.tables import to_mask
 from graphlabel.ingest.readers.arrivals.nodes import node_index
+from graphlabel.ingest.related.keys import loose_keys, loosened
 from graphlabel.ingest.related.lookups import (
     ID,
     Lookups,
@@ -41,6 +43,7 @@ class KnownRows:
         self._read_lookups = read_lookups
         self.by_id = cache(self._by_id)
         self._by_lookup = cache(self._index_lookup)
+        self._loosely = cache(lambda index: index.respelled(loose_keys(index.keys)))
 
     def count(self, table: str) -> int:
         return self.dataset.nodes if table == self.related.target else self.table(table).rows
@@ -51,7 +54,12 @@ class KnownRows:
     def named_by(self, link: LinkEncoding, keys: pa.Array) -> Ints:
         """The row of the link's target that has each key, or NO_ROW."""
         column = to_key(link, self.encoding)
-        return (self.by_id(link.target) if column == ID else self._by_lookup(column)).first(keys)
+        index = self.by_id(link.target) if column == ID else self._by_lookup(column)
+        rows = index.first(keys)
+        is_missed = (rows == NO_ROW) & to_mask(keys.is_valid())
+        if link.to_columns and is_missed.any():
+            rows[is_missed] = self._loosely(index).first(loosened(keys.filter(is_missed)))
+        return rows
 
     def orphans(self, link: LinkEncoding, keys: pa.Array) -> tuple[Ints, Ints]:
         """The rows of the link's source that name these keys in vain, and which key each names."""

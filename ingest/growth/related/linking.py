@@ -21,6 +21,7 @@ from graphlabel.ingest.columns.encoders import (
 from graphlabel.ingest.content.cells import positions
 from graphlabel.ingest.growth.related.known_rows import KnownRows
 from graphlabel.ingest.growth.rows import column_in
+from graphlabel.ingest.related.keys import loose_keys, loosened
 from graphlabel.ingest.related.lookups import (
     ID,
     from_key,
@@ -69,6 +70,9 @@ def link_rows(
         if link.source in sent:
             keys = sent[link.source][from_key(link)].combine_chunks()
             named, among_sent = known.named_by(link, keys), positions(keys, own)
+            if link.to_columns:
+                loosely = positions(loosened(keys), loose_keys(own))
+                among_sent = np.where((named == NO_ROW) & (among_sent < 0), loosely, among_sent)
             if (is_sent := among_sent >= 0).any():
                 named[is_sent] = places[link.target][among_sent[is_sent]]
             links[link_name(link)] = named

@@ -28,6 +28,13 @@ def is_confined(has_it: Bools, classes: Ints) -> bool:
     inside, outside = int(has_it[is_labeled].sum()), int(has_it[~is_labeled].sum())
     if inside < _FEWEST_JUDGED or outside / others > _STRAY_SHARE * inside / labeled:
         return False
+    # Labels are often chosen class by class. Then the mark of a rare class is rare among the others
+    # too, and it is what finds the rest of that class.
+    sizes = np.bincount(classes[is_labeled])
+    having = np.bincount(classes[is_labeled], has_it[is_labeled])
+    least = (having[sizes > 0] / sizes[sizes > 0]).min()
+    if outside > _STRAY_SHARE * max(inside, least * others):
+        return False
     ways = _log_ways(labeled, inside) + _log_ways(others, outside)
     return bool(ways - _log_ways(len(classes), inside + outside) < np.log(_BY_CHANCE))
 
@@ -44,12 +51,21 @@ def gives_labels_away(cells: Cells, rows: Ints, classes: Ints, if_unsure: bool =
     nodes = np.flatnonzero((classes != UNLABELED) & (rows != NO_ROW))
     nodes = nodes[spread_rows(len(nodes), _MOST_JUDGED)]
     sample, truth = cells.take(rows[nodes]), classes[nodes]
+    if _is_copy(sample, truth):
+        return True
     sizes = np.bincount(classes[classes != UNLABELED])
     # Guessing their commonest class would be right this often, on all labelled nodes.
     by_guessing = sizes[np.bincount(truth).argmax()] / sizes.sum()
     verdicts = [_right_by_words(sample, truth), _right_by_size(sample, truth)]
     judged = [each for each in verdicts if len(each) >= max(_FEWEST_JUDGED, len(nodes) // 4)]
     return any(each.mean() > (1 + by_guessing) / 2 for each in judged) if judged else if_unsure
+
+
+def _is_copy(cells: Cells, truth: Ints) -> bool:
+    """Whether each class has a value of its own, which shows even with one label for each."""
+    codes = CodedCells.of(as_text(cells).fill_null("")).codes
+    pairs = np.unique(np.c_[codes, truth], axis=0)
+    return 1 < len(pairs) == len(np.unique(codes)) == len(np.unique(truth))
 
 
 def _right_by_words(cells: Cells, truth: Ints) -> Bools:

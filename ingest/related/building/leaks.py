@@ -25,6 +25,7 @@ from graphlabel.ingest.related.building.ordering import OrderedTables
 
 _MOST_STEPS = 3
 _LONGEST_PLACEHOLDER = 8
+_FEWEST_DEFAULTS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +146,8 @@ class _Search:
         for name in self.columns.get(table, ()):
             cells = self.ordered.tables[table].cells[name]
             is_filled = _is_filled(cells)
+            if not path:
+                is_filled &= ~_is_default(cells, is_filled & (self.classes == UNLABELED))
             if is_filled.all():
                 continue
             reached = self._reached(path, is_filled)
@@ -152,6 +155,15 @@ class _Search:
                 cells, reached, self.classes, if_unsure=True
             ):
                 yield Leak(table, name)
+
+
+def _is_default(cells: Cells, is_unlabeled: Bools) -> Bools:
+    """A `0` or `pending` that all unlabelled rows have says as little as an empty cell."""
+    if np.count_nonzero(is_unlabeled) >= _FEWEST_DEFAULTS and not pa.types.is_nested(cells.type):
+        is_same = to_mask(pc.equal(cells, cells[int(is_unlabeled.argmax())]))
+        if is_same[is_unlabeled].all():
+            return is_same
+    return np.zeros(len(cells), bool)
 
 
 def _is_filled(cells: Cells) -> Bools:

@@ -111,6 +111,16 @@ def _link_warnings(
         for link in links
         if link.matched < _WELL_MATCHED
     ]
+    warnings += [
+        Notice(
+            code="keys_spelled_differently",
+            detail=f"{quote(link.name)} is joined to {quote(link.to)} without regard to case or "
+            f"leading zeros, so {quote(pair[0])} is {quote(pair[1])}. If those are different rows, "
+            "correct the keys.",
+        )
+        for link in links
+        if (pair := link.respelled())
+    ]
     detail = (
         f"No link joins {examples(sorted(unlinked), 10)} to the table {quote(target.name)}, so "
         "they are not used. Add their keys to the option links, or name them in ignore_tables."

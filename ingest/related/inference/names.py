@@ -74,7 +74,18 @@ def column_names_of(names: Sequence[str]) -> dict[str, ColumnName]:
     split = [words_of(name) for name in names]
     firsts = {words[0] if len(words) > 1 else "" for words in split}
     has_prefix = len(names) > 2 and len(firsts) == 1 and 0 < len(firsts.pop()) < 3
-    return {name: _read(words[has_prefix:]) for name, words in zip(names, split, strict=True)}
+    split = _without_sides([words[has_prefix:] for words in split])
+    return {name: _read(words) for name, words in zip(names, split, strict=True)}
+
+
+def _without_sides(names: list[Words]) -> list[Words]:
+    """`user_a` beside `user_b` is a user, and so is `user_from_id` beside `user_to_id`."""
+
+    def bare(words: Words) -> Words:
+        return words[:1] + tuple(word for word in words[1:] if word not in vocabulary.SIDES)
+
+    spellings = Counter(bare(words) for words in set(names) if bare(words) != words)
+    return [bare(words) if spellings[bare(words)] == 2 else words for words in names]
 
 
 def _read(words: Words) -> ColumnName:

@@ -71,10 +71,12 @@ class Sample:
         is_long = pc.mean(pc.binary_length(distinct)).as_py() >= 8
         return self.are_codes and is_long and matches(distinct, r"^\D*\d+$").mean() < 0.5
 
-    def share_in(self, key: KeyValues) -> float:
+    def share_in(self, key: KeyValues, *, loosely: bool = False) -> float:
         """Of the distinct values. A 0 or -1 that is not found stands for no row."""
         distinct = self.values.distinct
         found = key.distinct.filter(is_among(key.distinct, distinct))
+        if loosely and len(found) < len(distinct):
+            found = distinct.filter(self.values.found_in(key) >= 0)
         marks = is_among(distinct, _NO_ROW_MARKS).sum() - is_among(found, _NO_ROW_MARKS).sum()
         return len(found) / max(len(distinct) - int(marks), 1)
 

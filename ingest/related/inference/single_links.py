@@ -52,7 +52,8 @@ def find_link(
     ranked = []
     for parent in profiles:
         for clue in _clues(child, column, parent, profiles):
-            share = sample.share_in(parent.sent.values([clue.to_column]))
+            loosely = clue.evidence > _Evidence.VALUES or sample.are_random
+            share = sample.share_in(parent.sent.values([clue.to_column]), loosely=loosely)
             # A column that names every row of its own table once is a second id.
             if share >= clue.least_share and not (parent is child and child.is_unique(column)):
                 # Of two tables with the same ids, the one with all of them is the parent.

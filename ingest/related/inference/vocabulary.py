@@ -97,3 +97,5 @@ ENDS = (
     *("cited", "home", "away", "winner", "loser", "left", "right", "start", "end"),
 )
 """Two of these in one table are the ends of an edge."""
+SIDES = frozenset({*ENDS, "a", "b", "one", "two"})
+"""After a table's name, these tell two keys of that table apart."""

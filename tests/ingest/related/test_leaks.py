@@ -104,3 +104,22 @@ def test_labels_that_a_job_wrote_back_are_left_out():
     ingested = read(claims_labels=written | {"source": ["predicted"] * len(IDS)})
     assert [table.name for table in ingested.tables] == ["claims"]
     assert "'claims_labels'" in warned(ingested, "label_leak")
+
+
+@pytest.mark.parametrize("default", [0, "pending"])
+def test_a_default_value_is_as_good_as_empty(default):
+    ingested = read({"outcome": [QUEUE_OF.get(row, default) for row in IDS]})
+    assert "'claims.outcome'" in warned(ingested, "label_leak")
+
+
+def test_a_link_with_one_label_for_each_class():
+    queue = if_labeled(lambda row: row, IDS[:8])
+    ingested = read({"queue_id": queue, "label": queue}, queues={"id": IDS[:8]})
+    assert "'claims.queue_id'" in warned(ingested, "label_leak")
+
+
+def test_the_mark_of_a_rare_class_is_kept_where_unlabelled_rows_have_it_too():
+    others = [row for row in IDS if row not in LABELED][:6]
+    ingested = read(chargebacks={"claim_id": FRAUDS + others})
+    assert not warned(ingested, "label_leak")
+    assert ingested.links[0].used
