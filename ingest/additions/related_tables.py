@@ -44,7 +44,8 @@ def with_table_files(
         name = table_rows.known_table(sent.name, related, is_file=is_file)
         draft, findings = _with_table(draft, sent.table, name, related, sent.context)
         context = replace(sent.context, part="tables")
-        files.append(TableRecord(context, sent.format, sent.findings + findings, name or sent.name))
+        findings = sent.qualified(sent.findings + findings)
+        files.append(TableRecord(context, sent.format, findings, name or sent.name))
     return draft, files
 
 

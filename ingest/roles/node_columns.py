@@ -14,6 +14,7 @@ from graphlabel.ingest.roles.other_ids import OtherIds
 from graphlabel.ingest.schemas.report import ColumnRoles, column_report, column_with_role
 
 NEVER_FEATURES = "Labels and splits are never features."
+NAMED_TO_IGNORE = "The option ignore_columns names it."
 
 
 def assign_node_roles(
@@ -72,7 +73,7 @@ def assign_node_roles(
 
 
 def ignored_columns(table: Table, named_by_option: list[str]) -> ColumnRoles:
-    reasons = dict.fromkeys(named_by_option, "The option ignore_columns names it.")
+    reasons = dict.fromkeys(named_by_option, NAMED_TO_IGNORE)
     reasons |= {
         name: "Its name says so." for name in table.cells if name.upper().endswith(":IGNORE")
     }

@@ -110,6 +110,39 @@ def test_the_commands_of_a_project(client, tagged, command, tmp_path):
     ]
 
 
+def test_a_job_is_downloaded_into_a_table(tagged, command, tmp_path):
+    url = f"sqlite:///{tmp_path / 'music.db'}"
+    run_sql(url, "CREATE TABLE track (id INTEGER PRIMARY KEY); INSERT INTO track VALUES (1), (3)")
+
+    command("jobs", "download", tagged.job.id, "--database", url, "--write-table", "tags")
+
+    assert run_sql(url, "SELECT id, label FROM tags") == [(1, "rock"), (3, "live|rock")]
+
+
+def test_a_project_reads_its_database_again(client, command, tmp_path):
+    url, name = f"sqlite:///{tmp_path / 'music.db'}", f"tracks-{uuid.uuid4().hex}"
+    run_sql(
+        url,
+        """CREATE TABLE track (id INTEGER PRIMARY KEY, size REAL, genre TEXT, pin TEXT);
+        CREATE TABLE play (track_id INTEGER, volume INTEGER);
+        INSERT INTO track VALUES (1, 1.5, 'pop', 'p'), (2, 8.5, 'jazz', 'q');
+        INSERT INTO play VALUES (1, 5), (1, 5)""",
+    )
+    options = {"label_column": "genre", "ignore_columns": ["pin"]}
+    project = client.create_project(name, client.upload(database=url, options=options))
+    project.add_labels({1: "rock"}, reviewer="ann")
+    run_sql(url, "INSERT INTO track VALUES (3, 2.5, 'soul', 'r')")
+
+    with pytest.raises(InvalidInputError, match="'play' have no key"):
+        project.add_nodes(database=url)
+    said = command("projects", "add", name, "--database", url, "--ignore-table", "play")
+
+    assert "new nodes: 1, replaced rows: 2, edges: 0, labels: 0." in said
+    assert [row.label for row in project.labels()] == ["rock", "jazz", None]
+    how = {"label_column": "genre", "ignore_tables": "play"}
+    assert project.add_nodes(database=url, options=how).labels == 3
+
+
 def test_an_audit_takes_lists(client, tagged):
     audit = client.create_audit(tagged, min_confidence=0, size=12)
     answers = {node: TAGS[(int(node) - 1) % 3 + 1] for node in audit.node_ids}

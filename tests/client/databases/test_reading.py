@@ -206,3 +206,22 @@ def test_a_table_that_may_not_be_read_is_named(postgres_url, copy):
     run_sql(postgres_url, "CREATE TABLE salary (amount int)")
     with pytest.raises(InvalidInputError, match=r"permission denied.*'salary'.*ignore_tables"):
         copy(f"{postgres_url}?options=-c+role%3Dpg_monitor")
+
+
+def test_the_cells_of_ignored_columns_stay_in_the_database(database_url, copy):
+    run_sql(
+        database_url,
+        """CREATE TABLE ann (id INTEGER PRIMARY KEY, code TEXT UNIQUE, mail TEXT, pin TEXT, n TEXT);
+        CREATE TABLE bo (code TEXT REFERENCES ann (code), mail TEXT);
+        CREATE TABLE cy (pin TEXT);
+        INSERT INTO ann VALUES (1, 'c', 'm', 'p', 'n');
+        INSERT INTO bo VALUES ('c', 'm');
+        INSERT INTO cy VALUES ('p'), ('q')""",
+    )
+    ignored = ["id", "code", "ann.mail", "PIN", "n"]
+
+    query = copy(database_url, ignore_columns=ignored, links=[{"from": "ann.n", "to": None}])
+
+    assert query("SELECT * FROM ann") == [(1, "c", None, None, "n")]
+    assert query("SELECT * FROM bo") == [(None, "m")]
+    assert query("SELECT * FROM cy") == [(None,), (None,)]

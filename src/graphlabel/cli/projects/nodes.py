@@ -8,6 +8,7 @@ import typer
 from graphlabel.cli.options import ApiKey, Server, json_object
 from graphlabel.cli.printing import AsJson, say, show_lines
 from graphlabel.cli.projects.common import Name, Reviewer, opened
+from graphlabel.cli.table_options import DatabaseUrl, IgnoreTables, Schemas, table_options
 
 if TYPE_CHECKING:
     from graphlabel.client.answers.records import PredictedRow
@@ -30,6 +31,9 @@ def add(
     labels: Annotated[Path | None, _files("A table of id, label and any split.")] = None,
     graph: Annotated[Path | None, _files("Nodes and edges in one file.")] = None,
     tables: Annotated[list[Path] | None, _files("More rows of related tables. May repeat.")] = None,
+    database: DatabaseUrl = None,
+    schemas: Schemas = None,
+    ignore_tables: IgnoreTables = None,
     options: Annotated[str, typer.Option(help="How to read the files.", metavar="JSON")] = "{}",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check, and store nothing.")] = False,
     reviewer: Reviewer = None,
@@ -41,11 +45,15 @@ def add(
     parts: dict[str, Any] = {
         part: paths for part, paths in (files | {"tables": tables}).items() if paths
     }
+    if database is not None:
+        from graphlabel.client import Database
+
+        parts["database"] = Database(database, schemas or ())
     if not parts:
         raise typer.BadParameter(
-            "Give --nodes, --edges, --features, --labels, --graph or --tables."
+            "Give --nodes, --edges, --features, --labels, --graph, --tables or --database."
         )
-    how = json_object("--options", options)
+    how = json_object("--options", options) | table_options(None, None, ignore_tables)
     with opened(name, server, api_key) as project:
         added = project.add_nodes(**parts, reviewer=reviewer, options=how, dry_run=dry_run)
     for warning in added.warnings:

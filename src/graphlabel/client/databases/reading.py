@@ -1,7 +1,7 @@
 """A user's tables as they stand at one moment, copied with their keys into a SQLite file."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from graphlabel.client.databases.catalog import (
 from graphlabel.client.databases.cells import cell
 from graphlabel.client.databases.database import Database
 from graphlabel.client.databases.transactions import in_transaction
+from graphlabel.client.databases.withholding import withheld_columns
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.content.column_names import looks_like_id
 
@@ -47,11 +48,22 @@ def copy_tables(
     def copy_all(connection: sa.Connection) -> list[str]:
         catalog = Catalog(connection, database.schemas)
         chosen = _chosen_tables(catalog, ignored, options.get("target_table"), is_alone)
+        referred = {
+            (catalog.name_of(key.to).casefold(), column.casefold())
+            for place in chosen.values()
+            for key in catalog.foreign_keys(place)
+            for column in key.to_columns
+        }
+
+        def withheld(name: str, columns: list[str]) -> set[str]:
+            named = withheld_columns(name, columns, options)
+            return {each for each in named if (name.casefold(), each.casefold()) not in referred}
+
         with closing(sqlite3.connect(file)) as copy:
             copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
             for name, place in chosen.items():
                 try:
-                    _copy_table(connection, catalog, place, copy)
+                    _copy_table(connection, catalog, place, copy, withheld)
                 except sa.exc.SQLAlchemyError as error:
                     error.add_note(_advice(name))
                     raise
@@ -118,7 +130,9 @@ def _copy_table(
     catalog: Catalog,
     place: Place,
     copy: sqlite3.Connection,
+    withheld: Callable[[str, list[str]], set[str]],
 ) -> None:
+    """A withheld column stays, without its cells, so that the options still find it."""
     dialect, key = connection.dialect.name, catalog.primary_key(place)
     links = [link for link in catalog.foreign_keys(place) if not catalog.is_piece(link.to)]
     in_keys = {*key, *(name for link in links for name in link.columns)}
@@ -140,7 +154,12 @@ def _copy_table(
     copy.execute(f"CREATE TABLE {name} ({', '.join(clauses)})")
 
     table = place.with_columns(columns)
-    query = sa.select(*(_readable(table.c[name], kind, dialect) for name, kind in columns.items()))
+    empty = withheld(catalog.name_of(place), list(columns)) - set(key)
+    cells = (
+        sa.null().label(None) if name in empty else _readable(table.c[name], kind, dialect)
+        for name, kind in columns.items()
+    )
+    query = sa.select(*cells).select_from(table)
     insert = f"INSERT INTO {name} VALUES ({', '.join('?' * len(columns))})"
     for rows in read_chunks(connection, query.order_by(*(table.c[name] for name in key))):
         copy.executemany(insert, (tuple(map(cell, row)) for row in rows))

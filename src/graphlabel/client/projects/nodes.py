@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from graphlabel.client.databases.database import AnyDatabase
+from graphlabel.client.inputs.tables import with_table_options
 from graphlabel.client.projects.base import ProjectBase, form_reviewer
 from graphlabel.client.projects.records import AddedRows
 
@@ -18,6 +20,7 @@ class NodeMethods(ProjectBase):
         splits: Any = None,
         graph: Any = None,
         tables: Any = None,
+        database: "AnyDatabase | None" = None,
         reviewer: str | None = None,
         options: Mapping[str, Any] | None = None,
         dry_run: bool = False,
@@ -36,6 +39,9 @@ class NodeMethods(ProjectBase):
             As for `Client.upload`. Edges may join new and known nodes alike.
         tables : path, list of paths, or mapping, optional
             For a project of related tables, more rows of any of them, as for `Client.upload`.
+        database : str, engine or Database, optional
+            The database that the project was made from. All its rows are sent again, and replace
+            those with the same key. Its labels come too only if `options` has `label_column`.
         reviewer : str, optional
             Whose labels they are. The default is the API key's name.
         dry_run : bool, default=False
@@ -60,10 +66,15 @@ class NodeMethods(ProjectBase):
         (1, 5, 'dog')
         """
         parts = {"graph": graph, "nodes": nodes, "edges": edges, "features": features}
+        if database is not None:
+            from graphlabel.client.databases.refreshing import refresh_options
+
+            dataset = self._client.dataset(self.state().dataset_id)
+            options = refresh_options(dataset, with_table_options(options, None, None, None))
         return self._post_files(
             AddedRows,
             f"{self._path}/nodes{'?dry_run=true' if dry_run else ''}",
-            parts | {"labels": labels, "splits": splits, "tables": tables},
+            parts | {"labels": labels, "splits": splits, "tables": tables, "database": database},
             options,
             reviewer=form_reviewer(reviewer),
         )
