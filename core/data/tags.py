@@ -14,6 +14,7 @@ from graphlabel.core.arrays import Matrix, Sparse
 from graphlabel.core.errors import InvalidInputError
 
 DEFAULT_SEPARATOR = "|"
+_SEPARATORS = (DEFAULT_SEPARATOR, ";", ",", "/", "^", "~", "¦")
 
 
 def split_tags(label: str, separator: str) -> list[str]:
@@ -33,6 +34,12 @@ def join_tags(tags: Iterable[str], separator: str) -> str:
             "give the dataset another label_separator.",
         )
     return label
+
+
+def free_separator(tags: Iterable[str]) -> str:
+    """Where the user has chosen none: the default, or if a tag holds that, one that none holds."""
+    marks = set("".join(tags))
+    return next((each for each in _SEPARATORS if each not in marks), DEFAULT_SEPARATOR)
 
 
 def tags_in(labels: Iterable[str], separator: str) -> list[str]:

@@ -139,7 +139,8 @@ def _with_content(
         case Array(), "features":
             return node_rows.with_matrix(draft, context.stem, content, context)
         case Array(), "labels":
-            table = Table(context.file, {"label": label_cells_from(content)})
+            are_tags = draft.outline.label_separator is not None
+            table = Table(context.file, {"label": label_cells_from(content, are_tags=are_tags)})
             return _with_table(draft, table, context, others)
     held, part = ("a matrix", "features") if isinstance(content, Array) else ("a graph", "graph")
     detail = f"{context.file} holds {held}. Send it as {part}, not as {context.part}."

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from graphlabel.core.data.dataset import Dataset
 from graphlabel.core.data.edges import unreached_nodes
 from graphlabel.core.data.labels import UNLABELED, Labels, Split
+from graphlabel.core.data.tags import DEFAULT_SEPARATOR
 from graphlabel.core.errors import Notice
 from graphlabel.ingest.content.cells import CodedCells, matches
 from graphlabel.ingest.content.numerals import MISSING
@@ -42,6 +43,19 @@ def label_warnings(dataset: Dataset, *, are_classes: bool = False) -> list[Notic
     """`are_classes` if the user has said that the labels are not tags."""
     faults = [*_tag_faults(dataset.labels, are_classes), *_label_faults(dataset)]
     return [Notice(code=code, detail=detail) for code, detail in faults]
+
+
+def bars_in_tags(labels: Labels) -> list[Notice]:
+    """For tags whose separator the user did not choose."""
+    holders = [tag for tag in labels.vocabulary() if DEFAULT_SEPARATOR in tag]
+    if not labels.multi_label or not holders:
+        return []
+    detail = (
+        f'Tags such as {examples(holders)} hold "{DEFAULT_SEPARATOR}". Each counts as one tag, and '
+        f'results join tags with "{labels.separator}". If each is several tags, set the option '
+        f'label_separator to "{DEFAULT_SEPARATOR}".'
+    )
+    return [Notice(code="labels_look_like_tags", detail=detail)]
 
 
 def _tag_faults(labels: Labels, are_classes: bool) -> Iterator[tuple[str, str]]:

@@ -9,6 +9,7 @@ from graphlabel.core.data.dataset import Dataset, View
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.assembly.attributes import copies_of_labels, in_node_order
 from graphlabel.ingest.assembly.checks import (
+    bars_in_tags,
     label_warnings,
     placeholder_ids,
     rounded_ids,
@@ -71,6 +72,8 @@ def assemble(draft: DatasetDraft, files: Sequence[FileRecord], limits: Limits) -
     warnings += placeholder_ids(ids_without(in_edges, union_of_ids(draft.listed_ids)))
     are_classes = any(each.multi_label is False for each in options)
     warnings += label_warnings(dataset, are_classes=are_classes)
+    if not any(each.label_separator for each in options):
+        warnings += bars_in_tags(labels)
     warnings += copies_of_labels(draft.attributes, ids, dataset.labels)
     encoding = Encoding(
         views={name: each.encoding for name, each in draft.views.items() if each.encoding},

@@ -83,8 +83,13 @@ def tags_from_texts(texts: CodedCells, separator: str | None) -> TagCells:
         _BARE_LIST.fullmatch(cell) for cell in cells if cell
     )
 
+    written = {cell: written_list(cell) for cell in cells}
+    # Beside `{a}|{b}`, the cell `{a}` is that tag again, and not a list.
+    joined = (cell for cell in cells if separator and separator in cell and written[cell] is None)
+    tags = {tag.strip() for cell in joined for tag in cell.split(separator)}
+
     def split(cell: str) -> list[str]:
-        if (listed := written_list(cell)) is not None:
+        if (listed := written[cell]) is not None and not (listed and cell.strip() in tags):
             return listed
         if are_bare_lists:
             return cell[1:-1].split(",")

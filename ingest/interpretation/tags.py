@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphlabel.core.data.tags import DEFAULT_SEPARATOR, join_tags
+from graphlabel.core.data.tags import free_separator, join_tags
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.content import column_names
 from graphlabel.ingest.content.cells import CodedCells
@@ -41,7 +41,8 @@ def separator_of(parts: Sequence[LabelRows], options: Iterable[FileOptions] = ()
     if not tags and not any(map(separator_asked_for, every)):
         return None
     stated = [each.label_separator for each in every] + [each.separator for each in tags]
-    return next(filter(None, stated), DEFAULT_SEPARATOR)
+    names = (tag for each in tags for listed in each.distinct for tag in listed or ())
+    return next(filter(None, stated), None) or free_separator(names)
 
 
 def label_texts(
@@ -97,8 +98,6 @@ def _joined(tags: TagCells, separator: str, part: LabelRows) -> pa.DictionaryArr
             texts.append(None if listed is None else join_tags(listed, separator))
         except InvalidInputError as error:
             detail = f"{part.context.file}, node {quote(part.ids[row])}: {error.detail}"
-            if not part.context.options.label_separator:
-                detail += f' If it is several tags, set label_separator to "{separator}".'
             raise InvalidInputError(error.code, detail) from None
     return pa.DictionaryArray.from_arrays(codes, pa.array(texts, pa.string()))
 

@@ -16,6 +16,7 @@ from graphlabel.ingest import (
     Options,
     ReviewerLabelsBody,
     merge_labels,
+    read_files,
     read_json,
     read_sent_labels,
 )
@@ -130,11 +131,37 @@ def test_a_models_tags_never_join_a_persons():
     [
         ("labels", "a,x;y\nb,x;z\n", {"label_separator": ";"}),
         ("files", "id,tag\na,x\na,y\nb,x\nb,z\n", ROW_FOR_EACH),
+        ("files", "ticket,topic\na,x\na,y\nb,x\nb,z\n", ROW_FOR_EACH),
+        ("files", "id,topics\na,x|y\nb,x|z\n", BAR),
+        ("files", json.dumps({"a": ["x", "y"], "b": ["x", "z"]}), ROW_FOR_EACH),
     ],
 )
 def test_the_options_help_to_make_out_a_file_of_tags(part, content, options):
     labels = read(options, edges=EDGES, **{part: content}).dataset.labels
     assert (labels.vocabulary(), len(labels.classes)) == (["x", "y", "z"], 2)
+
+
+def test_edges_beside_rows_of_tags_stay_edges():
+    files = {"one.csv": "u,v\na,b\na,c\nb,c\n", "two.csv": "u,topic\na,x\na,y\nb,x\n"}
+    uploads = [upload("files", content, name) for name, content in files.items()]
+    ingested = read_files(uploads, Options(**ROW_FOR_EACH))
+    assert [file.part for file in ingested.report] == ["edges", "labels"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "options"),
+    [('[{"id": "a", "label": ["x|y", "z"]}]', {}), ("id,label\na,x|y\na,z\n", ROW_FOR_EACH)],
+)
+def test_a_tag_keeps_its_bar_unless_the_option_says_otherwise(labels, options):
+    ingested = read(options, labels=labels)
+    assert labels_of(ingested) == {"a": "x|y;z"}
+    assert ingested.dataset.labels.vocabulary() == ["x|y", "z"]
+    assert "label_separator" in warnings_of(ingested)["labels_look_like_tags"]
+
+
+def test_a_tag_that_looks_like_a_list_is_the_same_tag_alone():
+    labels = read(BAR, labels="id,label\na,{x}|[1]\nb,{x}\nc,[1]\nd,[]\n").dataset.labels
+    assert labels.names() == ["[1]|{x}", "{x}", "[1]", ""]
 
 
 def test_a_download_shows_its_separator():
@@ -184,9 +211,8 @@ def test_a_column_of_classes_goes_before_a_column_of_lists():
 @pytest.mark.parametrize(
     ("labels", "options", "code", "named"),
     [
-        ('[{"id": "a", "label": ["x|y", "z"]}]', {}, "separator_in_tag", "'x|y'"),
+        ('[{"id": "a", "label": ["x|y", "z"]}]', BAR, "separator_in_tag", "'x|y'"),
         ('[{"id": "a", "label": [{"name": "x"}, {"name": "y"}]}]', {}, "invalid_tag", "row 1"),
-        ("id,label\na,x|y\n", ROW_FOR_EACH, "separator_in_tag", "label_separator"),
         ("id,label\na,x\na,y\n", BAR, "conflicting_labels", "multi_label"),
         ('node_id,label,labels\na,x,"[""y""]"\n', {}, "conflicting_labels", "row 2"),
         (json.dumps(ROWS), {"multi_label": False}, "several_values", "row 1"),

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from graphlabel.core.data.from_python.pyg import as_array
-from graphlabel.core.data.tags import DEFAULT_SEPARATOR, join_tags, marked_columns
+from graphlabel.core.data.tags import free_separator, join_tags, marked_columns
 from graphlabel.core.errors import InvalidInputError
 
 _MARKS = ("0", "1", "false", "true", None)
@@ -43,7 +43,8 @@ def label_names(
         return list(map(_name, values)), None
     if separator == "":
         raise InvalidInputError("invalid_option", "`label_separator` may not be empty.")
-    lists, joiner = (_tags(value, separator) for value in values), separator or DEFAULT_SEPARATOR
+    lists = [_tags(value, separator) for value in values]
+    joiner = separator or free_separator(tag for tags in lists for tag in tags or ())
     return [None if tags is None else join_tags(tags, joiner) for tags in lists], joiner
 
 

@@ -18,6 +18,7 @@ from graphlabel.ingest.roles.graph_ids import split_neo4j_export
 from graphlabel.ingest.roles.label_columns import find_label_details
 from graphlabel.ingest.roles.parts.clues import Sample, ids_in, key_column, part_in_name
 from graphlabel.ingest.roles.parts.edge_tables import holds_edges
+from graphlabel.ingest.roles.parts.tag_tables import holds_only_tags
 from graphlabel.ingest.roles.tag_columns import separator_asked_for
 from graphlabel.ingest.schemas.report import Part
 
@@ -27,14 +28,27 @@ def choose_parts(
 ) -> dict[FileContext, Part]:
     """`given` holds the parts that the user chose. Tables come with their headers settled."""
     ids = {file: _listed_ids(content) for file, content in contents.items()}
+
+    def ids_beside(file: FileContext) -> pa.Array:
+        others = [listed for other, listed in ids.items() if other is not file]
+        return pa.concat_arrays([pa.array([], pa.string()), *others])
+
     parts = dict(given)
+    if len({*contents, *given}) > 1 and not _names_labels(contents, given):
+        with_tags = [
+            file
+            for file, content in contents.items()
+            if file not in given
+            and isinstance(content, Table)
+            and holds_only_tags(content, file, ids_beside(file))
+        ]
+        if len(with_tags) == 1:
+            parts[with_tags[0]] = "labels"
     tables: dict[FileContext, Table] = {}
     for file, content in contents.items():
-        if file in given:
+        if file in parts:
             continue
-        others = [listed for other, listed in ids.items() if other is not file]
-        other_ids = pa.concat_arrays([pa.array([], pa.string()), *others])
-        if part := _part_by_itself(content, file, other_ids):
+        if part := _part_by_itself(content, file, ids_beside(file)):
             is_second_graph = part == "graph" and "graph" in parts.values()
             parts[file] = "edges" if is_second_graph and isinstance(content, Graph) else part
         elif isinstance(content, Table):
@@ -50,6 +64,16 @@ def choose_parts(
         is_first = not nodes and "graph" not in parts.values()
         parts[file] = "nodes" if is_first or is_more_nodes else "features"
     return parts
+
+
+def _names_labels(
+    contents: Mapping[FileContext, Content], given: Mapping[FileContext, Part]
+) -> bool:
+    """Whether a part, or a column's name, says where the labels are."""
+    tables = {f: each.nodes if isinstance(each, Graph) else each for f, each in contents.items()}
+    return "labels" in given.values() or any(
+        isinstance(table, Table) and _label_columns(table, file) for file, table in tables.items()
+    )
 
 
 def _listed_ids(content: Content) -> pa.Array:
