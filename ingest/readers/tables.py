@@ -125,9 +125,7 @@ def interpret_related(read: ReadTables, schema: Schema, options: Options) -> Rel
         labels = likely_header(read.labels[0].content, read.labels[1])
     target = choose_target(schema, options, labels)
     label_table = None if read.labels else find_label_table(schema, target)
-    _check_options_matched(
-        read, labels, label_table.link.source if label_table else target, options
-    )
+    _check_options_matched(read, labels, label_table.holder if label_table else target, options)
     schema = with_target_key(schema, target, labels)
     ignored = [*(options.ignore_tables or ()), *read.job_labels]
     made = to_dataset(schema, target, label_table or read.labels, ignored)

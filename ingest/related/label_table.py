@@ -24,12 +24,20 @@ class LabelTable:
     link: TableLink
     """From the table of labels to the target."""
     column: str
+    lookup: TableLink | None = None
+    """From the table of labels to one that lists their names, if `column` is in that."""
+
+    @property
+    def holder(self) -> SentTable:
+        """The table that has `column`."""
+        return (self.lookup and self.lookup.parent) or self.link.source
 
     def as_labels_part(self, schema: Schema, target: SentTable) -> tuple[ParsedFile, FileContext]:
-        sent = self.link.source
-        rows = np.flatnonzero(self.link.rows != NO_ROW)
+        sent = self.holder
+        own_rows = self.lookup.rows if self.lookup else np.arange(len(sent.table))
+        rows = np.flatnonzero((self.link.rows != NO_ROW) & (own_rows != NO_ROW))
         ids = key_text(target.table, schema.keys[target.name]).take(self.link.rows[rows])
-        table = sent.table.take(rows)
+        table = sent.table.take(own_rows[rows])
         cells = {f"{target.name}.id": ids, self.column: table.cells[self.column]}
         given = sent.context.options.model_dump(include=_LABEL_OPTIONS, exclude_unset=True)
         options = FileOptions(id_column=0, label_column=1, **given)
@@ -47,8 +55,22 @@ def find_label_table(schema: Schema, target: SentTable) -> LabelTable | None:
         if link.parent is target
         if link.source.context.options.label_column is not None or _is_only_labels(link.source)
         for column in _label_columns(link.source)
-    ]
+    ] or _through_join_tables(schema, target)
     return found[0] if len(found) == 1 else None
+
+
+def _through_join_tables(schema: Schema, target: SentTable) -> list[LabelTable]:
+    """`ticket_tag` pairs the keys of `ticket` and `tag`, and the labels are `tag.name`."""
+    return [
+        LabelTable(link, column, lookup)
+        for link in schema.links
+        if link.parent is target
+        and link.source is not target
+        and target.context.options.multi_label
+        for lookup in schema.links
+        if lookup.source is link.source and lookup.parent and lookup.parent is not target
+        for column in columns_named_by("label_column", lookup.parent.table, lookup.parent.context)
+    ]
 
 
 def table_labeled_by(schema: Schema, sent: SentTable) -> SentTable:

@@ -167,8 +167,7 @@ def advice_if_tags(classes: Sequence[str], marks: str = "|;,") -> str | None:
     """What to tell the user, if these classes look like lists of tags."""
     # `[0, 10]` and `(10, 20]` are ranges of a number, and so are classes.
     bare = [name for name in classes if not name.startswith(("[", "("))]
-    quoted = (name for name in classes if name.startswith(('["', "['")))
-    if example := next((name for name in quoted if len(written_list(name) or ()) > 1), None):
+    if example := _printed_list(classes):
         option = "multi_label to true"
     elif separator := next((mark for mark in marks if _separates_tags(bare, mark)), None):
         example = next(name for name in bare if separator in name)
@@ -179,6 +178,15 @@ def advice_if_tags(classes: Sequence[str], marks: str = "|;,") -> str | None:
         f"Labels such as {quote(example)} look like lists of tags, and each list counts as one "
         f"class. For tags, set the option {option}. If they are classes, set multi_label to false."
     )
+
+
+def _printed_list(classes: Sequence[str]) -> str | None:
+    """A class that is a list of several names. Tuples of one length are more likely compounds."""
+    marks = ('["', "['", '("', "('", "{", "c(")
+    lengths = {name: len(written_list(name) or ()) for name in classes if name.startswith(marks)}
+    is_ragged = len(set(lengths.values()) - {0}) > 1
+    several = (name for name, length in lengths.items() if length > 1)
+    return next((name for name in several if is_ragged or name.startswith("[")), None)
 
 
 def _separates_tags(classes: Sequence[str], mark: str) -> bool:

@@ -47,7 +47,7 @@ def find_usable(
     sound = {link: rows for link, rows in ordered.links.items() if not _holds_labels(link, roles)}
     if label_table:
         source, column = label_table.link.source, label_table.column
-        roles[source.name][column] = column_report(column, "label")
+        roles[label_table.holder.name][column] = column_report(column, "label")
         sound = {
             link: rows for link, rows in sound.items() if source not in (link.source, link.parent)
         }

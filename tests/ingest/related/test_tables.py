@@ -188,6 +188,17 @@ def test_tags_in_a_table_of_their_own_label_its_parent_and_are_not_learned_from(
     assert read.attributes["AlbumId"].to_pylist()[:3] == ["1", "1", "2"]
 
 
+def test_tags_are_named_through_a_join_table():
+    tags = {
+        "Tag": {"TagId": [7, 8], "Word": ["x", "y"]},
+        "TrackTag": {"TrackId": [2, 1, 2, 3], "TagId": [7, 7, 8, None]},
+    }
+    options = {"target_table": "Track", "label_column": "Tag.Word", "multi_label": True}
+    read = read_tables(as_sqlite(MUSIC | tags), **options)
+    assert read.dataset.labels.names()[:3] == ["x", "x|y", None]
+    assert {link.name for link in read.dataset.related.links} == set(LINKS)
+
+
 def test_given_links_replace_the_others():
     links = [{"from": "Track.AlbumId", "to": "Playlist"}, {"from": ["Track.Price"], "to": None}]
     read = read_tables(as_sqlite(MUSIC, DECLARED), label_column="Genre", links=links)
