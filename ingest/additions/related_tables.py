@@ -58,7 +58,7 @@ def with_json_tables(
         name = table_rows.known_table(sent_name, related)
         context = table_rows.json_context(sent_name, FileContext("", "nodes", options, limits))
         if records:
-            table = table_rows.json_table(records, context)
+            table = table_rows.json_table(records, related.tables.get(name or ""), context)
             draft, findings = _with_table(draft, table, name, related, context)
             findings = Findings(rows=len(table)) + findings
             context = replace(context, part="tables")

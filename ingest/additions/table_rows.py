@@ -4,6 +4,7 @@ They keep their keys as text, so they can be joined to whichever rows are stored
 the columns of keys and names that `related.lookups` defines, and then its parsed values.
 """
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -15,10 +16,10 @@ import pyarrow.compute as pc
 from graphlabel.core.errors import InvalidInputError
 from graphlabel.ingest.additions import values
 from graphlabel.ingest.additions.roles import as_known
-from graphlabel.ingest.columns.encoders import RelatedEncoding
+from graphlabel.ingest.columns.encoders import RelatedEncoding, TableEncoding
 from graphlabel.ingest.content.cells import positions
 from graphlabel.ingest.content.column_names import plain
-from graphlabel.ingest.content.records import flatten_record, to_table
+from graphlabel.ingest.content.records import Record, flatten_record, to_table
 from graphlabel.ingest.content.tables import Column, Table
 from graphlabel.ingest.context import FileContext, printable_name
 from graphlabel.ingest.findings import NO_FINDINGS, Findings
@@ -60,8 +61,23 @@ def json_context(name: str, context: FileContext) -> FileContext:
     return replace(context, file=f"tables[{quote(printable_name(name))}]")
 
 
-def json_table(records: Sequence[Mapping[str, Any]], context: FileContext) -> Table:
-    table = to_table([flatten_record(record) for record in records], context)
+def flat_row(record: Mapping[str, Any], own: TableEncoding | None) -> Record:
+    """An object is a cell if its name is a column's, as a database's JSON column was read."""
+    if own and any(isinstance(value, Mapping) for value in record.values()):
+        known = set(map(plain, [*own.unused, *(each.column for each in own.encoders)]))
+        record = {
+            name: json.dumps(value, ensure_ascii=False)
+            if isinstance(value, Mapping) and plain(name) in known
+            else value
+            for name, value in record.items()
+        }
+    return flatten_record(record)
+
+
+def json_table(
+    records: Sequence[Mapping[str, Any]], own: TableEncoding | None, context: FileContext
+) -> Table:
+    table = to_table([flat_row(record, own) for record in records], context)
     if not table.cells:
         raise InvalidInputError("empty_file", f"{context.file}: these rows have no columns.")
     # A number that comes as text has the mark of the stored table, unless an option says otherwise.

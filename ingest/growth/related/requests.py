@@ -13,7 +13,7 @@ from graphlabel.ingest.additions import table_rows
 from graphlabel.ingest.columns.encoders import Encoding
 from graphlabel.ingest.content.cells import is_among, value_as_text
 from graphlabel.ingest.content.column_names import plain
-from graphlabel.ingest.content.records import Record, flatten_record, to_table
+from graphlabel.ingest.content.records import Record, to_table
 from graphlabel.ingest.content.tables import Column
 from graphlabel.ingest.context import FileContext
 from graphlabel.ingest.findings import NO_FINDINGS, Findings
@@ -126,7 +126,7 @@ class _TargetColumns:
         self.known, related = known, known.encoding
         self.keys = table_rows.key_columns(related.target, related)
         self.features = [each.column for view in encoding.views.values() for each in view.encoders]
-        own = related.tables[related.target]
+        own = self._own = related.tables[related.target]
         unused = [name for view in encoding.views.values() for name in view.unused]
         self.others = {*own.key, *self.keys, *own.unused, *unused} - set(self.features)
         self.all = {*self.others, *self.features}
@@ -136,7 +136,7 @@ class _TargetColumns:
         """With its columns named as the dataset's are."""
         return {
             name if name in self.all else self._by_word.get(plain(name), name): value
-            for name, value in flatten_record(record).items()
+            for name, value in table_rows.flat_row(record, self._own).items()
         }
 
     def keys_in(self, record: Record) -> Record:
@@ -150,7 +150,7 @@ def _other_rows(
     records: list[Record], name: str, known: KnownRows, context: FileContext
 ) -> tuple[pa.Table, Findings]:
     context = table_rows.json_context(name, context)
-    table = table_rows.json_table(records, context)
+    table = table_rows.json_table(records, known.encoding.tables[name], context)
     rows, findings = table_rows.read_table_rows(table, name, known.encoding, context)
     _refuse_existing(Column(table, "", rows[ID].combine_chunks()), name, known)
     return rows, findings

@@ -165,7 +165,7 @@ def test_the_types_of_postgres(postgres_url, copy):
 
     query = copy(f"{postgres_url}?options=-c+TimeZone%3DAsia/Tokyo")
 
-    assert query("SELECT * FROM odd") == [(*cases.values(), "6162")]
+    assert query("SELECT * FROM odd") == [(*cases.values(), None, "6162")]
 
 
 def test_the_oddities_of_sqlite(tmp_path, copy):

@@ -65,3 +65,21 @@ def test_a_workbook_among_loose_files_is_tables_if_its_sheets_are_linked(column,
     read = ingest.read_files(uploads, ingest.Options(label_column="label"), ingest.Limits())
 
     assert (read.dataset.nodes, read.dataset.related is not None) == (3, is_related)
+
+
+def test_a_json_column_takes_an_object_in_a_new_row():
+    tables = shop([1, 2, 3], [1, 2, 3, 3])
+    tables["customers"]["wishes"] = ['{"a": 1}', '{"a": 1}', '{"a": 2}']
+    tables["orders"]["extras"] = ['{"a": 1}', '{"a": 2}'] * 2
+    stored = read_tables(as_csv(tables))
+    known = ingest.KnownRows(stored.dataset, stored.encoding, lambda: [stored.lookups])
+
+    def read(cell):
+        order = {"customer_id": 4, "extras": cell}
+        body = ingest.NewNodesBody(
+            tables={"customers": [{"id": 4, "wishes": cell}], "orders": [order]}
+        )
+        request = ingest.read_related_request(body, known, stored.encoding, ingest.Limits(), 3)
+        return request.body.nodes[0].attributes, request.rows["orders"].to_pylist()
+
+    assert read({"a": 2}) == read('{"a": 2}')

@@ -132,16 +132,17 @@ def _copy_table(
     copy: sqlite3.Connection,
     withheld: Callable[[str, list[str]], set[str]],
 ) -> None:
-    """A withheld column stays, without its cells, so that the options still find it."""
+    """A withheld column stays, without its cells, so that options and new rows may name it."""
     dialect, key = connection.dialect.name, catalog.primary_key(place)
     links = [link for link in catalog.foreign_keys(place) if not catalog.is_piece(link.to)]
     in_keys = {*key, *(name for link in links for name in link.columns)}
-    columns = {
-        name: kind
-        for name, kind in catalog.columns(place).items()
-        if not isinstance(kind, _BINARY) or name in in_keys or looks_like_id(name)
+    columns = catalog.columns(place)
+    binary = {
+        name
+        for name, kind in columns.items()
+        if isinstance(kind, _BINARY) and name not in in_keys and not looks_like_id(name)
     }
-    if not columns:
+    if binary == columns.keys():
         return
     types = {name: _stored_type(kind) for name, kind in columns.items()}
     if dialect == "sqlite":
@@ -154,7 +155,7 @@ def _copy_table(
     copy.execute(f"CREATE TABLE {name} ({', '.join(clauses)})")
 
     table = place.with_columns(columns)
-    empty = withheld(catalog.name_of(place), list(columns)) - set(key)
+    empty = binary | (withheld(catalog.name_of(place), list(columns)) - set(key))
     cells = (
         sa.null().label(None) if name in empty else _readable(table.c[name], kind, dialect)
         for name, kind in columns.items()
