@@ -16,7 +16,7 @@ from benchmarks.service.harness import running_service, working_folder
 from benchmarks.service.million_nodes import compared, label_over_http
 from tests.support.labelling import QUICK, post_karate, submit, wait_for_job
 
-CLASSES, LABELED_SHARE = 5, 0.005
+CLASSES, LABELED_SHARE, FEWEST_LABELS = 5, 0.005, 50
 WORDS = np.array([f"word{number}" for number in range(100 * CLASSES)])
 
 
@@ -34,8 +34,9 @@ def shop(customers):
         )
 
     words = WORDS[mostly_of(np.repeat(truth[writers, None], 6, 1), len(WORDS), 0.3)]
+    labeled_share = max(LABELED_SHARE, FEWEST_LABELS / customers)
     labels = np.where(
-        random.random(customers) < LABELED_SHARE, np.char.add("c", truth.astype(str)), ""
+        random.random(customers) < labeled_share, np.char.add("c", truth.astype(str)), ""
     )
     return {
         "customer": {
