@@ -69,7 +69,8 @@ def test_a_database_is_drawn_and_its_links_are_changed_by_keyboard(api, visit):
 
     press(page, f"Use {MARKUP}", "checkbox", "Space")
     press(page, "Remove the link from track.album_id")
-    page.get_by_text("Add a link", exact=True).click()
+    expect(page.get_by_text("Add a link", exact=True)).to_be_focused()
+    page.keyboard.press("Enter")
     ends = {"From table": "play", "From column": "what", "To table": "track", "To column": "id"}
     for menu, option in ends.items():
         choose(page.get_by_label(menu), option)
@@ -93,10 +94,10 @@ def test_files_and_sheets_that_refer_to_each_other_are_read_as_tables(api, visit
     add_files(page, files_of(TABLES | {"track": labelled}))
     expect(link_row(page, "track.album_id")).to_contain_text("album.id90%Inferred")
     expect(page.get_by_label("Label column")).to_have_value("label")
-    related = page.get_by_label("These are related tables")
-    related.uncheck()
+    related = ("These are related tables, joined by keys", "checkbox", "Space")
+    press(page, *related)
     expect(page.get_by_role("region", name="Tables and links")).to_be_hidden()
-    related.check()
+    press(page, *related)
     expect(fact(page, "Rows to label")).to_have_text("60")
     assert run(page, api)["target_table"] == "track"
 
@@ -112,7 +113,7 @@ def test_a_project_explains_by_shared_rows_takes_rows_and_predicts(service, visi
     click(page, "Home", "link")
     expect(page.locator(".command")).to_contain_text('"tables"')
     request = json.loads(shlex.split(page.locator(".command").inner_text())[-1])
-    assert request["tables"]["track"][0].keys() >= {"id", "album_id", "studio_id", "seconds"}
+    assert request["tables"]["track"][0]["album_id"] == "1"
     (item,) = answer(project.post("/predict", **request))["items"]
     assert item["node_id"] == "a-new-row"
 
@@ -120,6 +121,6 @@ def test_a_project_explains_by_shared_rows_takes_rows_and_predicts(service, visi
     files = {f"{name}.csv": as_csv(each).encode() for name, each in rows.items()}
     add_files(page, files, "input[name=tables]")
     expect(page.get_by_text("would add 1 new row of track and 1 row of album.")).to_be_visible()
-    click(page, "Add these")
+    press(page, "Add these")
     expect(page.get_by_text("Added 1 new row of track")).to_be_visible()
     assert "70" in project.rows()

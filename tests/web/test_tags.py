@@ -55,7 +55,7 @@ def test_labels_that_look_like_tags_are_split_by_one_press(api, visit):
     press(page, "Read them as tags")
     expect(fact(page, "Tags")).to_have_text("3")
     assert_accessible(page)
-    click(page, "Run")
+    press(page, "Run")
     expect(page.get_by_text("Waiting for a worker")).to_be_visible()
     (dataset,) = answer(api.client.get("/v1/datasets"))["items"]
     assert (dataset["classes"], dataset["label_separator"]) == (TAGS, ";")
@@ -68,7 +68,7 @@ def test_a_job_s_figures_and_rows_are_by_tag(service, visit, tag_job):
     expect(page.get_by_text("What is taken for what")).to_have_count(0)
     assert_accessible(page)
 
-    click(page, "billing", "link")
+    press(page, "billing", "link")
     page.locator("select[name=rows]").select_option("given")
     expect(page.locator(".total")).to_have_text("40 rows")
     row = page.get_by_role("row").filter(has=page.get_by_role("link", name="n7", exact=True))

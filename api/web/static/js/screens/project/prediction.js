@@ -28,8 +28,7 @@ export function predictionCard({ path, project }, dataset) {
     const noColumns =
       "This data has no columns, so the example asks for a known row again. " +
       "Send new rows as “nodes”, with their “features” or “edges”.";
-    const related =
-      "Fill in the keys, which lead to related rows. New rows of other tables can go beside it.";
+    const related = "Its keys lead to the known rows. New rows of other tables can go beside it.";
     const note = (request.rescore && noColumns) || (request.tables && related);
     return [block, note && h("small", note), copyButton(block)];
   };
@@ -45,7 +44,7 @@ function nodeRequest({ node_id, attributes }) {
   return { nodes: [{ id: NEW_ID, attributes: Object.fromEntries(columns) }] };
 }
 
-/** A new row of the target table, with the first row's columns and a place for each key. */
+/** A new row of the target table, which leads to the same related rows as the first. */
 function tableRequest({ attributes }, { tables, links }) {
   const target = tables.find((table) => table.target);
   const keys = links

@@ -36,6 +36,7 @@ const PHRASES = [
   ["change the option links", "remove or replace the link"],
   ["the option links", "the list of links"],
   ["name them in ignore_tables", "untick “Use” beside them"],
+  ["name (it|them) in the option ignore_tables", (_, it) => `untick “Use” beside ${it}`],
   ["the option ignore_tables", "the list of tables"],
   ["set (?:the option )?label_separator to", "have the menu Tags separate them by"],
   ["set the option multi_label(?: to true)?", `set Tags to “${TAG_CHOICES.lists}”`],
