@@ -39,7 +39,7 @@ class Positions(Record):
         # The 1 keeps a row that just two nodes share from making a cluster of them.
         shares = [w / (block.sum(0) + 1) for w, block in zip(weights, blocks, strict=True)]
         pairs = list(zip(blocks, shares, strict=True))
-        returning = sum((block * block) @ share for block, share in pairs)[:, None]
+        returning = np.asarray(sum((block * block) @ share for block, share in pairs))[:, None]
         degrees = _degrees(blocks, weights)
         roots = (degrees + degrees.mean()) ** -0.5
 
