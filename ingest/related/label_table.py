@@ -61,12 +61,12 @@ def find_label_table(schema: Schema, target: SentTable) -> LabelTable | None:
 
 def _through_join_tables(schema: Schema, target: SentTable) -> list[LabelTable]:
     """`ticket_tag` pairs the keys of `ticket` and `tag`, and the labels are `tag.name`."""
+    if not target.context.options.multi_label:
+        return []
     return [
         LabelTable(link, column, lookup)
         for link in schema.links
-        if link.parent is target
-        and link.source is not target
-        and target.context.options.multi_label
+        if link.parent is target and link.source is not target
         for lookup in schema.links
         if lookup.source is link.source and lookup.parent and lookup.parent is not target
         for column in columns_named_by("label_column", lookup.parent.table, lookup.parent.context)
