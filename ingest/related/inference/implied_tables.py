@@ -15,6 +15,9 @@ from graphlabel.ingest.related.inference.profiles import TableProfile
 from graphlabel.ingest.related.links import TableLink
 
 _ROLES = (*vocabulary.ENDS, *vocabulary.PERSON_ROLES, "parent")
+# Not `following` or `guest`, which as often count people.
+_PARTIES = ("user", "customer", "client", "author", "owner", "seller", "buyer", "reviewer")
+_FEWEST_KEYS, _LOWEST_SERIAL = 10, 1_000
 
 
 def find_loose_keys(
@@ -26,13 +29,28 @@ def find_loose_keys(
     found = [
         TableLink(table.sent, _with_type_column(table, column))
         for table in profiles
-        for column, name in table.columns.items()
-        if name.is_id and name.stem and (table.sent, column) not in used
+        for column in table.columns
+        if (table.sent, column) not in used and _is_named_as_key(table, column)
         if not (column in table.key and table.is_named_after_table(column))
         if table.sample(column).could_be_keys
     ]
     sharers = Counter(subject_of(each) for each in [*links, *found] if not each.parent)
     return [each for each in found if sharers[subject_of(each)] > 1 or not each.values.is_unique]
+
+
+def _is_named_as_key(table: TableProfile, column: str) -> bool:
+    """`user` and `invoice_no` are too, if they would otherwise be read as amounts."""
+    name = table.columns[column]
+    if name.is_id or not name.stem:
+        return bool(name.stem)
+    is_someone = len(name.words) == 1 and name.words[0] in _PARTIES
+    if not (is_someone or name.is_code) or (column,) == table.key:
+        return False
+    numbers = table.sample(column).values.numbers
+    if numbers is None or len(numbers) < _FEWEST_KEYS:
+        return False
+    # `line_no` and `episode_number` are positions, which start low.
+    return is_someone or bool(numbers.min() >= _LOWEST_SERIAL)
 
 
 def _with_type_column(table: TableProfile, column: str) -> tuple[str, ...]:

@@ -103,11 +103,11 @@ def _read(words: Words) -> ColumnName:
 
 def table_nouns(names: Sequence[str]) -> dict[str, Words]:
     """What each table lists: `shop.tbl_orders` and `olist_orders_dataset` list orders."""
-    nouns = {name: words_of(name.rpartition(".")[2]) or words_of(name) for name in names}
+    nouns = {name: _own_words(name) for name in names}
     for name, words in nouns.items():
         while len(words) > 1 and words[0] in vocabulary.TABLE_PREFIXES:
             words = words[1:]
-        while len(words) > 1 and words[-1] in vocabulary.TABLE_SUFFIXES:
+        while len(words) > 1 and words[-1] in vocabulary.TABLE_SUFFIXES | vocabulary.VERSIONS:
             words = words[:-1]
         nouns[name] = words
     firsts = Counter(words[0] for words in nouns.values() if len(words) > 1)
@@ -118,3 +118,9 @@ def table_nouns(names: Sequence[str]) -> dict[str, Words]:
         if not any(mean_the_same((first,), words) for words in nouns.values())
     }
     return {name: w[1:] if len(w) > 1 and w[0] in shared else w for name, w in nouns.items()}
+
+
+def _own_words(table: str) -> Words:
+    """A dot may follow a schema, as in `shop.orders`, or precede a version, as in `orders.v2`."""
+    parts = [part for part in map(words_of, table.split(".")) if set(part) - vocabulary.VERSIONS]
+    return parts[-1] if parts else words_of(table)

@@ -14,6 +14,8 @@ TABLE_PREFIXES = frozenset({"t", "tb", "tbl", "dim", "fact", "fct", "raw", "stg"
 TABLE_SUFFIXES = frozenset(
     {"table", "tbl", "dim", "data", "dataset", "list", "master", "info", "export", "lookup"}
 )
+VERSIONS = frozenset({"v", "final", "clean", "cleaned", "latest"})
+"""What a saved file's name may end in."""
 
 SHORT_FOR = {
     **{"acct": "account", "addr": "address", "appt": "appointment", "cat": "category"},

@@ -83,3 +83,19 @@ def test_a_json_column_takes_an_object_in_a_new_row():
         return request.body.nodes[0].attributes, request.rows["orders"].to_pylist()
 
     assert read({"a": 2}) == read('{"a": 2}')
+
+
+def test_numbers_that_name_things_are_keys_without_a_table():
+    cycle = [row % 12 for row in range(36)]
+    sales = {"item_id": [1, 2, 3] * 12, "user": cycle, "users": cycle, "line_no": cycle}
+    sales["invoice_no"] = [5000 + each for each in cycle]
+    read = read_tables(as_csv({"items": {"id": [1, 2, 3], "label": LABELS}, "sales": sales}))
+    loose = [name for name, to in links_of(read).items() if to is None]
+    assert loose == ["sales.user", "sales.invoice_no"]
+
+
+@pytest.mark.parametrize("name", ["customers.v2", "shop.customers", "Customers_final (1)"])
+def test_a_saved_name_still_says_what_a_table_lists(name):
+    customers, orders = shop([1, 2, 3], [1, 1, 3]).values()
+    read = read_tables(as_csv({name: customers, "orders": orders}))
+    assert links_of(read) == {"orders.customer_id": f"{name}.id"}
