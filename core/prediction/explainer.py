@@ -33,8 +33,9 @@ def explain(
         label = model.predict(model.without_new_nodes(np.array([node])), novelty=False).labels[0]
     names = split_tags(label, task.separator) if task.separator else [label]
     if unknown := [name for name in names if name not in task.classes]:
+        one, many = ("tag", "tags") if task.separator else ("class", "classes")
         detail = (
-            f"The model has no class {unknown[0]!r}. Its classes are {list_names(task.classes)}."
+            f"The model has no {one} {unknown[0]!r}. Its {many} are {list_names(task.classes)}."
         )
         raise InvalidInputError("unknown_label", detail)
     answer = _Answer(model, node, [task.classes.index(name) for name in names])

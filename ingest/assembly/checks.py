@@ -50,10 +50,10 @@ def bars_in_tags(labels: Labels) -> list[Notice]:
     holders = [tag for tag in labels.vocabulary() if DEFAULT_SEPARATOR in tag]
     if not labels.multi_label or not holders:
         return []
+    bar, joiner = f'"{DEFAULT_SEPARATOR}"', f'"{labels.separator}"'
     detail = (
-        f'Tags such as {examples(holders)} hold "{DEFAULT_SEPARATOR}". Each counts as one tag, and '
-        f'results join tags with "{labels.separator}". If each is several tags, set the option '
-        f'label_separator to "{DEFAULT_SEPARATOR}".'
+        f"Tags such as {examples(holders)} hold {bar}. Each counts as one tag, and results join "
+        f"tags with {joiner}. If each is several tags, set the option label_separator to {bar}."
     )
     return [Notice(code="labels_look_like_tags", detail=detail)]
 
