@@ -36,9 +36,9 @@ def read_parquet(file: IO[bytes], context: FileContext) -> ParsedFile:
         limits.check_expansion(len(packed), size, context.file)
         # Text stays in its dictionary until its full size is known.
         texts = list({c.path_in_schema for c in chunks if c.physical_type == "BYTE_ARRAY"})
-        table = pq.ParquetFile(pa.BufferReader(packed), read_dictionary=texts).read(
-            use_threads=False
-        )
+        # With no thread of Arrow's at work, none can hold `packed` while the interpreter exits.
+        opened = pq.ParquetFile(pa.BufferReader(packed), read_dictionary=texts, pre_buffer=False)
+        table = opened.read(use_threads=False)
         table.validate(full=True)
         while any(pa.types.is_struct(kind) for kind in table.schema.types):
             table = table.flatten()

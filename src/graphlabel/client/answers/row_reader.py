@@ -69,7 +69,11 @@ class RowReader:
     def rows(self, kind: type[Row], path: str, query: Mapping[str, Any]) -> Rows[Row]:
         content = io.BytesIO()
         self._download(content, "parquet", path, query)
-        return Rows(kind, pq.ParquetFile(pa.BufferReader(content.getvalue())).read())
+        # Arrow's threads let go of their source late. Were it Python's memory, that would need the
+        # interpreter, and abort a program that is already exiting.
+        copy = pa.BufferOutputStream()
+        copy.write(content.getvalue())
+        return Rows(kind, pq.ParquetFile(copy.getvalue()).read())
 
     def count(self, path: str, query: Mapping[str, Any]) -> int:
         counting = {**query, "count": True, "limit": 1}
