@@ -49,7 +49,7 @@ class Settings(BaseSettings):
     allowed_hosts: CommaSeparated = ()
     cors_origins: CommaSeparated = ()
     webhook_hosts: Annotated[CommaSeparated, AfterValidator(_check_hosts)] = ()
-    max_upload_bytes: Bytes = ByteSize(2 * 2**30)
+    max_upload_bytes: Bytes = ByteSize(4 * 2**30)
     max_predict_bytes: Bytes = ByteSize(32 * 2**20)
     max_json_bytes: Bytes = ByteSize(2**20)
     max_header_bytes: Bytes = ByteSize(128 * 2**10)
